@@ -1,0 +1,68 @@
+// Package cli holds the driftrules commands: their flags and their printing.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// errFound makes a command exit with 1: it ran, and has printed drift, lint errors or stale files.
+var errFound = errors.New("found something to mend")
+
+// Main runs the command that the process's arguments name, and returns the exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends a command that is blocked on its input.
+	context.AfterFunc(ctx, stop)
+
+	root := newRootCommand()
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return 1
+	default:
+		printError(root.ErrOrStderr(), err)
+		return 2
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "driftrules",
+		Short: "Compile one rules file into Argo CD's ignoreDifferences",
+		Long: `Compile one rules file into Argo CD's ignoreDifferences.
+
+Every field that the rules name is ignored, no other field is, and a rule that
+Argo CD would mishandle is reported before it is used.
+
+Results go to stdout and notes to stderr. The exit code is 0 for a clean result,
+1 for drift, lint errors or stale files, and 2 if the command could not run or a
+check refused a rule.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newCompileCommand(),
+		newRenderCommand(),
+		newDiffCommand(),
+		newCompareCommand(),
+		newSuggestCommand(),
+		newLintCommand(),
+		newImportCommand(),
+		newPresetsCommand(),
+		newControllerCommand(),
+		newVersionCommand(),
+	)
+	return root
+}

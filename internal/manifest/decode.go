@@ -1,0 +1,115 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/driftrules/driftrules/internal/yamlfile"
+)
+
+// checkAliases measures aliases before Kubernetes' decoder expands them. That takes a second parse,
+// which text without an anchor is spared.
+func checkAliases(name string, text []byte, limits yamlfile.Limits) error {
+	if !follows(text, '&') || !follows(text, '*') {
+		return nil
+	}
+	_, err := yamlfile.Documents(name, text, limits)
+	return err
+}
+
+// follows reports whether sigil stands before a character that can start an anchor's name.
+func follows(text []byte, sigil byte) bool {
+	for {
+		i := bytes.IndexByte(text, sigil)
+		if i < 0 || i == len(text)-1 {
+			return false
+		}
+		text = text[i+1:]
+		if c := text[0]; c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' {
+			return true
+		}
+	}
+}
+
+// documents yields each YAML document with the line on which it starts.
+func documents(text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		start, startLine, end, line := 0, 1, 0, 1
+		for content := range bytes.Lines(text) {
+			if rest, ok := bytes.CutPrefix(content, []byte("---")); ok && (len(rest) == 0 || rest[0] <= ' ') {
+				if !yield(startLine, text[start:end]) {
+					return
+				}
+				start, startLine = end, line
+			}
+			end += len(content)
+			line++
+		}
+		yield(startLine, text[start:])
+	}
+}
+
+// decode reads one YAML document, or the JSON objects that tools such as jq print one after another.
+func decode(document []byte) ([]any, error) {
+	if !startsWithJSONKey.Match(document) {
+		converted, err := yaml.YAMLToJSON(document)
+		if err != nil {
+			return nil, err
+		}
+		document = converted
+	}
+	var values []any
+	decoder := json.NewDecoder(bytes.NewReader(document))
+	decoder.UseNumber()
+	for {
+		var value any
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			return values, nil
+		} else if err != nil {
+			return nil, jsonError(document, err)
+		}
+		if err := utiljson.ConvertInterfaceNumbers(&value, 0); err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+}
+
+var startsWithJSONKey = regexp.MustCompile(`^\s*\{\s*"`)
+
+// jsonError words a JSON error as the YAML parser would, with its line and without the input.
+func jsonError(document []byte, err error) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		document = document[:min(int(syntax.Offset), len(document))]
+	}
+	return fmt.Errorf("yaml: line %d: the JSON is malformed or cut short", 1+bytes.Count(bytes.TrimSpace(document), []byte("\n")))
+}
+
+func deeperThan(value any, levels int) bool {
+	if levels < 0 {
+		return true
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, child := range value {
+			if deeperThan(child, levels-1) {
+				return true
+			}
+		}
+	case []any:
+		for _, child := range value {
+			if deeperThan(child, levels-1) {
+				return true
+			}
+		}
+	}
+	return false
+}

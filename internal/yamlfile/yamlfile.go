@@ -1,0 +1,58 @@
+// Package yamlfile reads YAML as people save it, keeping positions, within limits of size and nesting.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
+)
+
+// Text returns a file's content as UTF-8, following its byte-order mark if it has one.
+func Text(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+// Documents returns the root node of each document that is not empty. Their aliases are safe to follow.
+// The error is an *Error.
+func Documents(name string, data []byte, limits Limits) ([]*yaml.Node, error) {
+	if err := limits.CheckSize(name, len(data)); err != nil {
+		return nil, err
+	}
+	text, err := Text(data)
+	if err != nil {
+		return nil, &Error{File: name, Err: err}
+	}
+	var roots []*yaml.Node
+	budget := newBudget(name, limits)
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, SyntaxError(name, 1, err)
+		}
+		root := document.Content[0]
+		if err := budget.spend(root); err != nil {
+			return nil, err
+		}
+		if !IsNull(root) {
+			roots = append(roots, root)
+		}
+	}
+}
+
+// Marshal writes a value in the style of Kubernetes manifests, without folding long lines.
+func Marshal(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := errors.Join(encoder.Encode(value), encoder.Close()); err != nil {
+		return nil, err
+	}
+	return out.Bytes(), nil
+}
