@@ -1,0 +1,180 @@
+//go:build e2e
+
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+const refreshAnnotation = "argocd.argoproj.io/refresh"
+
+type status struct {
+	Sync struct {
+		Status   string `json:"status"`
+		Revision string `json:"revision"`
+	} `json:"sync"`
+	Resources []struct {
+		Kind   string `json:"kind"`
+		Name   string `json:"name"`
+		Status string `json:"status"`
+	} `json:"resources"`
+	Conditions []struct {
+		Message string `json:"message"`
+	} `json:"conditions"`
+	OperationState struct {
+		Phase   string `json:"phase"`
+		Message string `json:"message"`
+	} `json:"operationState"`
+}
+
+// outOfSync lists objects as Kind/name, in order.
+func (s status) outOfSync() []string {
+	var objects []string
+	for _, r := range s.Resources {
+		if r.Status == "OutOfSync" {
+			objects = append(objects, r.Kind+"/"+r.Name)
+		}
+	}
+	slices.Sort(objects)
+	return objects
+}
+
+// WantSynced waits until Argo CD, having seen the last commit and every live change, says Synced.
+func (a *App) WantSynced() {
+	a.s.t.Helper()
+	a.wantOutOfSync(nil)
+}
+
+// WantOutOfSync is like WantSynced, but wants exactly these objects, written as Kind/name, to be OutOfSync.
+func (a *App) WantOutOfSync(object string, more ...string) {
+	a.s.t.Helper()
+	want := strings.Fields(a.s.Expand(object + " " + strings.Join(more, " ")))
+	slices.Sort(want)
+	a.wantOutOfSync(want)
+}
+
+func (a *App) wantOutOfSync(want []string) {
+	a.s.t.Helper()
+	a.s.Await("the sync status of "+a.Name, func() error {
+		app, err := a.compare()
+		if err != nil {
+			return err
+		}
+		if got := app.Status.outOfSync(); !slices.Equal(got, want) {
+			return fmt.Errorf("OutOfSync are %v, want %v", got, want)
+		}
+		return nil
+	})
+}
+
+// Sync syncs the last commit with the Application's own sync options, and prunes.
+func (a *App) Sync() {
+	a.s.t.Helper()
+	if err := a.TrySync(); err != nil {
+		a.s.t.Fatalf("syncing %s: %v", a.Name, err)
+	}
+}
+
+// TrySync is Sync for one that may fail. The error is Argo CD's message.
+func (a *App) TrySync() error {
+	a.s.t.Helper()
+	var app *application
+	a.s.Await("Argo CD to compare "+a.Name, func() (err error) {
+		app, err = a.compare()
+		return err
+	})
+	a.s.must(a.merge(object{
+		"operation": object{"sync": object{"revision": app.Status.Sync.Revision, "prune": true, "syncOptions": app.Spec.SyncPolicy.SyncOptions}},
+		"status":    object{"operationState": nil},
+	}))
+	a.s.Await("the sync of "+a.Name, func() (err error) {
+		if app, err = a.get(); err == nil && app.Operation != nil {
+			return fmt.Errorf("it is still under way: %v", app.Status.OperationState)
+		}
+		return err
+	})
+	if state := app.Status.OperationState; state.Phase != "Succeeded" {
+		return errors.New(state.Message)
+	}
+	return nil
+}
+
+// compare has Argo CD compare the app anew. It fails unless the comparison saw the present state of Git and
+// of the cluster: Argo CD reads live objects from a cache, and a stale Synced would pass any test.
+func (a *App) compare() (*application, error) {
+	stale := a.checkCache()
+	app, err := a.refresh()
+	switch {
+	case err != nil:
+		return nil, err
+	case app.Status.Sync.Status != "Synced" && app.Status.Sync.Status != "OutOfSync":
+		return nil, fmt.Errorf("the status is %q: %v", app.Status.Sync.Status, app.Status.Conditions)
+	case app.Status.Sync.Revision != a.s.revision:
+		return nil, fmt.Errorf("Argo CD is at revision %s, want %s", app.Status.Sync.Revision, a.s.revision)
+	}
+	return app, stale
+}
+
+func (a *App) refresh() (app *application, err error) {
+	if err := a.merge(object{"metadata": object{"annotations": object{refreshAnnotation: "hard"}}}); err != nil {
+		return nil, err
+	}
+	err = a.s.Stack.Await("a refresh", func() (err error) {
+		if app, err = a.get(); err == nil && app.Annotations[refreshAnnotation] != "" {
+			return errors.New("Argo CD has not taken it up")
+		}
+		return err
+	})
+	return app, err
+}
+
+// checkCache fails unless Argo CD's last comparison saw each object at its present version.
+func (a *App) checkCache() error {
+	var resources struct {
+		Items []struct{ Namespace, LiveState, TargetState string }
+	}
+	if err := a.s.Stack.Get("/api/v1/applications/"+a.Name+"/managed-resources", &resources); err != nil {
+		return err
+	}
+	for _, item := range resources.Items {
+		state := item.LiveState
+		if state == "null" {
+			state = item.TargetState
+		}
+		var seen unstructured.Unstructured
+		if err := seen.UnmarshalJSON([]byte(state)); err != nil {
+			return err
+		}
+		seen.SetNamespace(item.Namespace)
+		version, err := a.s.liveVersion(&seen)
+		if err != nil {
+			return err
+		}
+		if version != seen.GetResourceVersion() {
+			return fmt.Errorf("Argo CD has not seen the last change to %s/%s", seen.GetKind(), seen.GetName())
+		}
+	}
+	return nil
+}
+
+// liveVersion returns an object's resourceVersion in the cluster, or "" if it is not there.
+func (s *Scenario) liveVersion(o *unstructured.Unstructured) (string, error) {
+	resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
+	live, err := s.Stack.Client.Resource(resource).Namespace(o.GetNamespace()).Get(context.Background(), o.GetName(), metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	return live.GetResourceVersion(), nil
+}

@@ -1,0 +1,186 @@
+//go:build e2e
+
+package stack
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/driftrules/driftrules/e2e/process"
+)
+
+const (
+	loopback = "127.0.0.1"
+
+	// patience is generous because a busy machine is no reason to fail. Only a failing wait takes this long.
+	patience     = 3 * time.Minute
+	pollInterval = 100 * time.Millisecond
+)
+
+var httpClient = &http.Client{Timeout: time.Minute}
+
+// Server is a long-running process whose output goes to a log file.
+type Server struct {
+	*process.Process
+	Name string
+
+	log string
+	// essential says that nothing is worth waiting for once this process has ended.
+	essential bool
+}
+
+// Start starts cmd, to be killed with the stack at the latest.
+func (c *Cluster) Start(name string, cmd *exec.Cmd) (*Server, error) {
+	return c.start(&Server{Name: name}, cmd)
+}
+
+func (c *Cluster) startEssential(name string, cmd *exec.Cmd) error {
+	_, err := c.start(&Server{Name: name, essential: true}, cmd)
+	return err
+}
+
+func (c *Cluster) start(server *Server, cmd *exec.Cmd) (*Server, error) {
+	log, err := os.CreateTemp(c.path("logs"), server.Name+"-*.log")
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	server.log = log.Name()
+	cmd.Stdout, cmd.Stderr = log, log
+	if server.Process, err = process.Start(cmd); err != nil {
+		return nil, fmt.Errorf("starting %s: %w", server.Name, err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.servers = append(c.servers, server)
+	return server, nil
+}
+
+// Servers returns all that were started, ended ones too.
+func (c *Cluster) Servers() []*Server {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.servers)
+}
+
+// Log returns all that the server has printed so far.
+func (s *Server) Log() string {
+	log, err := os.ReadFile(s.log)
+	if err != nil {
+		return err.Error()
+	}
+	return string(log)
+}
+
+// Tail returns the last few lines of the log that hold text.
+func (s *Server) Tail(text string) string {
+	const most = 20
+	var lines []string
+	for line := range strings.Lines(s.Log()) {
+		if strings.Contains(line, text) {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines[max(0, len(lines)-most):], "")
+}
+
+// Final marks an error that no more waiting will mend, so that Await returns it at once.
+func Final(err error) error { return finalError{err} }
+
+type finalError struct{ error }
+
+// Await calls check until it returns nil. It gives up after a long while, or as soon as the stack has broken.
+func (c *Cluster) Await(what string, check func() error) error {
+	deadline := time.Now().Add(patience)
+	for {
+		err := check()
+		if err == nil {
+			return nil
+		}
+		if errors.As(err, new(finalError)) {
+			return fmt.Errorf("waiting for %s: %w", what, err)
+		}
+		if broken := c.broken(); broken != nil {
+			return fmt.Errorf("waiting for %s: %w", what, broken)
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("waited %s for %s: %w", patience, what, err)
+		}
+		time.Sleep(pollInterval)
+	}
+}
+
+func (c *Cluster) broken() error {
+	for _, server := range c.Servers() {
+		if server.essential && server.Exited() {
+			return server.ended()
+		}
+	}
+	return nil
+}
+
+func (s *Server) ended() error { return fmt.Errorf("%s has ended:\n%s", s.Name, s.Tail("")) }
+
+func (c *Cluster) awaitHealthy(name, url string) error {
+	return c.Await(name, func() error { return getJSON(httpClient, url, "", nil) })
+}
+
+func (c *Cluster) awaitListener(name, address string) error {
+	return c.Await(name, func() error { return dial("tcp", address) })
+}
+
+func dial(network, address string) error {
+	conn, err := net.Dial(network, address)
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}
+
+// getJSON wants status 200, and decodes the body into result unless that is nil.
+func getJSON(client *http.Client, url, token string, result any) error {
+	request, err := http.NewRequest(http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		body, _ := io.ReadAll(response.Body) // the status is the error; the body only explains it
+		return fmt.Errorf("GET %s: %s: %s", url, response.Status, body)
+	}
+	if result == nil {
+		return nil
+	}
+	return json.NewDecoder(response.Body).Decode(result)
+}
+
+func freePorts(n int) ([]string, error) {
+	ports := make([]string, n)
+	for i := range ports {
+		address, err := process.FreeAddress()
+		if err != nil {
+			return nil, err
+		}
+		ports[i] = strconv.Itoa(int(address.Port()))
+	}
+	return ports, nil
+}
+
+func onLoopback(port string) string { return net.JoinHostPort(loopback, port) }
