@@ -70,7 +70,10 @@ func (s *Scenario) UseDefaults(rules string) string {
 	s.t.Helper()
 	s.mustBeAlone()
 	s.defaults = s.Write("rules/argocd-cm.yaml", rules)
-	s.t.Cleanup(func() { s.Patch("configmap/argocd-cm", "data: null", inArgoCD) })
+	s.t.Cleanup(func() {
+		// An app that managed argocd-cm has also left its tracking label or annotation.
+		s.Patch("configmap/argocd-cm", "{data: null, metadata: {annotations: null, labels: {app.kubernetes.io/instance: null}}}", inArgoCD)
+	})
 	return s.defaults
 }
 
