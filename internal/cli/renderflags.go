@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/render"
+	"github.com/driftrules/driftrules/internal/settings"
+)
+
+// renderFlags are the flags of every command that renders a directory.
+type renderFlags struct {
+	parameters      []string
+	helm, kustomize string
+	allowRemote     bool
+}
+
+func (f *renderFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.parameters, "parameter", "p", nil, "set a render parameter, as `NAME=VALUE`; repeat it for each item of a list, or KEY=VALUE of a map")
+	flags.StringVar(&f.helm, "helm", "", "render charts with this `PROGRAM`, not the built-in Helm ($"+settings.HelmName+")")
+	flags.StringVar(&f.kustomize, "kustomize", "", "build with this `PROGRAM`, not the built-in Kustomize ($"+settings.KustomizeName+")")
+	flags.BoolVar(&f.allowRemote, "allow-remote", false, "fetch remote bases and chart dependencies ($"+settings.AllowRemoteName+")")
+	var names []string
+	for _, parameter := range render.Parameters() {
+		names = append(names, parameter.Name+"=\t"+parameter.Description)
+	}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("parameter", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// settings returns those of the environment, under the flags.
+func (f *renderFlags) settings() (settings.Settings, error) {
+	s, err := settings.FromEnv()
+	s.Helm, s.Kustomize = cmp.Or(f.helm, s.Helm), cmp.Or(f.kustomize, s.Kustomize)
+	s.AllowRemote = s.AllowRemote || f.allowRemote
+	return s, err
+}
+
+// newRenderer is for a command that renders many apps. The caller closes it.
+func (f *renderFlags) newRenderer() (*render.Renderer, error) {
+	s, err := f.settings()
+	if err != nil {
+		return nil, err
+	}
+	return render.New(s)
+}
+
+// app returns what Argo CD's environment says, if there is one, under the flags. An empty namespace changes nothing.
+func (f *renderFlags) app(namespace string) (render.App, error) {
+	app, err := render.AppFromEnv(os.Environ())
+	if err != nil {
+		return app, err
+	}
+	if namespace != "" {
+		app.Env["ARGOCD_APP_NAMESPACE"] = namespace
+	}
+	for _, parameter := range f.parameters {
+		if err := app.Set(parameter); err != nil {
+			return app, err
+		}
+	}
+	return app, nil
+}
+
+// renderDirectory returns the objects of one app, with no rules applied.
+func (f *renderFlags) renderDirectory(ctx context.Context, dir, namespace string) ([]*unstructured.Unstructured, error) {
+	app, err := f.app(namespace)
+	if err != nil {
+		return nil, err
+	}
+	renderer, err := f.newRenderer()
+	if err != nil {
+		return nil, err
+	}
+	defer renderer.Close()
+	return renderer.Directory(ctx, dir, app)
+}

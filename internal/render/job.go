@@ -1,0 +1,119 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/manifest"
+	"github.com/driftrules/driftrules/internal/render/directory"
+	"github.com/driftrules/driftrules/internal/render/helm"
+	"github.com/driftrules/driftrules/internal/render/kustomize"
+	"github.com/driftrules/driftrules/internal/render/repofs"
+	"github.com/driftrules/driftrules/internal/render/source"
+	"github.com/driftrules/driftrules/internal/settings"
+)
+
+const defaultRulesFile = "driftrules.yaml"
+
+// job is what a worker is sent. Everything in this file runs there.
+type job struct {
+	Location Location
+	App      json.RawMessage // an App; Argo CD's types are made for JSON
+	Settings settings.Settings
+}
+
+func (j job) run(scratch string) (Result, error) {
+	repo, err := j.Location.open(scratch, j.Settings.Limits)
+	if err != nil {
+		return Result{}, err
+	}
+	defer repo.Close()
+	app, o, err := j.prepare(repo, scratch)
+	if err != nil {
+		return Result{}, err
+	}
+	sourceType := o.sourceType(app)
+	objects, err := j.render(app, o, sourceType)
+	if err != nil {
+		return Result{}, err
+	}
+	manifests, err := encode(objects, j.Settings.Limits)
+	return Result{Type: string(sourceType), Manifests: manifests}, err
+}
+
+func (j job) prepare(repo *repofs.FS, scratch string) (source.App, options, error) {
+	var given App
+	if err := json.Unmarshal(j.App, &given); err != nil {
+		return source.App{}, options{}, err
+	}
+	dir, info, err := repo.Resolve(j.Location.Path)
+	if err != nil {
+		return source.App{}, options{}, fmt.Errorf("the app's path: %w", err)
+	}
+	if !info.IsDir() {
+		return source.App{}, options{}, fmt.Errorf("the app's path: %s is not a directory", j.Location.Path)
+	}
+	app := source.App{Repo: repo, Dir: dir, Env: given.Env, Settings: j.Settings, Scratch: scratch}
+	if err := mergeOverrides(app, &given.Source); err != nil {
+		return source.App{}, options{}, err
+	}
+	o, err := given.options()
+	return app, o, err
+}
+
+func (j job) render(app source.App, o options, sourceType v1alpha1.ApplicationSourceType) ([]*unstructured.Unstructured, error) {
+	switch sourceType {
+	case v1alpha1.ApplicationSourceTypeHelm:
+		o.helm.ReleaseName = cmp.Or(o.helm.ReleaseName, app.Env.Name(), releaseNameFor(filepath.Join(j.Location.Root, j.Location.Path)))
+		return helm.Render(app, o.helm)
+	case v1alpha1.ApplicationSourceTypeKustomize:
+		if o.kustomize.Version != "" && j.Settings.Kustomize == "" {
+			return nil, fmt.Errorf("the source asks for Kustomize %s: name that program in %s", o.kustomize.Version, settings.KustomizeName)
+		}
+		return kustomize.Render(app, o.kustomize)
+	default:
+		return directory.Render(app, o.directory, func(file string) bool {
+			return path.Base(file) == defaultRulesFile || file == repofs.Join(app.Dir, o.rulesFile)
+		})
+	}
+}
+
+var notInReleaseNames = regexp.MustCompile(`[^a-z0-9.-]+`)
+
+// releaseNameFor makes a directory's name into one that Helm accepts.
+func releaseNameFor(dir string) string {
+	const longest = 53
+	name := notInReleaseNames.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-")
+	return cmp.Or(strings.Trim(name[:min(len(name), longest)], ".-"), "release-name")
+}
+
+func encode(objects []*unstructured.Unstructured, limits settings.Limits) ([]string, error) {
+	if err := limits.Objects.Check(int64(len(objects))); err != nil {
+		return nil, err
+	}
+	manifests := make([]string, len(objects))
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	var size int64
+	for i, object := range objects {
+		text.Reset()
+		if err := encoder.Encode(object.Object); err != nil {
+			return nil, fmt.Errorf("%s: %w", manifest.KeyOf(object), err)
+		}
+		manifests[i] = strings.TrimSuffix(text.String(), "\n")
+		size += int64(len(manifests[i]))
+		if err := limits.OutputSize.Check(size); err != nil {
+			return nil, err
+		}
+	}
+	return manifests, nil
+}

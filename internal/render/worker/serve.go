@@ -1,0 +1,137 @@
+package worker
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"time"
+)
+
+const (
+	workerArg = "--render-worker"
+
+	scratchVariable = "TMPDIR"
+	memoryVariable  = "DRIFTRULES_WORKER_CAP"
+	warmVariable    = "DRIFTRULES_WORKER_WARM"
+
+	exitOutOfMemory = 3
+
+	// maxStack stops endless recursion long before Go's own gigabyte.
+	maxStack = 128 << 20
+	// gcPercent trades memory during a job for speed; restAfter is when an idle worker gives it back.
+	gcPercent = 400
+	restAfter = time.Second
+)
+
+// Handler is what a worker does.
+type Handler[Job, Result any] struct {
+	// Prepare runs in the background of a warm worker, to load what jobs would otherwise wait for.
+	Prepare func()
+	// Run does a job. It may make the directory scratch, which is removed afterwards.
+	Run func(job Job, scratch string) (Result, error)
+	// Spoilt reports whether the last job left state behind that could change the result of another.
+	Spoilt func() bool
+}
+
+type reply[Result any] struct {
+	Result Result
+	Failed bool
+	Error  string
+	Retire bool
+}
+
+func (r reply[Result]) err() error {
+	if !r.Failed {
+		return nil
+	}
+	return errors.New(r.Error)
+}
+
+// setup is what a worker is told as it starts.
+type setup struct {
+	scratch string
+	memory  int64
+	warm    bool
+}
+
+func (s setup) environ() []string {
+	return []string{
+		scratchVariable + "=" + s.scratch,
+		"TMP=" + s.scratch, // its name on Windows
+		memoryVariable + "=" + strconv.FormatInt(s.memory, 10),
+		warmVariable + "=" + strconv.FormatBool(s.warm),
+	}
+}
+
+// Serve does the pool's jobs and exits, if a pool started this process. Otherwise it returns at once.
+func Serve[Job, Result any](handler Handler[Job, Result]) {
+	memory, err := strconv.ParseInt(os.Getenv(memoryVariable), 10, 64)
+	if len(os.Args) != 2 || os.Args[1] != workerArg || err != nil {
+		return
+	}
+	scratch := os.Getenv(scratchVariable)
+	debug.SetMaxStack(maxStack)
+	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(memory / 4 * 3) // so that garbage alone never reaches the cap
+	guardMemory(memory)
+
+	replies := gob.NewEncoder(os.Stdout)
+	os.Stdout = os.Stderr // a library that prints must not garble a reply
+	jobs := make(chan Job)
+	go receive(jobs, scratch)
+
+	rest := time.AfterFunc(restAfter, debug.FreeOSMemory)
+	if os.Getenv(warmVariable) == "true" {
+		go func() {
+			handler.Prepare()
+			rest.Reset(restAfter)
+		}()
+	}
+	for job := range jobs {
+		rest.Stop()
+		// The receipt tells the pool that a crash from here on is this job's doing.
+		if replies.Encode(true) != nil || replies.Encode(handler.answer(job, scratch)) != nil {
+			quit(scratch)
+		}
+		rest.Reset(restAfter)
+	}
+}
+
+// receive keeps reading during a job, so that even an endless one ends when the pool's process does.
+func receive[Job any](jobs chan<- Job, scratch string) {
+	decoder := gob.NewDecoder(os.Stdin)
+	for {
+		var job Job
+		if decoder.Decode(&job) != nil {
+			quit(scratch)
+		}
+		jobs <- job
+	}
+}
+
+func quit(scratch string) {
+	_ = os.RemoveAll(scratch) // nobody is left to tell
+	if self, err := os.FindProcess(os.Getpid()); err == nil {
+		killGroup(self)
+	}
+	os.Exit(1)
+}
+
+func (h Handler[Job, Result]) answer(job Job, scratch string) (answer reply[Result]) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer = reply[Result]{Failed: true, Error: fmt.Sprintf("the renderer failed on this input: %.200v", cause), Retire: true}
+		}
+		if os.RemoveAll(scratch) != nil || h.Spoilt() {
+			answer.Retire = true
+		}
+	}()
+	result, err := h.Run(job, scratch)
+	if err != nil {
+		return reply[Result]{Failed: true, Error: err.Error()}
+	}
+	return reply[Result]{Result: result}
+}
