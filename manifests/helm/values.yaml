@@ -8,15 +8,16 @@ repoServer:
       command: [cmp-server, --config-dir-path, /home/argocd/cmp-server/config]
       env:
         - name: DRIFTRULES_WORKERS
-          value: "2"
-      # The limits follow from the number of workers: raise them together.
+          value: "4"
+      # A core and 1Gi (DRIFTRULES_MAX_WORKER_MEMORY) for each worker, and the rest for the server.
       resources:
         requests: {cpu: 100m, memory: 256Mi}
-        limits: {cpu: "2", memory: 3Gi}
-      readinessProbe:
+        limits: {cpu: "4", memory: 5.5Gi}
+      startupProbe:
         exec:
           command: [cmp-server, --probe]
-        periodSeconds: 10
+        periodSeconds: 2
+        failureThreshold: 60
         timeoutSeconds: 10
       livenessProbe:
         exec:
