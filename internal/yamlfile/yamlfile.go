@@ -45,14 +45,3 @@ func Documents(name string, data []byte, limits Limits) ([]*yaml.Node, error) {
 		}
 	}
 }
-
-// Marshal writes a value in the style of Kubernetes manifests, without folding long lines.
-func Marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(value), encoder.Close()); err != nil {
-		return nil, err
-	}
-	return out.Bytes(), nil
-}

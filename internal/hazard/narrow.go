@@ -1,0 +1,73 @@
+package hazard
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/fieldpath"
+	"github.com/driftrules/driftrules/internal/kinds"
+)
+
+// Narrow cures removed-item: it rewrites a path so that, in each keyed list that it passes through, it
+// names by key just the items that the desired object has.
+func Narrow(path fieldpath.Path, kind schema.GroupKind, desired map[string]any) []fieldpath.Path {
+	return narrow(path, kinds.SchemaOf(kind), desired)
+}
+
+func narrow(path fieldpath.Path, at *kinds.Schema, value any) []fieldpath.Path {
+	if !passesKeyedList(path, at) {
+		return []fieldpath.Path{path}
+	}
+	if at.Shape() == kinds.List {
+		return narrowItems(path, at, value)
+	}
+	var paths []fieldpath.Path
+	for step, child := range path[0].Follow(value) {
+		for _, rest := range narrow(path[1:], at.Field(step.Key), child) {
+			paths = append(paths, fieldpath.Path{step}.Append(rest...))
+		}
+	}
+	return paths
+}
+
+// narrowItems gives the items that continue alike one path between them.
+func narrowItems(path fieldpath.Path, list *kinds.Schema, value any) []fieldpath.Path {
+	mergeKey, _ := list.Merge()
+	var rests []fieldpath.Path
+	keysByRest := map[string][]string{}
+	for _, item := range path[0].Follow(value) {
+		key, ok := fieldpath.TextAt(item, mergeKey)
+		if !ok {
+			continue
+		}
+		for _, rest := range narrow(path[1:], list.Elem(), item) {
+			text := rest.String()
+			if keysByRest[text] == nil {
+				rests = append(rests, rest)
+			}
+			keysByRest[text] = append(keysByRest[text], key)
+		}
+	}
+	// Items can share a key, as a port does for TCP and UDP, so the path's other conditions stay.
+	others := slices.DeleteFunc(slices.Clone(path[0].Where), func(c fieldpath.Condition) bool { return slices.Equal(c.Field, []string{mergeKey}) })
+	paths := make([]fieldpath.Path, len(rests))
+	for i, rest := range rests {
+		step := fieldpath.ItemStep(mergeKey, slices.Compact(keysByRest[rest.String()])...)
+		step.Where = append(step.Where, others...)
+		paths[i] = fieldpath.Path{step}.Append(rest...)
+	}
+	return paths
+}
+
+// passesKeyedList reports whether a path goes on past an item of a keyed list, before any other list.
+func passesKeyedList(path fieldpath.Path, at *kinds.Schema) bool {
+	if len(path) < 2 || at.Shape() == kinds.Unknown {
+		return false
+	}
+	if at.Shape() == kinds.List {
+		key, _ := at.Merge()
+		return key != "" && path[0].OnLists()
+	}
+	return slices.ContainsFunc(at.Follow(path[0]), func(next *kinds.Schema) bool { return passesKeyedList(path[1:], next) })
+}

@@ -1,0 +1,196 @@
+package selection
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	operator "k8s.io/apimachinery/pkg/selection"
+
+	"github.com/driftrules/driftrules/internal/condition"
+	"github.com/driftrules/driftrules/internal/manifest"
+)
+
+// An Object is a desired object, in its final namespace.
+type Object struct {
+	manifest.Key
+	Content map[string]any
+	// Order is its place among the objects given to NewIndex.
+	Order int
+
+	version             string
+	labels, annotations labels.Set
+}
+
+// An Index finds the objects of a selection without looking at all of them.
+type Index struct {
+	placed  []*unstructured.Unstructured
+	objects []*Object
+
+	byTerm     map[term][]*Object
+	byPrefix   affixes
+	bySuffix   affixes
+	whole      map[Scope][]*Object
+	conditions map[string]map[int]bool
+}
+
+// A term is something exact that an object has: a kind, a namespace, a label's key, or its key and value.
+type term struct{ field, key, value string }
+
+const anyValue = "\x00"
+
+// NewIndex indexes an app's objects, of which those without a namespace are in the given one.
+func NewIndex(objects []*unstructured.Unstructured, namespace string) *Index {
+	x := &Index{
+		placed:     manifest.InNamespace(objects, namespace),
+		byTerm:     map[term][]*Object{},
+		whole:      map[Scope][]*Object{},
+		conditions: map[string]map[int]bool{},
+	}
+	for i, placed := range x.placed {
+		object := &Object{
+			Key: manifest.KeyOf(placed), Content: placed.Object, Order: i, version: placed.GroupVersionKind().Version,
+			labels: manifest.Metadata(placed, "labels"), annotations: manifest.Metadata(placed, "annotations"),
+		}
+		x.objects = append(x.objects, object)
+		x.add(object)
+	}
+	x.byPrefix = newAffixes(x.objects, func(name string) string { return name })
+	x.bySuffix = newAffixes(x.objects, reversed)
+	return x
+}
+
+func (x *Index) add(object *Object) {
+	terms := []term{{field: "kind", value: object.Kind}, {field: "group", value: object.Group}, {field: "namespace", value: object.Namespace}, {field: "name", value: object.Name}}
+	for key, value := range object.labels {
+		terms = append(terms, term{"labels", key, value}, term{"labels", key, anyValue})
+	}
+	for key, value := range object.annotations {
+		terms = append(terms, term{"annotations", key, value}, term{"annotations", key, anyValue})
+	}
+	for _, t := range terms {
+		x.byTerm[t] = append(x.byTerm[t], object)
+	}
+}
+
+// Objects returns all objects, in order.
+func (x *Index) Objects() []*Object { return x.objects }
+
+// Namesakes returns the objects that share one's kind and name, itself included.
+func (x *Index) Namesakes(object *Object) []*Object {
+	return slices.DeleteFunc(slices.Clone(x.byTerm[term{field: "name", value: object.Name}]), func(other *Object) bool {
+		return other.GroupKind != object.GroupKind
+	})
+}
+
+// Select returns the objects of a selection, in order. Callers must not change the slice.
+func (x *Index) Select(s Selection) []*Object {
+	if !s.IsWhole() {
+		return x.search(s)
+	}
+	// Many rules may share one kind.
+	objects, ok := x.whole[s.Scope()]
+	if !ok {
+		s, _ = s.InAnyVersion()
+		objects = x.search(s)
+		x.whole[s.Scope()] = objects
+	}
+	return objects
+}
+
+func (x *Index) search(s Selection) []*Object {
+	met := x.meeting(s.condition)
+	var found []*Object
+	for _, object := range x.candidates(s.target) {
+		if (met == nil || met[object.Order]) && s.matches(object) &&
+			!slices.ContainsFunc(s.except, func(except target) bool { return except.matches(object) }) {
+			found = append(found, object)
+		}
+	}
+	slices.SortFunc(found, func(a, b *Object) int { return a.Order - b.Order })
+	return found
+}
+
+// meeting returns the objects that meet a condition, by Order, or nil for no condition.
+func (x *Index) meeting(name string) map[int]bool {
+	if found, ok := condition.Lookup(name); ok && x.conditions[name] == nil {
+		kept, met := found.Filter(x.placed), map[int]bool{}
+		for i, object := range x.placed {
+			if len(kept) > 0 && kept[0] == object {
+				kept, met[i] = kept[1:], true
+			}
+		}
+		x.conditions[name] = met
+	}
+	return x.conditions[name]
+}
+
+// candidates returns the shortest list at hand that holds all of a target's objects.
+func (x *Index) candidates(t target) []*Object {
+	prefix, suffix := t.name.Affixes()
+	lists := [][]*Object{x.byPrefix.startingWith(prefix), x.bySuffix.startingWith(reversed(suffix))}
+	for field, literal := range map[string]func() (string, bool){
+		"kind": t.Kinds.Kind.Literal, "group": t.Kinds.Group.Literal, "namespace": t.namespace.Literal, "name": t.name.Literal,
+	} {
+		if value, ok := literal(); ok {
+			lists = append(lists, x.byTerm[term{field: field, value: value}])
+		}
+	}
+	lists = append(lists, x.having("labels", t.labels)...)
+	lists = append(lists, x.having("annotations", t.annotations)...)
+	return slices.MinFunc(lists, func(a, b []*Object) int { return len(a) - len(b) })
+}
+
+// having returns, for each requirement that needs a key, the objects that may meet it.
+func (x *Index) having(field string, requirements labels.Requirements) [][]*Object {
+	var lists [][]*Object
+	for _, requirement := range requirements {
+		switch values := requirement.Values(); requirement.Operator() {
+		case operator.Exists:
+			lists = append(lists, x.byTerm[term{field, requirement.Key(), anyValue}])
+		case operator.Equals, operator.DoubleEquals:
+			lists = append(lists, x.byTerm[term{field, requirement.Key(), values.List()[0]}])
+		case operator.In:
+			var objects []*Object
+			for value := range values {
+				objects = append(objects, x.byTerm[term{field, requirement.Key(), value}]...)
+			}
+			lists = append(lists, objects)
+		}
+	}
+	return lists
+}
+
+// affixes are objects sorted by a spelling of their name.
+type affixes struct {
+	texts   []string
+	objects []*Object
+}
+
+func newAffixes(objects []*Object, spell func(name string) string) affixes {
+	texts := make([]string, len(objects))
+	for _, object := range objects {
+		texts[object.Order] = spell(object.Name)
+	}
+	a := affixes{objects: slices.SortedFunc(slices.Values(objects), func(a, b *Object) int {
+		return strings.Compare(texts[a.Order], texts[b.Order])
+	})}
+	for _, object := range a.objects {
+		a.texts = append(a.texts, texts[object.Order])
+	}
+	return a
+}
+
+func (a affixes) startingWith(prefix string) []*Object {
+	first := sort.SearchStrings(a.texts, prefix)
+	count := sort.Search(len(a.texts)-first, func(i int) bool { return !strings.HasPrefix(a.texts[first+i], prefix) })
+	return a.objects[first : first+count]
+}
+
+func reversed(text string) string {
+	bytes := []byte(text)
+	slices.Reverse(bytes)
+	return string(bytes)
+}

@@ -1,0 +1,137 @@
+// Package ignoredifferences speaks Argo CD's dialect: it compiles rules into an Application's ignoreDifferences
+// and into the keys of argocd-cm, beside what people have already written there.
+package ignoredifferences
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/pkg/normalizers"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// Respect is the sync option under which a sync leaves ignored fields alone.
+const Respect = "RespectIgnoreDifferences=true"
+
+const noRespect = "RespectIgnoreDifferences=false"
+
+// An Application is what is known of the one to compile for. The zero value is a new one, with unknown manifests.
+type Application struct {
+	// Objects are its desired objects, or nil if they are unknown.
+	Objects []*unstructured.Unstructured
+	// Namespace is its destination. Empty means "default".
+	Namespace string
+	// Entries and SyncOptions are those that it has from others, without any that an earlier compile added.
+	Entries     []v1alpha1.ResourceIgnoreDifferences
+	SyncOptions []string
+
+	// Defaults and Overrides are what argocd-cm adds to it: compiled from rules, and written by others
+	// (see [Overrides]). They are checked, not compiled.
+	Defaults  []rules.Rule
+	Overrides []v1alpha1.ResourceIgnoreDifferences
+
+	// RespectAhead has onSync: keep add Respect before there is any entry.
+	RespectAhead bool
+}
+
+// A Spec is what to add to an Application's spec.
+type Spec struct {
+	// Entries go after the Application's own, in this order.
+	Entries []v1alpha1.ResourceIgnoreDifferences
+	// AddRespect says that [Respect] must be added to its sync options.
+	AddRespect bool
+	// Diagnostics are warnings and notes.
+	Diagnostics rules.Diagnostics
+}
+
+// ForApplication compiles a set of rules for an Application. If a check refuses, the error is a
+// [rules.Diagnostics] that holds all that was found.
+func ForApplication(set rules.Set, app Application) (*Spec, error) {
+	if err := checkOnSync(set, app.SyncOptions); err != nil {
+		return nil, err
+	}
+	hasRespect := slices.Contains(app.SyncOptions, Respect)
+	options := normalizers.Options{Objects: app.Objects, Namespace: app.Namespace, Respect: hasRespect || set.OnSync == rules.Keep}
+	compiled, err := normalizers.Compile(set, options)
+	if err != nil {
+		return nil, err
+	}
+	spec := &Spec{Diagnostics: compiled.Diagnostics}
+	hasEntry := len(compiled.Entries) > 0
+	if options.Respect {
+		reached, hazards := checkDefaults(app.Defaults, options)
+		spec.Diagnostics = append(spec.Diagnostics, hazards...)
+		spec.AddRespect = !hasRespect && (hasEntry || reached || app.RespectAhead)
+	}
+
+	others := newNeighbours(set, app)
+	for _, entry := range compiled.Entries {
+		if entry, needed := others.complete(entry); needed {
+			spec.Entries = append(spec.Entries, entry)
+		}
+	}
+	if hasRespect || spec.AddRespect {
+		others.checkHazards(spec.AddRespect)
+	} else if set.OnSync == "" && hasEntry {
+		others.diagnostics = append(others.diagnostics, syncOverwrites(set))
+	}
+	spec.Diagnostics = append(spec.Diagnostics, others.diagnostics...)
+	if err := spec.Diagnostics.Err(); err != nil {
+		return nil, err
+	}
+	return spec, nil
+}
+
+func checkOnSync(set rules.Set, syncOptions []string) error {
+	contrary := map[rules.OnSync]string{rules.Keep: noRespect, rules.Overwrite: Respect}[set.OnSync]
+	if contrary == "" || !slices.Contains(syncOptions, contrary) {
+		return nil
+	}
+	return rules.Diagnostics{{
+		Position: set.Position, Severity: rules.Error, Check: check.SyncConflict,
+		Message: fmt.Sprintf("onSync: %s contradicts the Application's own sync option %s; remove one of the two", set.OnSync, contrary),
+	}}
+}
+
+// checkDefaults reports whether any default reaches the Application, and what its Respect makes of them.
+func checkDefaults(defaults []rules.Rule, options normalizers.Options) (bool, rules.Diagnostics) {
+	if len(defaults) == 0 {
+		return false, nil
+	}
+	compiled, err := normalizers.CompileDefaults(defaults, options)
+	found, refused := errors.AsType[rules.Diagnostics](err)
+	if !refused {
+		found = compiled.Diagnostics
+	}
+	// The rest is said when argocd-cm is compiled.
+	underRespect := []string{check.FrozenList, check.FrozenObject, check.BreaksSync, check.RemovedItem}
+	return refused || len(compiled.Entries) > 0, slices.DeleteFunc(found, func(d rules.Diagnostic) bool { return !slices.Contains(underRespect, d.Check) })
+}
+
+func syncOverwrites(set rules.Set) rules.Diagnostic {
+	return rules.Diagnostic{
+		Position: set.Position, Severity: rules.Note, Check: check.SyncOverwrites,
+		Message: "the fields are hidden from the diff, but without " + Respect + " a sync will still overwrite them; set onSync: keep to prevent that, or onSync: overwrite to accept it",
+	}
+}
+
+// Entry returns a compiled entry in Argo CD's type.
+func Entry(entry normalizers.Entry) v1alpha1.ResourceIgnoreDifferences {
+	return v1alpha1.ResourceIgnoreDifferences{
+		Group: entry.Group, Kind: entry.Kind, Name: entry.Name, Namespace: entry.Namespace,
+		JSONPointers: texts(entry.Pointers), JQPathExpressions: texts(entry.JQ), ManagedFieldsManagers: texts(entry.Managers),
+	}
+}
+
+func texts(ignores []normalizers.Ignore) []string {
+	var list []string
+	for _, ignore := range ignores {
+		list = append(list, ignore.Text)
+	}
+	return list
+}

@@ -1,0 +1,238 @@
+package normalizers
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/fieldpath"
+	"github.com/driftrules/driftrules/internal/fields"
+	"github.com/driftrules/driftrules/internal/hazard"
+	"github.com/driftrules/driftrules/internal/jq"
+	"github.com/driftrules/driftrules/internal/kinds"
+	"github.com/driftrules/driftrules/internal/selection"
+)
+
+// emit adds the removals for all that a rule names at a site.
+func (c *compiler) emit(at site) {
+	if at.seen && len(at.kinds) > 0 {
+		c.checkFrozenObject(at)
+	}
+	general := c.paths(at)
+	for _, path := range general {
+		c.emitPath(at, path)
+	}
+	c.emitCustomTemplate(at)
+	// Some kinds read a path in their own way, or hold more that the rule names.
+	for _, special := range at.specialKinds() {
+		for _, path := range c.paths(special) {
+			if !slices.ContainsFunc(general, func(other fieldpath.Path) bool { return sameFields(path, other) }) {
+				c.emitPath(special, path)
+			} else if parent, ok := tidyAfter(special, path); ok && !parent.IsFlatMap(schema.GroupKind{}) {
+				c.emitPath(special, path)
+			}
+		}
+	}
+	for _, expression := range at.rule.JQ {
+		c.emitJQ(at, expression)
+	}
+	c.emitManagers(at)
+}
+
+func sameFields(a, b fieldpath.Path) bool {
+	pointerA, okA := a.Pointer()
+	pointerB, okB := b.Pointer()
+	return okA && okB && pointerA == pointerB || a.String() == b.String()
+}
+
+// kind returns the site's one kind, or the empty kind if it has several.
+func (s site) kind() schema.GroupKind {
+	set := s.scope.Kinds()
+	if kind, ok := set.Only(); ok {
+		return kind
+	}
+	if name, ok := set.Kind.Literal(); ok && set.Builtins() == nil {
+		return schema.GroupKind{Group: s.scope.Group, Kind: name}
+	}
+	return schema.GroupKind{}
+}
+
+// unlikeOthers are the built-in kinds with flat maps of their own, or a pod template in a place of their own.
+var unlikeOthers = []schema.GroupKind{
+	fieldpath.ConfigMap, fieldpath.Secret, fieldpath.Service, {Group: "batch", Kind: "CronJob"}, {Kind: "PodTemplate"},
+}
+
+// specialKinds splits a site of several kinds into those that may need paths of their own.
+func (s site) specialKinds() []site {
+	if !s.kind().Empty() {
+		return nil
+	}
+	var sites []site
+	for _, p := range s.kinds {
+		sites = append(sites, site{rule: s.rule, scope: s.scope.OfKind(p.Kind), seen: true, kinds: []population{p}})
+	}
+	for _, kind := range unlikeOthers {
+		if !s.seen && s.scope.Kinds().Has(kind) {
+			sites = append(sites, site{rule: s.rule, scope: s.scope.OfKind(kind), guard: s.guard})
+		}
+	}
+	return sites
+}
+
+// paths returns what the rule names in the site's kind, on a pod template that is known to be one too.
+func (c *compiler) paths(at site) []fieldpath.Path {
+	paths, err := fields.Of(at.rule, at.kind())
+	if err != nil {
+		c.refuse(at.rule, check.InvalidRules, "%v", err)
+		return nil
+	}
+	if len(at.rule.Annotations)+len(at.rule.Labels) == 0 {
+		return paths
+	}
+	if template, ok := c.podTemplate(at); ok {
+		keys, _ := fields.Keys(at.rule, template) // fields.Of has read the same keys
+		paths = append(paths, keys...)
+	}
+	return paths
+}
+
+func (c *compiler) podTemplate(at site) (fieldpath.Path, bool) {
+	kind := at.kind()
+	if kind.Empty() || kinds.IsBuiltin(kind) {
+		return kinds.PodTemplate(kind)
+	}
+	// The objects of one kind are alike in whether they can have one.
+	return fields.CustomTemplate, slices.ContainsFunc(at.kinds, func(p population) bool { return hazard.HoldsList(fields.CustomContainers, p.Objects) })
+}
+
+var (
+	runsPods = selection.Test{
+		JQ:    "any(" + fields.CustomContainers.JQ() + "; . != null)",
+		Reads: []fieldpath.Path{fields.CustomContainers},
+	}
+	// Only the desired object, and the copy of it in last-applied, lack a uid.
+	isDesired = selection.Test{JQ: ".metadata.uid == null", Reads: []fieldpath.Path{fieldpath.Of("metadata", "uid")}, OnContent: true}
+)
+
+// emitCustomTemplate covers the pod templates of kinds that neither a schema nor an object describes.
+func (c *compiler) emitCustomTemplate(at site) {
+	if len(at.kinds) > 0 || kinds.IsBuiltin(at.kind()) {
+		return
+	}
+	at.guard = append(slices.Clip(at.guard), runsPods)
+	keys, _ := fields.Keys(at.rule, fields.CustomTemplate) // c.paths has reported any fault
+	for _, path := range keys {
+		c.emitPath(at, path)
+	}
+}
+
+func (c *compiler) emitPath(at site, path fieldpath.Path) {
+	if c.forDefaults && path.Last().IsIndex() {
+		c.refuse(at.rule, check.NoSoundForm, "%s is a whole list item by index, and Argo CD applies argocd-cm's keys in random order, after other entries have shifted the list; "+
+			"choose the item by content, as in [name=app], or move the rule to rules", path)
+		return
+	}
+	// omitWhen strips the desired object alone, so a sync restores nothing.
+	if at.rule.OmitWhen != nil {
+		c.add(at, path)
+		return
+	}
+	narrow := false
+	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.InSet(path, at.scope.Kinds(), at.populations()) }) {
+		if found.Check == check.RemovedItem && at.seen && !at.rule.Allows(found.Check) {
+			narrow = true
+		} else {
+			c.reportHazard(at.rule, path.String(), found)
+		}
+	}
+	if !narrow {
+		c.add(at, path)
+		return
+	}
+	for _, p := range at.kinds {
+		for _, object := range p.objects {
+			own := siteOf(at.rule, object, at.scope.Namespace != "" || len(c.index.Namesakes(object)) > 1)
+			for _, narrowed := range hazard.Narrow(path, p.Kind, object.Content) {
+				if object.Name != "" {
+					c.add(own, narrowed)
+				}
+			}
+		}
+	}
+}
+
+func (s site) populations() []hazard.Population {
+	populations := make([]hazard.Population, len(s.kinds))
+	for i, p := range s.kinds {
+		populations[i] = p.Population
+	}
+	return populations
+}
+
+func (c *compiler) add(at site, path fieldpath.Path) {
+	r := c.newRemoval(at, path)
+	if parent, ok := tidyAfter(at, path); ok {
+		r.tidy, r.objects = []tidying{{r.scope, r.guard.OnIdentity(), parent}}, at.kinds
+		r.mayStay = at.seen
+	}
+	pointer, literal := path.Pointer()
+	switch {
+	case at.rule.OmitWhen != nil:
+		if !json.Valid(at.rule.OmitWhen) {
+			c.refuse(at.rule, check.InvalidRules, "omitWhen is not JSON")
+		}
+		value, _ := jq.Literal(at.rule.OmitWhen)
+		r.guard, r.jq = append(slices.Clip(r.guard), isDesired), path.JQ()+" | select(. == "+value+")"
+	case literal && len(r.guard) == 0 && at.pointerIsExact(path):
+		r.pointer, r.jq = pointer, path.JQ()
+	default:
+		r.jq = path.JQ()
+	}
+	c.removals = append(c.removals, r)
+}
+
+// pointerIsExact reports whether no key of the path, such as "0", could be taken for an index.
+func (s site) pointerIsExact(path fieldpath.Path) bool {
+	for i, step := range path {
+		if _, err := strconv.Atoi(step.Key); step.Kind != fieldpath.Key || err != nil {
+			continue
+		}
+		parent := path[:i]
+		seenAsMap := len(s.kinds) > 0 && !slices.ContainsFunc(s.kinds, func(p population) bool { return hazard.HoldsList(parent, p.Objects) })
+		if !seenAsMap && !parent.IsFlatMap(s.kind()) && kinds.SchemaOf(s.kind()).ShapeAt(parent) != kinds.Map {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *compiler) emitJQ(at site, expression string) {
+	if err := jq.Check(expression); err != nil {
+		c.refuse(at.rule, check.InvalidRules, "jq: %v", err)
+		return
+	}
+	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.OfJQ(expression, at.scope.Kinds(), at.populations()) }) {
+		c.reportHazard(at.rule, "jq "+expression, found)
+	}
+	reach, _ := fieldpath.FromJQ(expression) // the parser warns of what is no path
+	r := c.newRemoval(at, reach.Paths...)
+	r.jq, r.raw = expression, true
+	c.removals = append(c.removals, r)
+}
+
+func (c *compiler) emitManagers(at site) {
+	for _, manager := range at.rule.Managers {
+		r := c.newRemoval(at)
+		switch r.manager = manager; {
+		case len(r.guard) == 0:
+			c.removals = append(c.removals, r)
+		case c.forDefaults:
+			c.refuse(at.rule, check.NoSoundForm, "argocd-cm trusts managers for one whole kind or for all; give the target an exact kind and group and nothing else, or move the rule to rules")
+		default:
+			c.refuse(at.rule, check.NeedsManifests, "Argo CD cannot make managers depend on a condition; compile with the manifests, or target exact names")
+		}
+	}
+}

@@ -1,0 +1,12 @@
+summary: Whole objects that carry one of Flux's switches, as a label or an annotation.
+why: >-
+  Flux stops correcting an object under reconcile: disabled, ssa: IfNotPresent, ssa: Ignore or
+  driftDetection: disabled. Argo CD still creates such an object when it is missing.
+sources:
+  - https://github.com/fluxcd/kustomize-controller/blob/main/docs/spec/v1/kustomizations.md
+rules:
+  - when: flux-not-applied
+    all: true
+  # As with Flux's root pointer, a Helm upgrade would still change these objects.
+  - when: flux-drift-detection-disabled
+    paths: [""]
