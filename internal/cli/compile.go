@@ -2,14 +2,125 @@ package cli
 
 import (
 	"errors"
+	"io"
 
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/spf13/cobra"
+
+	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
+type compileCommand struct {
+	rules     rulesFlags
+	render    renderFlags
+	write     writeFlags
+	namespace string
+	to        string
+	output    string
+	source    string
+}
+
 func newCompileCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "compile",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.ErrUnsupported },
+	c := &compileCommand{}
+	cmd := &cobra.Command{
+		Use:   "compile [SOURCE]",
+		Short: "Compile rules into ignoreDifferences, or into argocd-cm keys",
+		Long: `Compile rules into ignoreDifferences, or into argocd-cm keys.
+
+SOURCE is the app: a directory (Kustomize, Helm or plain), a manifest file, or -
+for standard input. With it, patterns and conditions are decided on the objects
+in Git. Without it, they become jq that Argo CD evaluates.
+
+What is printed is a fragment to merge, never to apply. --write merges it for
+you, and keeps it in step.`,
+		Example: `  driftrules compile apps/shop
+  helm template shop ./chart | driftrules compile - -r driftrules.yaml
+  driftrules compile --to argocd-cm
+  driftrules compile apps/shop --write argocd/shop.yaml
+  driftrules compile --write . --check`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				c.source = args[0]
+			}
+			return c.run(cmd)
+		},
 	}
+	c.rules.register(cmd)
+	c.render.register(cmd)
+	namespaceFlag(cmd, &c.namespace)
+	choiceFlag(cmd, &c.to, "to", "", "print the rules for an Application, or the defaults for argocd-cm", "application", "argocd-cm")
+	choiceFlag(cmd, &c.output, "output", "o", "the format to print", "yaml", "json")
+	c.write.register(cmd)
+	return cmd
+}
+
+func (c *compileCommand) run(cmd *cobra.Command) error {
+	if c.write.requested() {
+		return c.runWrite(cmd)
+	}
+	file, err := c.rules.load(cmd, c.source)
+	if err != nil {
+		return err
+	}
+	compile := c.forApplication
+	if c.to == "argocd-cm" {
+		compile = c.forConfigMap
+	}
+	result, diagnostics, err := compile(cmd, file)
+	if err != nil {
+		return err
+	}
+	printDiagnostics(cmd.ErrOrStderr(), diagnostics)
+	return result.print(cmd.OutOrStdout(), c.output)
+}
+
+func (c *compileCommand) forApplication(cmd *cobra.Command, file *rules.File) (*fragment, rules.Diagnostics, error) {
+	app := ignoredifferences.Application{Namespace: c.namespace, Defaults: file.Defaults}
+	if c.source != "" {
+		var err error
+		if app.Objects, err = readSource(cmd, c.source, c.namespace, &c.render); err != nil {
+			return nil, nil, err
+		}
+	}
+	spec, err := ignoredifferences.ForApplication(file.Set, app)
+	if err != nil {
+		return nil, nil, err
+	}
+	result := &fragment{Spec: &specFragment{IgnoreDifferences: spec.Entries}}
+	if spec.AddRespect {
+		result.Spec.SyncPolicy = &v1alpha1.SyncPolicy{SyncOptions: []string{ignoredifferences.Respect}}
+	}
+	return result, spec.Diagnostics, nil
+}
+
+// forConfigMap reads no SOURCE: defaults hold for every app.
+func (c *compileCommand) forConfigMap(_ *cobra.Command, file *rules.File) (*fragment, rules.Diagnostics, error) {
+	data, err := ignoredifferences.ForConfigMap(file, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &fragment{Data: data.Keys}, data.Diagnostics, nil
+}
+
+// A fragment is part of an Application or of argocd-cm.
+type fragment struct {
+	Spec *specFragment     `json:"spec,omitzero"`
+	Data map[string]string `json:"data,omitzero"`
+}
+
+type specFragment struct {
+	IgnoreDifferences []v1alpha1.ResourceIgnoreDifferences `json:"ignoreDifferences,omitempty"`
+	SyncPolicy        *v1alpha1.SyncPolicy                 `json:"syncPolicy,omitempty"`
+}
+
+func (f *fragment) print(w io.Writer, format string) error {
+	if format == "json" {
+		return printJSON(w, f)
+	}
+	text, marshalErr := yamlfile.MarshalTagged(f)
+	_, err := w.Write(text)
+	return errors.Join(marshalErr, err)
 }

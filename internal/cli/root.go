@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/driftrules/driftrules/internal/render"
 )
 
 // errFound makes a command exit with 1: it ran, and has printed drift, lint errors or stale files.
@@ -17,6 +19,7 @@ var errFound = errors.New("found something to mend")
 
 // Main runs the command that the process's arguments name, and returns the exit code.
 func Main() int {
+	render.RunIfWorker()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second signal ends a command that is blocked on its input.

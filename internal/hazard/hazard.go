@@ -118,11 +118,11 @@ func Count(populations []Population, kind schema.GroupKind, content map[string]a
 	return populations
 }
 
-// InSet returns the hazards of a path over a set of kinds, at most one for each check. Where a set has
-// several kinds and its objects are known, a list counts only if one of them has it.
+// InSet returns the hazards of a path over a set of kinds, at most one for each check. Where objects are
+// known, a list counts only if one of them has it, unless the set is just one kind and its schema has the list.
 func InSet(path fieldpath.Path, set kinds.Set, known []Population) []Hazard {
 	_, oneKind := set.Kind.Literal()
-	byPresence := len(known) > 0 && !oneKind
+	byPresence := len(known) > 0 && (!oneKind || kinds.SchemaOf(known[0].Kind) == nil)
 	if len(known) == 0 {
 		known = possibleKinds(set)
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/fieldpath"
 	"github.com/driftrules/driftrules/internal/yamlfile"
 )
 
@@ -27,7 +28,7 @@ func Parse(name string, data []byte, limits yamlfile.Limits) ([]*unstructured.Un
 	if err != nil {
 		return nil, &yamlfile.Error{File: name, Err: err}
 	}
-	if err := checkAliases(name, text, limits); err != nil {
+	if err := yamlfile.CheckAliases(name, text, limits); err != nil {
 		return nil, err
 	}
 	var objects []*unstructured.Unstructured
@@ -98,4 +99,18 @@ func Write(w io.Writer, objects []*unstructured.Unstructured) error {
 	}
 	_, err := out.WriteTo(w)
 	return err
+}
+
+// Texts returns a flat map, such as the labels. Unlike GetLabels, it does not lose all of its values to one
+// that is not a string.
+func Texts(object *unstructured.Unstructured, keys ...string) map[string]string {
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, keys...)
+	content, _ := value.(map[string]any)
+	texts := make(map[string]string, len(content))
+	for key := range content {
+		if text, ok := fieldpath.TextAt(content, key); ok {
+			texts[key] = text
+		}
+	}
+	return texts
 }

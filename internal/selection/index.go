@@ -10,7 +10,9 @@ import (
 	operator "k8s.io/apimachinery/pkg/selection"
 
 	"github.com/driftrules/driftrules/internal/condition"
+	"github.com/driftrules/driftrules/internal/kinds"
 	"github.com/driftrules/driftrules/internal/manifest"
+	"github.com/driftrules/driftrules/internal/pattern"
 )
 
 // An Object is a desired object, in its final namespace.
@@ -52,7 +54,7 @@ func NewIndex(objects []*unstructured.Unstructured, namespace string) *Index {
 	for i, placed := range x.placed {
 		object := &Object{
 			Key: manifest.KeyOf(placed), Content: placed.Object, Order: i, version: placed.GroupVersionKind().Version,
-			labels: manifest.Metadata(placed, "labels"), annotations: manifest.Metadata(placed, "annotations"),
+			labels: manifest.Texts(placed, "metadata", "labels"), annotations: manifest.Texts(placed, "metadata", "annotations"),
 		}
 		x.objects = append(x.objects, object)
 		x.add(object)
@@ -98,6 +100,18 @@ func (x *Index) Select(s Selection) []*Object {
 		x.whole[s.Scope()] = objects
 	}
 	return objects
+}
+
+// WithoutImpossibleNamespace drops the namespace from a selection of a custom kind that the app itself defines
+// as cluster-scoped, and reports whether it did. The parser does the same for built-in kinds.
+func (x *Index) WithoutImpossibleNamespace(s Selection) (Selection, bool) {
+	kind, _ := s.Kinds.Kind.Literal()
+	objects := x.byTerm[term{field: "kind", value: kind}]
+	if !s.NamesNamespace() || len(objects) == 0 || objects[0].Namespace != "" || !s.Kinds.Has(objects[0].GroupKind) || kinds.IsBuiltin(objects[0].GroupKind) {
+		return s, false
+	}
+	s.namespace = pattern.Pattern{}
+	return s, true
 }
 
 func (x *Index) search(s Selection) []*Object {

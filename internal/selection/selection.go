@@ -109,12 +109,6 @@ func readings(text string, kind schema.GroupKind) []fieldpath.Path {
 // NamesNamespace reports whether the target holds only for some namespaces.
 func (s Selection) NamesNamespace() bool { return !s.namespace.IsAny() }
 
-// InAnyNamespace returns the selection without its target's namespace.
-func (s Selection) InAnyNamespace() Selection {
-	s.namespace = pattern.Pattern{}
-	return s
-}
-
 // InAnyVersion returns the selection without its target's version, and whether it had one.
 func (s Selection) InAnyVersion() (Selection, bool) {
 	had := !s.version.IsAny()

@@ -37,8 +37,16 @@ func (l Limit) Exceeded(format string) error {
 	if l.Setting != "" {
 		message += " (" + l.Setting + ")"
 	}
-	return errors.New(message)
+	return limitError(message)
 }
+
+// ErrLimit matches every refusal for size, nesting or aliases.
+var ErrLimit = errors.New("past a limit")
+
+type limitError string
+
+func (e limitError) Error() string        { return string(e) }
+func (e limitError) Is(target error) bool { return target == ErrLimit }
 
 // CheckSize refuses a file that is too large.
 func (l Limits) CheckSize(name string, size int) error {
@@ -100,7 +108,7 @@ func (b *budget) measureAlias(alias *yaml.Node, level int) (extent, error) {
 	b.aliased.bytes += size.bytes
 	switch {
 	case !complete:
-		return size, b.refuse(alias, errors.New("an anchor contains itself"))
+		return size, b.refuse(alias, limitError("an anchor contains itself"))
 	case level+size.depth > b.limits.Nesting.Max:
 		return size, b.refuse(alias, b.limits.TooDeep())
 	case b.aliased.nodes > b.limits.AliasNodes.Max:

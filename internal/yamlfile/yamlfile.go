@@ -45,3 +45,27 @@ func Documents(name string, data []byte, limits Limits) ([]*yaml.Node, error) {
 		}
 	}
 }
+
+// CheckAliases measures aliases before Kubernetes' decoder expands them. That takes a second parse,
+// which text without an anchor is spared.
+func CheckAliases(name string, text []byte, limits Limits) error {
+	if !follows(text, '&') || !follows(text, '*') {
+		return nil
+	}
+	_, err := Documents(name, text, limits)
+	return err
+}
+
+// follows reports whether sigil stands before a character that can start an anchor's name.
+func follows(text []byte, sigil byte) bool {
+	for {
+		i := bytes.IndexByte(text, sigil)
+		if i < 0 || i == len(text)-1 {
+			return false
+		}
+		text = text[i+1:]
+		if c := text[0]; c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' {
+			return true
+		}
+	}
+}

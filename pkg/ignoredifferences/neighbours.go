@@ -1,7 +1,6 @@
 package ignoredifferences
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -113,7 +112,7 @@ func (n *neighbours) checkHazards(ourRespect bool) {
 	if len(entries) == 0 {
 		return
 	}
-	objects := manifest.InNamespace(n.app.Objects, cmp.Or(n.app.Namespace, "default"))
+	objects := manifest.InNamespace(n.app.Objects, n.app.Namespace)
 	for _, entry := range entries {
 		scope := scopeOf(entry)
 		known := populationsIn(scope, objects)

@@ -9,8 +9,6 @@
 package normalizers
 
 import (
-	"cmp"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/selection"
@@ -80,7 +78,7 @@ func CompileDefaults(defaults []rules.Rule, options Options) (*Result, error) {
 func newCompiler(options Options) *compiler {
 	c := &compiler{respect: options.Respect, populations: map[selection.Scope][]population{}, reported: map[rules.Diagnostic]bool{}}
 	if options.Objects != nil {
-		c.index = selection.NewIndex(options.Objects, cmp.Or(options.Namespace, "default"))
+		c.index = selection.NewIndex(options.Objects, options.Namespace)
 	}
 	return c
 }

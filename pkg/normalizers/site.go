@@ -84,12 +84,9 @@ func (c *compiler) decided(rule *rules.Rule, s selection.Selection) bool {
 
 // withoutNeedlessParts drops a version that all of the objects have, and a namespace that none of them can have.
 func (c *compiler) withoutNeedlessParts(rule *rules.Rule, s selection.Selection) selection.Selection {
-	if _, oneKind := s.Kinds.Kind.Literal(); oneKind && s.NamesNamespace() && len(c.index.Select(s)) == 0 && s.Kinds.Builtins() == nil {
-		anywhere := c.index.Select(s.InAnyNamespace())
-		if len(anywhere) > 0 && anywhere[0].Namespace == "" {
-			c.report(rule, rules.Note, check.Corrected, "a %s has no namespace; read without one", anywhere[0].Kind)
-			s = s.InAnyNamespace()
-		}
+	s, dropped := c.index.WithoutImpossibleNamespace(s)
+	if dropped {
+		c.report(rule, rules.Note, check.Corrected, "a %s has no namespace; read without one", s.Kinds.Kind)
 	}
 	if wider, had := s.InAnyVersion(); had && len(c.index.Select(wider)) == len(c.index.Select(s)) {
 		return wider

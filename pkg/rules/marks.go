@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -49,7 +48,7 @@ func Marks(object *unstructured.Unstructured) ([]Rule, error) {
 
 func kindOf(object *unstructured.Unstructured) Target {
 	kind := object.GroupVersionKind()
-	return Target{Group: regexp.QuoteMeta(cmp.Or(kind.Group, kinds.Core)), Kind: regexp.QuoteMeta(kind.Kind)}
+	return Target{Group: cmp.Or(kind.Group, kinds.Core), Kind: kind.Kind}
 }
 
 func (p *parser) mark(annotation string, value any, target Target) []Rule {

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftrules/driftrules/internal/rulesfile"
+	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+var errNoRules = errors.New("no rules file: name one with -r or " + settings.RulesFileName + ", or write " + rulesfile.Name + " in the app's directory or the current one")
+
+// rulesFlags are the flags of every command that reads rules.
+type rulesFlags struct {
+	files []string
+}
+
+func (f *rulesFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.files, "rules", "r", nil, "read rules from `FILE`; repeat it to join several (default $"+settings.RulesFileName+", else "+rulesfile.Name+")")
+	cobra.CheckErr(cmd.MarkFlagFilename("rules", "yaml", "yml", "json"))
+}
+
+// paths returns the files named by -r, else by the environment, else the one in the source directory or the current one.
+func (f *rulesFlags) paths(source string) []string {
+	if len(f.files) > 0 {
+		return f.files
+	}
+	if path := os.Getenv(settings.RulesFileName); path != "" {
+		return []string{path}
+	}
+	for _, dir := range []string{source, "."} {
+		path := filepath.Join(dir, rulesfile.Name)
+		if _, err := os.Lstat(path); err == nil {
+			return []string{path}
+		}
+	}
+	return nil
+}
+
+// load reads the rules for a SOURCE, which may be empty, and prints the parser's notes. Without a file it returns errNoRules.
+func (f *rulesFlags) load(cmd *cobra.Command, source string) (*rules.File, error) {
+	paths := f.paths(source)
+	if len(paths) == 0 {
+		return nil, errNoRules
+	}
+	s, err := settings.FromEnv()
+	if err != nil {
+		return nil, err
+	}
+	file, err := rulesfile.Load(s.Limits, paths...)
+	if err != nil {
+		return nil, err
+	}
+	printDiagnostics(cmd.ErrOrStderr(), file.Notes)
+	return file, nil
+}

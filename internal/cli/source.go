@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/manifest"
+	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/yamlfile"
+)
+
+// readSource returns the objects of a SOURCE: a directory to render, a manifest file, or "-".
+// No objects are an error, since an earlier stage of a pipeline may have failed.
+func readSource(cmd *cobra.Command, source, namespace string, flags *renderFlags) ([]*unstructured.Unstructured, error) {
+	var (
+		objects []*unstructured.Unstructured
+		err     error
+	)
+	if info, statErr := os.Stat(source); source != "-" && statErr == nil && info.IsDir() {
+		objects, err = flags.renderDirectory(cmd.Context(), source, namespace)
+	} else {
+		objects, err = readManifests(cmd, source)
+	}
+	if err == nil && len(objects) == 0 {
+		err = fmt.Errorf("%s holds no Kubernetes objects", inputName(source))
+	}
+	return objects, err
+}
+
+// readManifests returns the objects in a file, or on standard input for "-".
+func readManifests(cmd *cobra.Command, path string) ([]*unstructured.Unstructured, error) {
+	s, err := settings.FromEnv()
+	if err != nil {
+		return nil, err
+	}
+	limits := s.Limits.YAML()
+	var data []byte
+	if path == "-" {
+		data, err = yamlfile.Read(inputName(path), cmd.InOrStdin(), limits.FileBytes)
+	} else {
+		data, err = yamlfile.ReadFile(path, limits.FileBytes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	objects, err := manifest.Parse(inputName(path), data, limits)
+	if err != nil {
+		return nil, err
+	}
+	return objects, s.Limits.Objects.Check(int64(len(objects)))
+}
+
+func inputName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
+
+// namespaceFlag adds -n.
+func namespaceFlag(cmd *cobra.Command, namespace *string) {
+	cmd.Flags().StringVarP(namespace, "namespace", "n", "", "the destination `NAMESPACE`, for objects that name none (default \"default\")")
+}
