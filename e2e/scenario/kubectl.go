@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/driftrules/driftrules/e2e/stack"
 )
 
@@ -24,7 +26,10 @@ func (s *Scenario) Apply(manifests string) {
 // Patch changes an object, such as "deployment/web", with a JSON merge patch, which may be written in YAML.
 func (s *Scenario) Patch(object, patch string, flags ...string) {
 	s.t.Helper()
-	s.Kubectl(append([]string{"patch", object, "--type=merge", "--patch", patch}, flags...)...)
+	// kubectl would take YAML that opens with a brace for JSON.
+	text, err := yaml.YAMLToJSON([]byte(patch))
+	s.must(err)
+	s.Kubectl(append([]string{"patch", object, "--type=merge", "--patch", string(text)}, flags...)...)
 }
 
 // Field returns what a kubectl JSONPath template, such as "{.spec.replicas}", prints for a live object.
