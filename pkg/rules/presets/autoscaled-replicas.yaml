@@ -2,6 +2,7 @@ summary: The replicas of a workload that a HorizontalPodAutoscaler or a KEDA Sca
 why: >-
   The autoscaler owns the count. Every other workload's replicas stay visible. Needs the manifests.
 sources:
+  - https://github.com/argoproj/argo-cd/issues/5105
   - https://github.com/kedacore/keda/issues/5572
 rules:
   - when: autoscaled

@@ -3,7 +3,8 @@ why: >-
   Flux stops correcting an object under reconcile: disabled, ssa: IfNotPresent, ssa: Ignore or
   driftDetection: disabled. Argo CD still creates such an object when it is missing.
 sources:
-  - https://github.com/fluxcd/kustomize-controller/blob/main/docs/spec/v1/kustomizations.md
+  - https://github.com/fluxcd/kustomize-controller/pull/943
+  - https://github.com/fluxcd/flagger/pull/1408
 rules:
   - when: flux-not-applied
     all: true
