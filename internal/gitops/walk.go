@@ -1,0 +1,77 @@
+// Package gitops finds Applications and argocd-cm in the files of a repository, and changes those files without
+// touching any other byte.
+package gitops
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Path is a file to read.
+type Path struct {
+	Name string
+	// Named says that the user gave it, rather than a directory that holds it.
+	Named bool
+}
+
+// Walk lists the files among paths, and the YAML and JSON files under the directories among them, each once and in
+// a stable order. Inside a directory it follows no link, and leaves out what tools keep there, such as .git.
+func Walk(paths ...string) ([]Path, error) {
+	var found []Path
+	seen := map[string]int{}
+	add := func(path Path, identity string) {
+		if i, ok := seen[identity]; ok {
+			found[i].Named = found[i].Named || path.Named
+			return
+		}
+		seen[identity] = len(found)
+		found = append(found, path)
+	}
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		// A pipe has no real path.
+		root, err := RealPath(path)
+		if err != nil {
+			root = path
+		}
+		if !info.IsDir() {
+			add(Path{Name: path, Named: true}, root)
+			continue
+		}
+		err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && name != root && slices.Contains(toolDirs, entry.Name()):
+				return fs.SkipDir
+			case entry.Type().IsRegular() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
+				add(Path{Name: filepath.Join(path, strings.TrimPrefix(name, root))}, name)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+var (
+	toolDirs   = []string{".git", ".hg", ".svn", ".jj", ".terraform", ".terragrunt-cache", ".venv", "node_modules"}
+	extensions = []string{".yaml", ".yml", ".json"}
+)
+
+// RealPath returns a path as absolute, with its links followed.
+func RealPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
