@@ -1,30 +1,113 @@
 package cli
 
 import (
+	"cmp"
+	"os"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/manifest"
 	"github.com/driftrules/driftrules/internal/render"
+	"github.com/driftrules/driftrules/internal/rulesfile"
+	"github.com/driftrules/driftrules/internal/settings"
 )
 
+type renderCommand struct {
+	rules     rulesFlags
+	render    renderFlags
+	namespace string
+}
+
 func newRenderCommand() *cobra.Command {
-	render.RunIfWorker()
-	var flags renderFlags
-	var namespace string
+	var c renderCommand
 	cmd := &cobra.Command{
-		Use:     "render DIRECTORY",
-		Short:   "Print an app's manifests",
-		Example: "  driftrules render apps/shop",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			objects, err := flags.renderDirectory(cmd.Context(), args[0], namespace)
-			if err != nil {
-				return err
-			}
-			return manifest.Write(cmd.OutOrStdout(), objects)
-		},
+		Use:   "render [SOURCE]",
+		Short: "Print the manifests that the sidecar returns",
+		Long: `Print the manifests that the sidecar returns.
+
+SOURCE is a directory (Kustomize, Helm or plain; the current one by default), a
+manifest file, or - for standard input. Omitted fields are left out, other rules
+become marks, and Applications, ApplicationSets and argocd-cm get their entries.
+
+As in the sidecar, the app's rules file is joined with $` + settings.RulesFileName + `, and there
+need be neither; -r replaces both. Run as an Argo CD plugin, the command reads the
+build environment and the Application's parameters.`,
+		Example: `  driftrules render apps/shop
+  driftrules render charts/shop -n shop -p helm.valueFiles=prod.yaml
+  helm template shop ./chart | driftrules render -`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd, append(args, ".")[0]) },
 	}
-	flags.register(cmd)
-	cmd.Flags().StringVarP(&namespace, "namespace", "n", "", "the destination namespace")
+	c.rules.register(cmd)
+	c.render.register(cmd)
+	namespaceFlag(cmd, &c.namespace)
 	return cmd
+}
+
+func (c *renderCommand) run(cmd *cobra.Command, source string) error {
+	s, err := c.render.settings()
+	if err != nil {
+		return err
+	}
+	files, err := c.rulesFiles(s)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(source); source != "-" && err == nil && info.IsDir() {
+		return c.renderDirectory(cmd, source, files, s)
+	}
+	objects, err := readSource(cmd, source, c.namespace, &c.render)
+	if err != nil {
+		return err
+	}
+	namespace := cmp.Or(c.namespace, os.Getenv("ARGOCD_APP_NAMESPACE"), "default")
+	diagnostics, err := render.Apply(slices.Concat(files.Fallback, files.Others), objects, namespace, s.Limits)
+	if err != nil {
+		return err
+	}
+	printDiagnostics(cmd.ErrOrStderr(), diagnostics)
+	return manifest.Write(cmd.OutOrStdout(), objects)
+}
+
+// renderDirectory may print no objects, as Argo CD accepts an empty app.
+func (c *renderCommand) renderDirectory(cmd *cobra.Command, dir string, files render.RulesFiles, s settings.Settings) error {
+	app, err := c.render.app(c.namespace)
+	if err != nil {
+		return err
+	}
+	location, err := render.Locate(dir, s.Limits)
+	if err != nil {
+		return err
+	}
+	renderer, err := render.New(s)
+	if err != nil {
+		return err
+	}
+	defer renderer.Close()
+	result, err := renderer.Generate(cmd.Context(), location, app, files)
+	if err != nil {
+		return err
+	}
+	objects, err := result.Objects()
+	if err != nil {
+		return err
+	}
+	printDiagnostics(cmd.ErrOrStderr(), result.Diagnostics)
+	return manifest.Write(cmd.OutOrStdout(), objects)
+}
+
+func (c *renderCommand) rulesFiles(s settings.Settings) (files render.RulesFiles, err error) {
+	if len(c.rules.files) > 0 {
+		files.Others, err = render.ReadRules(s.Limits, c.rules.files...)
+		return files, err
+	}
+	files.Own = true
+	if _, err := os.Lstat(rulesfile.Name); err == nil {
+		if files.Fallback, err = render.ReadRules(s.Limits, rulesfile.Name); err != nil {
+			return files, err
+		}
+	}
+	files.Others, err = render.ReadRules(s.Limits, s.RulesFile)
+	return files, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/render"
 	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // replyTime is taken off the caller's deadline, so that it gets our message and not a bare timeout.
@@ -60,12 +62,15 @@ func (s *service) GenerateManifest(stream apiclient.ConfigManagementPluginServic
 	metadata, result, err := s.generate(ctx, stream)
 	log := s.log.With("app", variable(metadata, "ARGOCD_APP_NAME"), "revision", variable(metadata, "ARGOCD_APP_REVISION"), "path", metadata.GetAppRelPath())
 	if err != nil {
-		log.Error("rendering failed", "error", status.Convert(err).Message(), "milliseconds", time.Since(start).Milliseconds())
+		failure := asStatus(err)
+		log.Error("rendering failed", "error", failure.Message(), "milliseconds", time.Since(start).Milliseconds())
 		drain(ctx, stream)
-		return asStatus(err)
+		return failure.Err()
 	}
-	for _, warning := range result.Warnings {
-		log.Warn(warning)
+	for _, diagnostic := range result.Diagnostics {
+		if diagnostic.Severity == rules.Warning { // notes would repeat on every refresh
+			log.Warn(diagnostic.Message, "check", diagnostic.Check, "position", diagnostic.Position.String())
+		}
 	}
 	log.Info("rendered", "type", result.Type, "objects", len(result.Manifests), "milliseconds", time.Since(start).Milliseconds())
 	return stream.SendAndClose(&apiclient.ManifestResponse{Manifests: result.Manifests, SourceType: result.Type})
@@ -90,7 +95,12 @@ func (s *service) generate(ctx context.Context, stream appStream) (*apiclient.Ma
 	if err != nil {
 		return metadata, render.Result{}, err
 	}
-	result, err := s.renderer.Generate(ctx, location, app)
+	// It is read each time, since Kubernetes updates a mounted ConfigMap in place.
+	operators, err := render.ReadRules(s.settings.Limits, s.settings.RulesFile)
+	if err != nil {
+		return metadata, render.Result{}, fmt.Errorf("%s: %w", settings.RulesFileName, err)
+	}
+	result, err := s.renderer.Generate(ctx, location, app, render.RulesFiles{Own: true, Others: operators})
 	return metadata, result, err
 }
 
@@ -99,7 +109,7 @@ func (s *service) discard(stream appStream) error {
 	ctx, cancel := s.withDeadlines(stream.Context())
 	defer cancel()
 	_, err := receive(ctx, stream, io.Discard)
-	return asStatus(err)
+	return asStatus(err).Err()
 }
 
 func (s *service) withDeadlines(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -110,14 +120,23 @@ func (s *service) withDeadlines(ctx context.Context) (context.Context, context.C
 	return render.WithTimeout(ctx, s.settings)
 }
 
-func asStatus(err error) error {
-	if _, ok := status.FromError(err); ok {
-		return err
+func asStatus(err error) *status.Status {
+	if known, ok := status.FromError(err); ok {
+		return known
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
-		return status.FromContextError(err).Err()
+		return status.FromContextError(err)
 	}
-	return status.Error(codes.FailedPrecondition, err.Error())
+	return status.New(codes.FailedPrecondition, shorten(err.Error()))
+}
+
+// shorten keeps a message fit for an Application's status. Libraries put the cause at either end.
+func shorten(message string) string {
+	const kept = 2000
+	if len(message) <= 2*kept {
+		return message
+	}
+	return strings.ToValidUTF8(message[:kept]+" [...] "+message[len(message)-kept:], "")
 }
 
 func environ(metadata *apiclient.ManifestRequestMetadata) []string {

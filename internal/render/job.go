@@ -18,15 +18,15 @@ import (
 	"github.com/driftrules/driftrules/internal/render/kustomize"
 	"github.com/driftrules/driftrules/internal/render/repofs"
 	"github.com/driftrules/driftrules/internal/render/source"
+	"github.com/driftrules/driftrules/internal/rulesfile"
 	"github.com/driftrules/driftrules/internal/settings"
 )
-
-const defaultRulesFile = "driftrules.yaml"
 
 // job is what a worker is sent. Everything in this file runs there.
 type job struct {
 	Location Location
 	App      json.RawMessage // an App; Argo CD's types are made for JSON
+	Rules    RulesFiles
 	Settings settings.Settings
 }
 
@@ -40,13 +40,24 @@ func (j job) run(scratch string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	files, err := j.Rules.choose(app, o.rulesFile)
+	if err != nil {
+		return Result{}, err
+	}
 	sourceType := o.sourceType(app)
 	objects, err := j.render(app, o, sourceType)
 	if err != nil {
 		return Result{}, err
 	}
+	if err := j.Settings.Limits.Objects.Check(int64(len(objects))); err != nil {
+		return Result{}, err
+	}
+	diagnostics, err := Apply(files, objects, app.Env.Namespace(), j.Settings.Limits)
+	if err != nil {
+		return Result{}, err
+	}
 	manifests, err := encode(objects, j.Settings.Limits)
-	return Result{Type: string(sourceType), Manifests: manifests}, err
+	return Result{Type: string(sourceType), Manifests: manifests, Diagnostics: diagnostics}, err
 }
 
 func (j job) prepare(repo *repofs.FS, scratch string) (source.App, options, error) {
@@ -81,7 +92,7 @@ func (j job) render(app source.App, o options, sourceType v1alpha1.ApplicationSo
 		return kustomize.Render(app, o.kustomize)
 	default:
 		return directory.Render(app, o.directory, func(file string) bool {
-			return path.Base(file) == defaultRulesFile || file == repofs.Join(app.Dir, o.rulesFile)
+			return path.Base(file) == rulesfile.Name || file == repofs.Join(app.Dir, o.rulesFile)
 		})
 	}
 }
@@ -96,9 +107,6 @@ func releaseNameFor(dir string) string {
 }
 
 func encode(objects []*unstructured.Unstructured, limits settings.Limits) ([]string, error) {
-	if err := limits.Objects.Check(int64(len(objects))); err != nil {
-		return nil, err
-	}
 	manifests := make([]string, len(objects))
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

@@ -112,6 +112,5 @@ func mergePatch(into *v1alpha1.ApplicationSource, patch []byte) error {
 	if err != nil {
 		return err
 	}
-	*into = v1alpha1.ApplicationSource{}
-	return json.Unmarshal(merged, into)
+	return json.Unmarshal(merged, into) // as in Argo CD, a null therefore removes nothing
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/driftrules/driftrules/internal/render/kustomize"
 	"github.com/driftrules/driftrules/internal/render/worker"
 	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // RunIfWorker does not return if this process was started as a worker. Call it first in main, and in TestMain.
@@ -48,7 +49,8 @@ func NewWarm(s settings.Settings, warm int, scratch string) (*Renderer, error) {
 		return nil, err
 	}
 	if s.AllowRemote || s.Helm != "" || s.Kustomize != "" {
-		config.Env = os.Environ() // the programs need their PATH, proxies and credentials
+		// The programs need their PATH, proxies and credentials. Git must not clone from this machine.
+		config.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=https:http:ssh:git", "GIT_TERMINAL_PROMPT=0")
 	}
 	return &Renderer{settings: s, pool: worker.NewPool[job, Result](config)}, nil
 }
@@ -73,7 +75,8 @@ type Result struct {
 	Type string
 	// Manifests holds one object each, as JSON.
 	Manifests []string
-	Warnings  []string
+	// Diagnostics are the warnings and notes of the rules.
+	Diagnostics rules.Diagnostics
 }
 
 // Objects decodes the manifests.
@@ -102,8 +105,8 @@ func (r *Renderer) Directory(ctx context.Context, dir string, app App) ([]*unstr
 }
 
 // Generate renders an app and applies rules to it: what the sidecar returns.
-func (r *Renderer) Generate(ctx context.Context, location Location, app App) (Result, error) {
-	return r.run(ctx, job{Location: location}, app)
+func (r *Renderer) Generate(ctx context.Context, location Location, app App, files RulesFiles) (Result, error) {
+	return r.run(ctx, job{Location: location, Rules: files}, app)
 }
 
 // WithTimeout ends a context at the operator's time limit, with a cause that names it.

@@ -44,10 +44,16 @@ func (l Limit) Check(amount int64) error {
 	return nil
 }
 
-// Exceeded is the refusal.
+// Exceeded is the refusal. It wraps yamlfile.ErrLimit.
 func (l Limit) Exceeded() error {
-	return fmt.Errorf("%s is past the limit of %s (%s)", l.Subject, l.Written, l.Setting)
+	return refusal(fmt.Sprintf("%s is past the limit of %s (%s)", l.Subject, l.Written, l.Setting))
 }
+
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+func (refusal) Unwrap() error { return yamlfile.ErrLimit }
 
 // YAML returns the limit in the form that the YAML readers take.
 func (l Limit) YAML() yamlfile.Limit {

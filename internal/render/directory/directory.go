@@ -123,7 +123,7 @@ func (r *renderer) parse(file string, text []byte) ([]*unstructured.Unstructured
 	switch {
 	case err == nil && isJSON && !json.Valid(text):
 		return nil, fmt.Errorf("%s: a JSON file must hold exactly one object", file)
-	case err == nil || len(objects) > 0 || source.IsLimit(err):
+	case err == nil || len(objects) > 0 || errors.Is(err, yamlfile.ErrLimit):
 		return objects, err
 	case r.isRules(file) || !isJSON && !resemblesManifest(text):
 		return nil, nil

@@ -33,7 +33,7 @@ type release struct {
 
 // Render returns the chart's objects, hooks included. The options must name the release.
 func Render(app source.App, options v1alpha1.ApplicationSourceHelm) ([]*unstructured.Unstructured, error) {
-	options.Namespace = cmp.Or(options.Namespace, app.Env["ARGOCD_APP_NAMESPACE"], "default")
+	options.Namespace = cmp.Or(options.Namespace, app.Env.Namespace())
 	options.KubeVersion = app.Env.KubeVersion(options.KubeVersion)
 	options.APIVersions = app.Env.APIVersions(options.APIVersions)
 	if err := chartutil.ValidateReleaseName(options.ReleaseName); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/render/repofs"
 	"github.com/driftrules/driftrules/internal/render/source"
+	"github.com/driftrules/driftrules/internal/yamlfile"
 )
 
 // fileSystem shows Kustomize a repository as if it were the directory mount, with nothing around it.
@@ -30,7 +31,7 @@ func (f *fileSystem) name(file string) string {
 }
 
 func (f *fileSystem) note(err error) error {
-	if f.refusal == nil && (errors.Is(err, repofs.ErrOutside) || source.IsLimit(err)) {
+	if f.refusal == nil && (errors.Is(err, repofs.ErrOutside) || errors.Is(err, yamlfile.ErrLimit)) {
 		f.refusal = err
 	}
 	return err

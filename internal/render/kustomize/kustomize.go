@@ -176,7 +176,8 @@ func (b build) objects(resources resmap.ResMap) ([]*unstructured.Unstructured, e
 	for _, resource := range resources.Resources() {
 		var content map[string]any
 		if err := resource.YNode().Decode(&content); err != nil {
-			return nil, yamlfile.SyntaxError(resource.CurId().String(), 0, err)
+			oneLine := errors.New(strings.ReplaceAll(err.Error(), "\n", ""))
+			return nil, fmt.Errorf("%s: %w", resource.CurId(), yamlfile.SyntaxError("", 1, oneLine).Err)
 		}
 		text, err := json.Marshal(content)
 		if err != nil {

@@ -2,8 +2,8 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -37,6 +37,9 @@ func (e Env) Name() string {
 	name := e["ARGOCD_APP_NAME"]
 	return name[strings.IndexByte(name, '_')+1:]
 }
+
+// Namespace returns the destination namespace.
+func (e Env) Namespace() string { return cmp.Or(e["ARGOCD_APP_NAMESPACE"], "default") }
 
 // KubeVersion returns the cluster's version, unless the Application overrides it.
 func (e Env) KubeVersion(override string) string {
@@ -72,18 +75,10 @@ func (a App) ReadYAML(name string) ([]byte, error) {
 
 // CheckAliases refuses YAML whose aliases expand past the limits. Other faults are for its real parser to report.
 func (a App) CheckAliases(name string, data []byte) error {
-	if !bytes.ContainsRune(data, '&') || !bytes.ContainsRune(data, '*') {
-		return nil
-	}
-	if _, err := yamlfile.Documents(name, data, a.Settings.Limits.YAML()); IsLimit(err) {
+	if err := yamlfile.CheckAliases(name, data, a.Settings.Limits.YAML()); errors.Is(err, yamlfile.ErrLimit) {
 		return err
 	}
 	return nil
-}
-
-// IsLimit reports whether a file was refused for its cost.
-func IsLimit(err error) bool {
-	return err != nil && (strings.Contains(err.Error(), "(DRIFTRULES_") || strings.Contains(err.Error(), "contains itself"))
 }
 
 // ParseOutput reads objects that a renderer made. The limit on output applies to them, not that on files.

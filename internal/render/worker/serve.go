@@ -18,11 +18,12 @@ const (
 	warmVariable    = "DRIFTRULES_WORKER_WARM"
 
 	exitOutOfMemory = 3
+	longestError    = 1_000_000 // a template can fail with any text
 
 	// maxStack stops endless recursion long before Go's own gigabyte.
 	maxStack = 128 << 20
 	// gcPercent trades memory during a job for speed; restAfter is when an idle worker gives it back.
-	gcPercent = 400
+	gcPercent = 200
 	restAfter = time.Second
 )
 
@@ -75,7 +76,7 @@ func Serve[Job, Result any](handler Handler[Job, Result]) {
 	scratch := os.Getenv(scratchVariable)
 	debug.SetMaxStack(maxStack)
 	debug.SetGCPercent(gcPercent)
-	debug.SetMemoryLimit(memory / 4 * 3) // so that garbage alone never reaches the cap
+	debug.SetMemoryLimit(memory / 10 * 9) // so that garbage alone never reaches the cap
 	guardMemory(memory)
 
 	replies := gob.NewEncoder(os.Stdout)
@@ -131,7 +132,7 @@ func (h Handler[Job, Result]) answer(job Job, scratch string) (answer reply[Resu
 	}()
 	result, err := h.Run(job, scratch)
 	if err != nil {
-		return reply[Result]{Failed: true, Error: err.Error()}
+		return reply[Result]{Failed: true, Error: fmt.Sprintf("%.*v", longestError, err)}
 	}
 	return reply[Result]{Result: result}
 }
