@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -20,6 +21,7 @@ import (
 	"github.com/driftrules/driftrules/internal/render/source"
 	"github.com/driftrules/driftrules/internal/rulesfile"
 	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // job is what a worker is sent. Everything in this file runs there.
@@ -53,6 +55,9 @@ func (j job) run(scratch string) (Result, error) {
 		return Result{}, err
 	}
 	diagnostics, err := Apply(files, objects, app.Env.Namespace(), j.Settings.Limits)
+	if faults, ok := errors.AsType[rules.Diagnostics](err); ok && faults.Err() != nil {
+		return Result{Diagnostics: faults}, nil // as an error they would arrive as mere text
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -5,6 +5,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -130,5 +131,9 @@ func (r *Renderer) run(ctx context.Context, j job, app App) (Result, error) {
 	if j.App, err = json.Marshal(app); err != nil {
 		return Result{}, err
 	}
-	return r.pool.Do(ctx, j)
+	result, err := r.pool.Do(ctx, j)
+	if err = cmp.Or(err, result.Diagnostics.Err()); err != nil {
+		return Result{}, err
+	}
+	return result, nil
 }

@@ -67,12 +67,16 @@ func Apply(files []RulesFile, objects []*unstructured.Unstructured, namespace st
 	if len(files) == 0 {
 		return nil, nil
 	}
-	parsed, errs := make([]*rules.File, len(files)), make([]error, len(files))
+	parsed := make([]*rules.File, len(files))
+	var faults rules.Diagnostics
 	for i, file := range files {
-		parsed[i], errs[i] = rulesfile.Parse(limits, file.Name, file.Data)
+		var err error
+		parsed[i], err = rulesfile.Parse(limits, file.Name, file.Data)
+		found, _ := errors.AsType[rules.Diagnostics](err) // Parse has no other error
+		faults = append(faults, found...)
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
+	if len(faults) > 0 {
+		return nil, faults
 	}
 	joined, err := rules.Join(parsed...)
 	if err != nil {
