@@ -1,15 +1,136 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
 
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/driftrules/driftrules/internal/controller"
+	"github.com/driftrules/driftrules/internal/settings"
 )
 
+type controllerCommand struct {
+	rules                         rulesFlags
+	argo                          argoFlags
+	kubeconfig, context           string
+	namespaces                    []string
+	allNamespaces                 bool
+	dryRun, remove, leaderElect   bool
+	metricsAddress, healthAddress string
+}
+
 func newControllerCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "controller",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.ErrUnsupported },
+	c := &controllerCommand{}
+	cmd := &cobra.Command{
+		Use:   "controller",
+		Short: "Keep a central rules file in step on the Applications in a cluster",
+		Long: `Keep a central rules file in step on the Applications in a cluster.
+
+Each Application that the file's applications blocks select gets their entries
+in spec.ignoreDifferences, after its own, and loses them with the rules. The
+file is reloaded when it changes. The log is JSON, on stderr.
+
+With --server, --argocd-context or $ARGOCD_SERVER, rules are decided on the
+objects in Git, which the Argo CD API gives. Marks need that.`,
+		Example: `  driftrules controller -r driftrules.yaml -n argocd --dry-run
+  driftrules controller -r driftrules.yaml -n argocd --server argocd.example.com
+  driftrules controller --remove -n argocd`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
+	c.rules.register(cmd)
+	c.argo.register(cmd)
+	flags := cmd.Flags()
+	flags.Lookup("server").Usage = "read desired objects from the Argo CD API at `HOST[:PORT]` (default $ARGOCD_SERVER)"
+	flags.StringVar(&c.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default $KUBECONFIG, else ~/.kube/config, else the pod's service account)")
+	flags.StringVar(&c.context, "context", "", "the `NAME` of a context in the kubeconfig")
+	flags.StringSliceVarP(&c.namespaces, "namespace", "n", nil, "manage the Applications in `NAMESPACE`; repeat it for several (default the kubeconfig's, or the pod's)")
+	flags.BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "manage the Applications in every namespace")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "say what would change, and write nothing")
+	flags.BoolVar(&c.remove, "remove", false, "take everything that the controller added off every Application, and exit")
+	flags.BoolVar(&c.leaderElect, "leader-elect", false, "work only while holding a Lease in the first namespace, so that several replicas can run")
+	flags.StringVar(&c.metricsAddress, "metrics-bind-address", "", "serve /metrics on `[HOST]:PORT` (default off)")
+	flags.StringVar(&c.healthAddress, "health-probe-bind-address", "", "serve /healthz and /readyz on `[HOST]:PORT` (default off)")
+	cmd.MarkFlagsMutuallyExclusive("namespace", "all-namespaces")
+	// --remove does not go by the rules, whatever they select.
+	cmd.MarkFlagsMutuallyExclusive("remove", "rules")
+	return cmd
+}
+
+func (c *controllerCommand) run(cmd *cobra.Command) error {
+	paths := c.rules.paths("")
+	if len(paths) == 0 && !c.remove {
+		return errNoRules
+	}
+	cluster, home, err := c.cluster(cmd)
+	if err != nil {
+		return err
+	}
+	if c.remove {
+		return c.runRemove(cmd, cluster)
+	}
+	s, err := settings.FromEnv()
+	if err != nil {
+		return err
+	}
+	options := controller.Options{Cluster: cluster, Rules: paths, Limits: s.Limits, MetricsAddress: c.metricsAddress, HealthAddress: c.healthAddress}
+	if c.leaderElect {
+		options.LeaseNamespace = home
+	}
+	// The server of a person's last argocd login may belong to another cluster, so it is never assumed.
+	if cmp.Or(c.argo.options.Server, c.argo.options.Context, os.Getenv(apiclient.EnvArgoCDServer)) != "" {
+		options.ArgoCD = c.argo.newClient()
+		defer options.ArgoCD.Close()
+	}
+	if err := controller.Run(cmd.Context(), options); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+func (c *controllerCommand) runRemove(cmd *cobra.Command, cluster controller.Cluster) error {
+	suffix := ""
+	if c.dryRun {
+		suffix = " (dry run)"
+	}
+	return controller.Remove(cmd.Context(), cluster, func(name, what string) {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s%s\n", name, what, suffix)
+	})
+}
+
+// cluster also returns the first namespace named, else the kubeconfig's or the pod's.
+func (c *controllerCommand) cluster(cmd *cobra.Command) (cluster controller.Cluster, home string, err error) {
+	for _, namespace := range c.namespaces {
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			return cluster, "", fmt.Errorf("-n %q is not the name of a namespace; for every namespace use -A", namespace)
+		}
+	}
+	loading := clientcmd.NewDefaultClientConfigLoadingRules()
+	loading.ExplicitPath = c.kubeconfig
+	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(loading, &clientcmd.ConfigOverrides{CurrentContext: c.context})
+	cluster = controller.Cluster{DryRun: c.dryRun, Log: slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))}
+	if cluster.Config, err = kubeconfig.ClientConfig(); clientcmd.IsEmptyConfig(err) {
+		return cluster, "", errors.New("no cluster is named: give --kubeconfig, set KUBECONFIG, or run in a pod with a service account")
+	} else if err != nil {
+		return cluster, "", err
+	}
+	if len(c.namespaces) > 0 {
+		cluster.Namespaces = slices.Compact(slices.Sorted(slices.Values(c.namespaces)))
+		return cluster, c.namespaces[0], nil
+	}
+	home, _, err = kubeconfig.Namespace()
+	cluster.Namespaces = []string{home}
+	if c.allNamespaces {
+		cluster.Namespaces = []string{""}
+	}
+	return cluster, home, err
 }

@@ -1,0 +1,66 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	runtimelog "sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+var (
+	argoVersion        = schema.GroupVersion{Group: "argoproj.io", Version: "v1alpha1"}
+	applicationKind    = argoVersion.WithKind("Application")
+	applicationSetKind = argoVersion.WithKind("ApplicationSet")
+)
+
+// A Cluster says where the Applications are.
+type Cluster struct {
+	Config *rest.Config
+	// Namespaces holds at least one. The empty name stands for all.
+	Namespaces []string
+	// DryRun writes nothing: no patch, no Event and no Lease.
+	DryRun bool
+	Log    *slog.Logger
+}
+
+// connect returns the configuration for clients, and sends what their libraries log to our log.
+func (c Cluster) connect() *rest.Config {
+	runtimelog.SetLogger(logr.FromSlogHandler(c.Log.Handler()))
+	klog.SetSlogLogger(c.Log)
+	config := rest.CopyConfig(c.Config)
+	// The API server's own fairness paces us better than client-go's 5 requests a second.
+	config.QPS, config.UserAgent = -1, component
+	return config
+}
+
+// checkListable finds a missing right or CRD now. A cache would retry for ever.
+func (c Cluster) checkListable(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind) error {
+	for _, namespace := range c.Namespaces {
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(newList(kind).GroupVersionKind())
+		if err := reader.List(ctx, list, client.InNamespace(namespace), client.Limit(1)); err != nil {
+			return fmt.Errorf("listing %ss: %w", kind.Kind, err)
+		}
+	}
+	return nil
+}
+
+func newObject(kind schema.GroupVersionKind) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(kind)
+	return object
+}
+
+func newList(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(argoVersion.WithKind(kind.Kind + "List"))
+	return list
+}

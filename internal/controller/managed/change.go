@@ -1,0 +1,114 @@
+package managed
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+)
+
+// A Change brings an Application in step.
+type Change struct {
+	// Patch is a JSON merge patch that holds only for the version that was read. It is nil if nothing changes.
+	Patch []byte
+	// Record is the annotation's value afterwards, and is empty if nothing is then ours.
+	Record string
+
+	// Entries is how many are ours afterwards, of which Added are not there now. Removed are ours only now.
+	Entries, Added, Removed int
+	// Respect says that the sync option is ours afterwards, and HadRespect that it is now.
+	Respect, HadRespect bool
+}
+
+// Adds reports whether the patch puts anything in, rather than only moving or removing.
+func (c Change) Adds() bool { return c.Added > 0 || c.Respect && !c.HadRespect }
+
+// Set returns the change after which exactly what was compiled is ours. The zero Spec releases the Application.
+func (a *Application) Set(compiled ignoredifferences.Spec) (Change, error) {
+	next := record{Respect: compiled.AddRespect}
+	entries := slices.Clone(a.othersEntries)
+	for _, entry := range compiled.Entries {
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&entry)
+		if err != nil {
+			return Change{}, err
+		}
+		entries = append(entries, content)
+		next.Entries = append(next.Entries, digest(content))
+	}
+	next.Empty = a.emptyBefore(next)
+
+	before, after := sets.New(a.ours...), sets.New(next.Entries...)
+	change := Change{
+		Record:  next.String(),
+		Entries: len(next.Entries), Added: after.Difference(before).Len(), Removed: before.Difference(after).Len(),
+		Respect: next.Respect, HadRespect: a.hasOurRespect(),
+	}
+	spec := map[string]any{}
+	if !slices.EqualFunc(entries, a.entries, func(x, y any) bool { return reflect.DeepEqual(x, y) || digest(x) == digest(y) }) {
+		spec[entriesField] = a.listPatch(entriesField, entries)
+	}
+	if change.Respect != change.HadRespect {
+		spec[policyField] = a.policyPatch(change.Respect)
+	}
+	if len(spec) == 0 && change.Record == a.record.String() && a.Enrolled() == (change.Record != "") {
+		return change, nil
+	}
+	var err error
+	change.Patch, err = a.patch(spec, change.Record)
+	return change, err
+}
+
+func (a *Application) patch(spec map[string]any, record string) ([]byte, error) {
+	annotations := map[string]any{Annotation: nil}
+	if record != "" {
+		annotations[Annotation] = record
+	}
+	return json.Marshal(map[string]any{
+		"metadata": map[string]any{"resourceVersion": a.object.GetResourceVersion(), "annotations": annotations},
+		"spec":     spec,
+	})
+}
+
+// emptyBefore names the fields that the next record fills, and that would be empty rather than absent without it.
+func (a *Application) emptyBefore(next record) []string {
+	var empty []string
+	note := func(field string, isEmpty bool) {
+		if isEmpty || a.wasEmpty(field) {
+			empty = append(empty, field)
+		}
+	}
+	if len(next.Entries) > 0 {
+		note(entriesField, a.entries != nil && len(a.entries) == 0)
+	}
+	if next.Respect {
+		note(policyField, a.policy != nil && len(a.policy) == 0)
+		note(optionsField, a.options != nil && len(a.options) == 0)
+	}
+	return empty
+}
+
+func (a *Application) wasEmpty(field string) bool { return slices.Contains(a.record.Empty, field) }
+
+// listPatch returns nil, which deletes the field, for a list that only we had brought about.
+func (a *Application) listPatch(field string, items []any) any {
+	if len(items) == 0 && !a.wasEmpty(field) {
+		return nil
+	}
+	return append([]any{}, items...)
+}
+
+func (a *Application) policyPatch(respect bool) any {
+	options := a.othersOptions
+	if respect {
+		options = append(slices.Clone(options), ignoredifferences.Respect)
+	}
+	list := a.listPatch(optionsField, options)
+	if list == nil && len(a.policy) == 1 && !a.wasEmpty(policyField) {
+		return nil
+	}
+	return map[string]any{optionsField: list}
+}

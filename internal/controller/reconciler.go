@@ -1,0 +1,163 @@
+package controller
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/driftrules/driftrules/internal/argoapi"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+type reconciler struct {
+	cache  client.Reader
+	writer client.Writer
+	rules  func() *rules.File
+	// argoCD is nil unless the API is configured.
+	argoCD *argoapi.Client
+	dryRun bool
+
+	log      *slog.Logger
+	metrics  *metrics
+	memories sync.Map // types.NamespacedName to *memory
+}
+
+// A memory is what is known of an Application between passes. Losing it costs no entry. Only one pass over an
+// Application runs at a time, so it needs no lock.
+type memory struct {
+	uid     types.UID
+	state   state
+	said    string
+	saidAt  time.Time
+	backoff backoff
+	// patched is the resourceVersion that our last patch replaced.
+	patched string
+}
+
+// Reconcile brings one Application in step with the rules in force.
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	app := newObject(applicationKind)
+	err := r.cache.Get(ctx, request.NamespacedName, app)
+	if err != nil || app.GetDeletionTimestamp() != nil {
+		r.forget(request.NamespacedName)
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	m := r.remember(app)
+	if m.patched == app.GetResourceVersion() {
+		// The cache has yet to see our own patch.
+		return reconcile.Result{Requeue: true}, nil
+	}
+	o := r.pass(ctx, app, m)
+	if ctx.Err() == nil {
+		r.report(ctx, app, m, o)
+	}
+	return reconcile.Result{Requeue: o.retry, RequeueAfter: o.retryAfter}, nil
+}
+
+func (r *reconciler) remember(app *unstructured.Unstructured) *memory {
+	key := client.ObjectKeyFromObject(app)
+	if m, ok := r.memories.Load(key); ok && m.(*memory).uid == app.GetUID() {
+		return m.(*memory)
+	}
+	r.forget(key)
+	m := &memory{uid: app.GetUID()}
+	r.memories.Store(key, m)
+	return m
+}
+
+func (r *reconciler) forget(key types.NamespacedName) {
+	if m, ok := r.memories.LoadAndDelete(key); ok {
+		r.metrics.move(m.(*memory).state, unselected)
+	}
+}
+
+func (r *reconciler) pass(ctx context.Context, app *unstructured.Unstructured, m *memory) outcome {
+	d, err := decide(r.rules(), app, func() ([]*unstructured.Unstructured, error) { return r.desired(ctx, app) })
+	if err != nil {
+		return refusal(err)
+	}
+	if d.change.Patch == nil {
+		return settled(d)
+	}
+	objection, err := r.objection(ctx, app, d.change)
+	switch {
+	case err != nil:
+		return outcome{state: failed, message: "cannot tell whether its owner would revert the change", cause: err, retry: true}
+	case objection != "":
+		return outcome{state: skipped, reason: "OwnerWouldRevert", message: objection, retry: settled(d).retry}
+	case r.dryRun:
+		return outcome{state: pending, message: preview(d), retry: settled(d).retry}
+	}
+	if wait := m.backoff.wait(d.change, time.Now()); wait > 0 {
+		return outcome{
+			state: reverted, reason: "Reverted", retryAfter: wait,
+			message: "something keeps reverting spec.ignoreDifferences or the sync options, so the controller is backing off; the Application's managedFields name the writer",
+		}
+	}
+	return r.write(ctx, app, m, d)
+}
+
+func (r *reconciler) desired(ctx context.Context, app *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+	if r.argoCD == nil {
+		return nil, nil
+	}
+	compared, err := r.argoCD.Read(ctx, client.ObjectKeyFromObject(app).String())
+	if err != nil {
+		if !errors.Is(err, argoapi.ErrNotCompared) {
+			r.metrics.argoErrors.Inc()
+		}
+		return nil, err
+	}
+	desired, err := compared.Desired()
+	return desired.Objects, err
+}
+
+// preview leaves out the patch's resourceVersion, so that it is the same for as long as the change is.
+func preview(d decision) string {
+	var patch struct{ Spec json.RawMessage }
+	_ = json.Unmarshal(d.change.Patch, &patch) // we made it
+	return fmt.Sprintf("dry run: %s; would patch spec with %s", describe(d), patch.Spec)
+}
+
+func (r *reconciler) write(ctx context.Context, app *unstructured.Unstructured, m *memory, d decision) outcome {
+	version, err := patch(ctx, r.writer, app, d.change.Patch)
+	switch {
+	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
+		return outcome{state: pending, retry: true}
+	case err != nil:
+		return outcome{state: failed, reason: "PatchFailed", message: "the patch failed, and will be tried again", cause: err, retry: true}
+	}
+	// An admission webhook that undoes the patch leaves the version as it was.
+	if version != app.GetResourceVersion() {
+		m.patched = app.GetResourceVersion()
+	}
+	m.backoff.wrote(d.change, time.Now())
+	r.metrics.patches.Inc()
+	r.logFor(app).Info(describe(d), "reason", "Updated")
+	r.record(ctx, app, corev1.EventTypeNormal, "Updated", describe(d), version)
+	return settled(d)
+}
+
+// patch returns the new resourceVersion. It asks for no more than the metadata back.
+func patch(ctx context.Context, writer client.Writer, app *unstructured.Unstructured, content []byte) (string, error) {
+	target := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: app.GetNamespace(), Name: app.GetName()}}
+	target.SetGroupVersionKind(applicationKind)
+	err := writer.Patch(ctx, target, client.RawPatch(types.MergePatchType, content), client.FieldOwner(component))
+	return target.ResourceVersion, err
+}
+
+func (r *reconciler) logFor(app *unstructured.Unstructured) *slog.Logger {
+	return r.log.With("application", client.ObjectKeyFromObject(app).String())
+}
