@@ -9,11 +9,14 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // A Case is a folder of testdata/cases: rules, the objects in Git and in a cluster, and what must show as drift.
 type Case struct {
 	Name, Dir     string                       `json:"-"`
+	Rules         *rules.File                  `json:"-"`
 	Desired, Live []*unstructured.Unstructured `json:"-"`
 
 	About               string   `json:"about"`
@@ -47,6 +50,9 @@ func Cases(t testing.TB, root string) []Case {
 			return data
 		}
 		if err := yaml.UnmarshalStrict(read("expect.yaml"), &c); err != nil {
+			t.Fatalf("%s: %v", c.Dir, err)
+		}
+		if c.Rules, err = rules.Parse("driftrules.yaml", read("driftrules.yaml")); err != nil {
 			t.Fatalf("%s: %v", c.Dir, err)
 		}
 		slices.Sort(c.Drifted)

@@ -26,6 +26,9 @@ func documents(text []byte) iter.Seq2[int, []byte] {
 			}
 			end += len(content)
 			line++
+			if bytes.HasPrefix(content, []byte("%YAML")) {
+				start, startLine = end, line // a directive is no document
+			}
 		}
 		yield(startLine, text[start:])
 	}

@@ -36,8 +36,9 @@ func MarshalTagged(value any) ([]byte, error) {
 	return Marshal(node)
 }
 
-// misread matches the strings that YAML 1.1, which Kubernetes reads, might take for another type.
-var misread = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|=|<<)$|^[-+]?[0-9][0-9_:.a-fx]*$`)
+// misread matches the strings that YAML 1.1, which Kubernetes reads, might take for another type, and
+// those that the encoder's block style would garble.
+var misread = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|=|<<)$|^[-+]?[0-9][0-9_:.a-fx]*$|^\s|[\x{85}\x{2028}\x{2029}]`)
 
 func nodeFrom(decoder *json.Decoder) (*yaml.Node, error) {
 	token, err := decoder.Token()

@@ -56,7 +56,10 @@ func ForApplication(set rules.Set, app Application) (*Spec, error) {
 		return nil, err
 	}
 	hasRespect := slices.Contains(app.SyncOptions, Respect)
-	options := normalizers.Options{Objects: app.Objects, Namespace: app.Namespace, Respect: hasRespect || set.OnSync == rules.Keep}
+	options := normalizers.Options{
+		Objects: app.Objects, Namespace: app.Namespace,
+		Respect: hasRespect || set.OnSync == rules.Keep, ServerSideApply: slices.Contains(app.SyncOptions, "ServerSideApply=true"),
+	}
 	compiled, err := normalizers.Compile(set, options)
 	if err != nil {
 		return nil, err

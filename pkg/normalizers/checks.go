@@ -103,7 +103,7 @@ func (c *compiler) checkNumbers() {
 	}
 	large := slices.DeleteFunc(slices.Clone(c.index.Objects()), func(object *selection.Object) bool { return !holdsInexactInteger(object.Content) })
 	for _, r := range c.removals {
-		if r.manager != "" || r.pointer != "" && r.tidy == nil {
+		if r.manager != "" || r.pointer != "" && len(r.tidy) == 0 {
 			continue
 		}
 		if i := slices.IndexFunc(large, func(object *selection.Object) bool { return r.scope.Has(object.Key) }); i >= 0 {

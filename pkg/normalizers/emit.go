@@ -31,8 +31,6 @@ func (c *compiler) emit(at site) {
 		for _, path := range c.paths(special) {
 			if !slices.ContainsFunc(general, func(other fieldpath.Path) bool { return sameFields(path, other) }) {
 				c.emitPath(special, path)
-			} else if parent, ok := tidyAfter(special, path); ok && !parent.IsFlatMap(schema.GroupKind{}) {
-				c.emitPath(special, path)
 			}
 		}
 	}
@@ -174,10 +172,7 @@ func (s site) populations() []hazard.Population {
 
 func (c *compiler) add(at site, path fieldpath.Path) {
 	r := c.newRemoval(at, path)
-	if parent, ok := tidyAfter(at, path); ok {
-		r.tidy, r.objects = []tidying{{r.scope, r.guard.OnIdentity(), parent}}, at.kinds
-		r.mayStay = at.seen
-	}
+	r.tidy = c.tidyAfter(at, path)
 	pointer, literal := path.Pointer()
 	switch {
 	case at.rule.OmitWhen != nil:

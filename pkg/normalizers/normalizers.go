@@ -24,6 +24,8 @@ type Options struct {
 	// Respect says that it syncs under RespectIgnoreDifferences=true. That turns on the checks for what
 	// such a sync would lose.
 	Respect bool
+	// ServerSideApply says that it has that sync option, under which Argo CD compares in another way.
+	ServerSideApply bool
 }
 
 // A Result is compiled rules.
@@ -76,7 +78,10 @@ func CompileDefaults(defaults []rules.Rule, options Options) (*Result, error) {
 }
 
 func newCompiler(options Options) *compiler {
-	c := &compiler{respect: options.Respect, populations: map[selection.Scope][]population{}, reported: map[rules.Diagnostic]bool{}}
+	c := &compiler{
+		respect: options.Respect, serverSide: options.ServerSideApply,
+		populations: map[selection.Scope][]population{}, reported: map[rules.Diagnostic]bool{},
+	}
 	if options.Objects != nil {
 		c.index = selection.NewIndex(options.Objects, options.Namespace)
 	}

@@ -23,9 +23,6 @@ type removal struct {
 	manager string
 
 	tidy []tidying
-	// mayStay is set if objects are all that the removal is known to cover, so that they can show tidying to be needless.
-	mayStay bool
-	objects []population
 }
 
 func (c *compiler) newRemoval(at site, paths ...fieldpath.Path) *removal {

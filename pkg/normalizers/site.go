@@ -17,6 +17,7 @@ import (
 type compiler struct {
 	index       *selection.Index // nil without manifests
 	respect     bool
+	serverSide  bool
 	forDefaults bool
 
 	removals    []*removal

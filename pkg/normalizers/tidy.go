@@ -10,20 +10,31 @@ import (
 
 // A tidying deletes a flat map that removals have emptied. Argo CD would compare {} with an absent map, and see drift.
 type tidying struct {
-	scope   selection.Scope
-	guard   selection.Guard
+	at      site
 	flatMap fieldpath.Path
 }
 
+// expression leaves out tests on content, which the removal itself may have changed.
 func (t tidying) expression(scope selection.Scope) string {
-	return slices.Concat(t.scope.GuardWithin(scope), t.guard).Before(t.flatMap.JQ() + " | select(. == {})")
+	return slices.Concat(t.at.scope.GuardWithin(scope), t.at.guard.OnIdentity()).Before(t.flatMap.JQ() + " | select(. == {})")
 }
 
-// tidyAfter returns the flat map that removing a path may empty. Argo CD itself tidies an object's own
-// annotations, and has folded stringData into data by the time it compares.
-func tidyAfter(at site, path fieldpath.Path) (fieldpath.Path, bool) {
+// tidyAfter returns what to tidy after a path is removed.
+func (c *compiler) tidyAfter(at site, path fieldpath.Path) []tidying {
 	parent, flat := path.FlatParent(at.kind())
-	return parent, flat && !parent.Is("metadata", "annotations") && !parent.Is("stringData")
+	switch {
+	case parent.Is("stringData"):
+		return nil // folded into data by the time that Argo CD compares
+	case parent.Is("metadata", "annotations") && !c.serverSide && !path.Last().IsWildcard():
+		return nil // its client-side diff tidies this one map itself, so a pointer is spared the jq
+	case flat:
+		return []tidying{{at, parent}}
+	}
+	var tidy []tidying
+	for _, special := range at.specialKinds() {
+		tidy = append(tidy, c.tidyAfter(special, path)...)
+	}
+	return tidy
 }
 
 // dropNeedlessTidying keeps pointers free of jq where each object in Git has another key in the map.
@@ -36,21 +47,18 @@ func (c *compiler) dropNeedlessTidying() {
 		scope   selection.Scope
 		flatMap string
 	}
-	needed := map[question]bool{}
+	needless := map[question]bool{}
 	for _, r := range c.removals {
-		if r.pointer == "" || !r.mayStay {
-			continue
-		}
-		flatMap := r.tidy[0].flatMap
-		q := question{r.scope, flatMap.String()}
-		if _, asked := needed[q]; !asked {
-			needed[q] = slices.ContainsFunc(r.objects, func(p population) bool {
-				return slices.ContainsFunc(p.objects, func(object *selection.Object) bool { return !removed.sparesKey(object, flatMap) })
-			})
-		}
-		if !needed[q] {
-			r.tidy = nil
-		}
+		r.tidy = slices.DeleteFunc(r.tidy, func(t tidying) bool {
+			if r.pointer == "" || !t.at.seen {
+				return false
+			}
+			q := question{t.at.scope, t.flatMap.String()}
+			if _, asked := needless[q]; !asked {
+				needless[q] = removed.sparesAll(t.at.kinds, t.flatMap)
+			}
+			return needless[q]
+		})
 	}
 }
 
@@ -79,6 +87,12 @@ func (k removedKeys) add(r *removal) {
 			k[place].literals[step.Key] = true
 		}
 	}
+}
+
+func (k removedKeys) sparesAll(kinds []population, flatMap fieldpath.Path) bool {
+	return !slices.ContainsFunc(kinds, func(p population) bool {
+		return slices.ContainsFunc(p.objects, func(object *selection.Object) bool { return !k.sparesKey(object, flatMap) })
+	})
 }
 
 // sparesKey reports whether an object's flat map keeps a key through all removals.
