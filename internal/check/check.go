@@ -12,6 +12,8 @@ const (
 	RoundedNumber     = "rounded-number"
 	NotAPath          = "not-a-path"
 	UnknownKind       = "unknown-kind"
+	BroadIgnore       = "broad-ignore"
+	HiddenDeletions   = "hidden-deletions"
 
 	InvalidRules   = "invalid-rules"
 	InvalidMark    = "invalid-mark"
@@ -43,6 +45,8 @@ var All = []Check{
 	{RoundedNumber, "A rule needs jq on an object that holds an integer above 2^53, which Argo CD's jq rounds.", true},
 	{NotAPath, "A jq expression computes a value instead of naming fields, so it does nothing.", true},
 	{UnknownKind, "A kind looks like a misspelt built-in kind.", true},
+	{BroadIgnore, "From lint: a rule hides more than drift, such as the data of every Secret or the rules of every ClusterRole.", true},
+	{HiddenDeletions, "From lint: a path covers the last-applied annotation, so fields deleted in Git show as Synced.", true},
 	{InvalidRules, "The rules file is malformed.", false},
 	{InvalidMark, "A mark on an object is malformed.", false},
 	{NeedsManifests, "Marks, a conditional managers, or a preset that reads other objects cannot be compiled without the manifests.", false},

@@ -15,6 +15,7 @@ import (
 type compileCommand struct {
 	rules     rulesFlags
 	render    renderFlags
+	app       appFlags
 	write     writeFlags
 	namespace string
 	to        string
@@ -30,8 +31,9 @@ func newCompileCommand() *cobra.Command {
 		Long: `Compile rules into ignoreDifferences, or into argocd-cm keys.
 
 SOURCE is the app: a directory (Kustomize, Helm or plain), a manifest file, or -
-for standard input. With it, patterns and conditions are decided on the objects
-in Git. Without it, they become jq that Argo CD evaluates.
+for standard input; --app reads it from Argo CD instead. With it, patterns and
+conditions are decided on the objects in Git. Without it, they become jq that
+Argo CD evaluates.
 
 What is printed is a fragment to merge, never to apply. --write merges it for
 you, and keeps it in step.`,
@@ -53,11 +55,15 @@ you, and keeps it in step.`,
 	namespaceFlag(cmd, &c.namespace)
 	choiceFlag(cmd, &c.to, "to", "", "print the rules for an Application, or the defaults for argocd-cm", "application", "argocd-cm")
 	choiceFlag(cmd, &c.output, "output", "o", "the format to print", "yaml", "json")
+	c.app.register(cmd)
 	c.write.register(cmd)
 	return cmd
 }
 
 func (c *compileCommand) run(cmd *cobra.Command) error {
+	if c.app.name != "" && (c.source != "" || c.write.requested()) {
+		return errors.New("--app takes the place of SOURCE, and prints its result; give neither SOURCE nor --write with it")
+	}
 	if c.write.requested() {
 		return c.runWrite(cmd)
 	}
@@ -78,14 +84,12 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 }
 
 func (c *compileCommand) forApplication(cmd *cobra.Command, file *rules.File) (*fragment, rules.Diagnostics, error) {
-	app := ignoredifferences.Application{Namespace: c.namespace, Defaults: file.Defaults}
-	if c.source != "" {
-		var err error
-		if app.Objects, err = readSource(cmd, c.source, c.namespace, &c.render); err != nil {
-			return nil, nil, err
-		}
+	set, app, err := c.application(cmd, file)
+	if err != nil {
+		return nil, nil, err
 	}
-	spec, err := ignoredifferences.ForApplication(file.Set, app)
+	app.Defaults = file.Defaults
+	spec, err := ignoredifferences.ForApplication(set, app)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,6 +98,27 @@ func (c *compileCommand) forApplication(cmd *cobra.Command, file *rules.File) (*
 		result.Spec.SyncPolicy = &v1alpha1.SyncPolicy{SyncOptions: []string{ignoredifferences.Respect}}
 	}
 	return result, spec.Diagnostics, nil
+}
+
+// application returns what the source tells of the Application, and the rules that are for it.
+func (c *compileCommand) application(cmd *cobra.Command, file *rules.File) (rules.Set, ignoredifferences.Application, error) {
+	app := ignoredifferences.Application{Namespace: c.namespace}
+	if c.app.name == "" {
+		var err error
+		if c.source != "" {
+			app.Objects, err = readSource(cmd, c.source, c.namespace, &c.render)
+		}
+		return file.Set, app, err
+	}
+	state, err := c.app.read(cmd)
+	if err != nil {
+		return file.Set, app, err
+	}
+	set, setErr := file.For(state.Identity())
+	app, err = state.Desired()
+	// Its stored entries may be from an earlier compile. They are checked, but the fragment must be whole.
+	app.Overrides, app.Entries = app.Entries, nil
+	return set, app, errors.Join(setErr, err)
 }
 
 // forConfigMap reads no SOURCE: defaults hold for every app.

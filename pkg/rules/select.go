@@ -62,3 +62,12 @@ func (f *File) Select(identities ...Application) (*Set, error) {
 	}
 	return &set, nil
 }
+
+// For returns the file's own set, joined with the blocks that select the Application that it belongs to.
+func (f *File) For(identities ...Application) (Set, error) {
+	selected, err := f.Select(identities...)
+	if selected == nil {
+		return f.Set, err
+	}
+	return f.With(*selected)
+}

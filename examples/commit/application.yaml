@@ -1,0 +1,14 @@
+# Keep this in step with shop/driftrules.yaml by running: driftrules compile --write examples/commit
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: shop
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://github.com/driftrules/driftrules
+    path: examples/commit/shop
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: shop
