@@ -1,17 +1,158 @@
 package cli
 
 import (
+	"bytes"
+	"context"
 	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/fieldpath"
+	"github.com/driftrules/driftrules/internal/gitops"
+	"github.com/driftrules/driftrules/internal/gitops/commit"
+	"github.com/driftrules/driftrules/internal/render"
+	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // writeFlags are the flags of compile --write.
-type writeFlags struct{}
+type writeFlags struct {
+	path, at     string
+	adopt, check bool
+	cmd          *cobra.Command
+}
 
-func (f *writeFlags) register(*cobra.Command) {}
+func (f *writeFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
+	flags := cmd.Flags()
+	flags.StringVar(&f.path, "write", "", "edit the Applications and argocd-cm in `PATH`, a file or a directory, instead of printing")
+	flags.StringVar(&f.at, "at", "", "with --write: edit the mapping at `FIELDPATH`, such as applications.shop; --to says how, if its keys do not")
+	flags.BoolVar(&f.adopt, "adopt", false, "with --write: take over the entries that the rules already produce")
+	flags.BoolVar(&f.check, "check", false, "with --write: change nothing, show what is stale, and exit with 1 if anything is")
+	cmd.MarkFlagsMutuallyExclusive("write", "output")
+}
 
 // requested reports whether any of them is given.
-func (f *writeFlags) requested() bool { return false }
+func (f *writeFlags) requested() bool {
+	return f.cmd.Flags().Changed("write") || f.at != "" || f.adopt || f.check
+}
 
-func (c *compileCommand) runWrite(*cobra.Command) error { return errors.ErrUnsupported }
+func (c *compileCommand) runWrite(cmd *cobra.Command) error {
+	options, err := c.writeOptions(cmd)
+	if err != nil {
+		return err
+	}
+	renderer, err := c.render.newRenderer()
+	if err != nil {
+		return err
+	}
+	defer renderer.Close()
+	options.Render = func(ctx context.Context, dir string, app render.App) ([]*unstructured.Unstructured, error) {
+		for _, parameter := range c.render.parameters {
+			if err := app.Set(parameter); err != nil {
+				return nil, err
+			}
+		}
+		return renderer.Directory(ctx, dir, app)
+	}
+
+	plan, err := commit.New(cmd.Context(), options)
+	if found, refused := errors.AsType[rules.Diagnostics](err); refused {
+		printDiagnostics(cmd.ErrOrStderr(), found)
+		return errors.New("no file was changed")
+	} else if errors.Is(err, commit.ErrNoRules) {
+		return errNoRules
+	} else if err != nil {
+		return err
+	}
+	printDiagnostics(cmd.ErrOrStderr(), plan.Diagnostics)
+	if c.write.check {
+		return printStale(cmd.OutOrStdout(), plan.Changes)
+	}
+	if err := gitops.Save(plan.Changes); err != nil {
+		return err
+	}
+	for _, change := range plan.Changes {
+		fmt.Fprintln(cmd.OutOrStdout(), "updated", printable(change.Path))
+	}
+	return nil
+}
+
+func (c *compileCommand) writeOptions(cmd *cobra.Command) (commit.Options, error) {
+	options := commit.Options{Path: c.write.path, Adopt: c.write.adopt, Namespace: c.namespace}
+	if options.Path == "" {
+		return options, errors.New("--at, --adopt and --check need --write, and --write a file or a directory")
+	}
+	s, err := c.render.settings()
+	if err != nil {
+		return options, err
+	}
+	options.Limits = s.Limits
+	if options.At.Path, err = fieldpath.Parse(c.write.at, schema.GroupKind{}); err != nil {
+		return options, fmt.Errorf("--at: %w", err)
+	}
+	if cmd.Flags().Changed("to") {
+		options.At.Kind = gitops.Kind(c.to)
+	}
+	rulesDir, err := c.writeSource(cmd, &options)
+	if err != nil {
+		return options, err
+	}
+	options.RulesPaths, options.NamedRules = c.rules.paths(rulesDir), len(c.rules.files) > 0 || os.Getenv(settings.RulesFileName) != ""
+	if len(options.RulesPaths) > 0 {
+		options.Rules, err = c.rules.load(cmd, rulesDir)
+	}
+	return options, err
+}
+
+// writeSource reads SOURCE into the options, and returns the directory in which to look for rules first.
+func (c *compileCommand) writeSource(cmd *cobra.Command, options *commit.Options) (string, error) {
+	target, err := os.Stat(options.Path)
+	if err != nil {
+		return "", err
+	}
+	source, statErr := os.Stat(c.source)
+	switch {
+	case target.IsDir() && (c.source == "" || statErr == nil && os.SameFile(source, target)):
+		return options.Path, nil
+	case target.IsDir():
+		return "", errors.New("under a directory each Application has its own source.path; leave SOURCE out, or name one file with --write")
+	case c.source == "":
+	case c.source != "-" && statErr == nil && source.IsDir():
+		options.SourceDir = c.source
+	default:
+		options.Objects, err = readSource(cmd, c.source, c.namespace, &c.render)
+	}
+	return c.source, err
+}
+
+// printStale shows the lines that would change. Those around them are left out, since they may hold secrets.
+func printStale(w io.Writer, changes []gitops.Change) error {
+	for _, change := range changes {
+		fmt.Fprintln(w, "stale", printable(change.Path))
+		lines := strings.SplitAfter(string(diff.Diff("old", plainText(change.Old), "new", plainText(change.New))), "\n")
+		const headers = 3
+		for _, line := range lines[min(headers, len(lines)):] {
+			if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+				fmt.Fprint(w, printable(line))
+			}
+		}
+	}
+	if len(changes) > 0 {
+		return errFound
+	}
+	return nil
+}
+
+func plainText(data []byte) []byte {
+	text, _ := yamlfile.Text(data) // it has been read as text before
+	return append(bytes.TrimRight(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), "\n"), '\n')
+}

@@ -13,6 +13,8 @@ import (
 type Outline struct {
 	Text  string
 	Lines []Line
+
+	eol string // for new lines: that of the first line
 }
 
 // A Kind says what a line is to YAML.
@@ -59,8 +61,21 @@ func New(text string) *Outline {
 		o.Lines = append(o.Lines, line)
 		start += len(line.Text) + len(line.EOL)
 	}
+	if o.eol = "\n"; len(o.Lines) > 0 && strings.HasPrefix(o.Lines[0].EOL, "\r") {
+		o.eol = o.Lines[0].EOL
+	}
 	return o
 }
+
+// Like outlines a text that is, or is to be, part of o's, and so takes o's line ends.
+func (o *Outline) Like(text string) *Outline {
+	part := New(text)
+	part.eol = o.eol
+	return part
+}
+
+// Slice returns the text from one line up to another.
+func (o *Outline) Slice(from, to int) string { return o.Text[o.Start(from):o.Start(to)] }
 
 func cutLine(text string) (line, eol string) {
 	for i, r := range text {
@@ -95,14 +110,6 @@ func (o *Outline) Start(line int) int {
 		return len(o.Text)
 	}
 	return o.Lines[line].Start
-}
-
-// EOL returns the line end that the text uses, going by its first line.
-func (o *Outline) EOL() string {
-	if len(o.Lines) > 0 && strings.HasPrefix(o.Lines[0].EOL, "\r") {
-		return o.Lines[0].EOL
-	}
-	return "\n"
 }
 
 // KeyEnd returns the line past the value of the key on a line. Comments that follow the value are not part of it.
@@ -163,7 +170,7 @@ type Edit struct {
 func (o *Outline) Replace(from, to int, lines ...string) Edit {
 	edit := Edit{Start: o.Start(from), End: o.Start(to)}
 	if len(lines) > 0 {
-		edit.Text = strings.Join(lines, o.EOL()) + o.EOL()
+		edit.Text = strings.Join(lines, o.eol) + o.eol
 	}
 	return edit
 }
@@ -182,15 +189,15 @@ func (o *Outline) Apply(edits []Edit) string {
 			continue
 		}
 		out.WriteString(text[done:edit.Start])
-		if open && edit.Start == len(text) && strings.HasSuffix(edit.Text, o.EOL()) && !strings.HasSuffix(out.String(), o.EOL()) {
-			out.WriteString(o.EOL())
+		if open && edit.Start == len(text) && strings.HasSuffix(edit.Text, o.eol) && !strings.HasSuffix(out.String(), o.eol) {
+			out.WriteString(o.eol)
 		}
 		out.WriteString(edit.Text)
 		done = edit.End
 	}
 	out.WriteString(text[done:])
 	if open {
-		return strings.TrimSuffix(out.String(), o.EOL())
+		return strings.TrimSuffix(out.String(), o.eol)
 	}
 	return out.String()
 }

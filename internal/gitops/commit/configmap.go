@@ -1,0 +1,68 @@
+package commit
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"github.com/driftrules/driftrules/internal/gitops/editor"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+const legacyKey = "resource.customizations"
+
+// errOrphaned keeps a forgotten -r from emptying every file.
+var errOrphaned = errors.New("it holds our entries, but the run has no rules file for it; name one with -r, which to remove them need hold only version: 1")
+
+// A configMap gives the defaults to argocd-cm.
+type configMap struct {
+	*planner
+	place *editor.Place
+}
+
+func (c configMap) subject() subject {
+	return subject{"argocd-cm", rules.Position{File: c.place.File.Path, Line: c.place.Line}}
+}
+
+func (c configMap) propose(context.Context) {
+	if c.Rules == nil {
+		return
+	}
+	alone, err := ignoredifferences.ForConfigMap(c.Rules, nil)
+	if err != nil {
+		return
+	}
+	// Taking a key out would bring the legacy entry that it replaces back to life.
+	overLegacy, err := ignoredifferences.ForConfigMap(c.Rules, map[string]string{legacyKey: c.place.Data()[legacyKey]})
+	if err != nil {
+		return
+	}
+	maps.DeleteFunc(alone.Keys, func(key, value string) bool { return overLegacy.Keys[key] != value })
+	c.place.Keys = alone.Keys
+}
+
+func (c configMap) compile(context.Context) error {
+	c.place.Keys = nil
+	if c.Rules == nil && c.place.HadEntries {
+		return errOrphaned
+	} else if c.Rules == nil {
+		return nil
+	}
+	if c.place.Unmarked {
+		if len(c.Rules.Defaults) > 0 {
+			c.report.say(c.subject().position, rules.Warning, notWritten, "argocd-cm does not get the defaults: %v", errUnmarked)
+		}
+		return nil
+	}
+	data, err := ignoredifferences.ForConfigMap(c.Rules, c.place.Data())
+	if err != nil {
+		return err
+	}
+	c.place.Keys = data.Keys
+	c.report.add(subject{}, data.Diagnostics...)
+	if c.place.HadEntries && len(data.Keys) == 0 {
+		c.report.say(c.subject().position, rules.Warning, entriesRemoved, "argocd-cm loses all of our entries, since the rules have no defaults")
+	}
+	return nil
+}
