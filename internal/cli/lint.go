@@ -2,14 +2,124 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/fieldpath"
+	"github.com/driftrules/driftrules/internal/lint"
+	"github.com/driftrules/driftrules/internal/lint/report"
+	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/version"
+	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
+type lintCommand struct {
+	fix, strict bool
+	at          string
+	output      string
+}
+
 func newLintCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "lint",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.ErrUnsupported },
+	c := &lintCommand{}
+	cmd := &cobra.Command{
+		Use:   "lint PATH...",
+		Short: "Find ignore rules that do nothing, or hide more than was meant",
+		Long: `Find ignore rules that do nothing, or hide more than was meant.
+
+PATH is a file, a directory, or - for standard input. Applications,
+ApplicationSets, argocd-cm, the Argo CD chart's values, the operator's ArgoCD
+resource and rules files are read together.
+
+An error is a rule that Argo CD rejects or passes over. A warning is one that
+works, but hides or loses more than was meant. To accept a finding, put the
+comment "# driftrules:allow CHECK" on its line or just above.
+
+The exit code is 1 for errors, and under --strict for warnings too.`,
+		Example: `  driftrules lint .
+  driftrules lint --fix argocd/
+  driftrules lint --strict -o github .
+  driftrules lint --at 'applications.*' values.yaml
+  helm template ./apps | driftrules lint -`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: c.run,
+	}
+	cmd.Flags().BoolVar(&c.fix, "fix", false, "mend the errors whose meaning is beyond doubt, and report the rest")
+	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on warnings too")
+	cmd.Flags().StringVar(&c.at, "at", "", "read the mappings at `FIELDPATH` as an Application's spec, or as argocd-cm's data")
+	choiceFlag(cmd, &c.output, "output", "o", "the format to print", "text", "json", "sarif", "github")
+	return cmd
+}
+
+func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
+	options, err := c.options(cmd, paths)
+	if err != nil {
+		return err
+	}
+	result, err := lint.Run(paths, options)
+	if err != nil {
+		return err
+	}
+	if err := c.print(cmd.OutOrStdout(), result.Findings); err != nil {
+		return err
+	}
+	printLintNotes(cmd.ErrOrStderr(), result)
+	if slices.ContainsFunc(result.Findings, func(f lint.Finding) bool { return c.strict || f.Severity == rules.Error }) {
+		return errFound
+	}
+	return nil
+}
+
+func (c *lintCommand) options(cmd *cobra.Command, paths []string) (lint.Options, error) {
+	s, err := settings.FromEnv()
+	options := lint.Options{Fix: c.fix, Limits: s.Limits}
+	if err != nil {
+		return options, err
+	}
+	if options.At.Path, err = fieldpath.Parse(c.at, schema.GroupKind{}); err != nil {
+		return options, fmt.Errorf("--at %q: %w", c.at, err)
+	}
+	if !slices.Contains(paths, lint.Stdin) {
+		return options, nil
+	}
+	if c.fix {
+		return options, errors.New("--fix changes files, and cannot change standard input")
+	}
+	options.Stdin, err = yamlfile.Read(inputName(lint.Stdin), cmd.InOrStdin(), s.Limits.FileSize.YAML())
+	return options, err
+}
+
+func (c *lintCommand) print(w io.Writer, findings []lint.Finding) error {
+	switch c.output {
+	case "json":
+		return printJSON(w, report.JSON(findings))
+	case "sarif":
+		return printJSON(w, report.SARIF(findings, version.String()))
+	}
+	for _, finding := range findings {
+		line := report.Text(finding)
+		if c.output == "github" {
+			line = report.GitHub(finding)
+		}
+		if _, err := fmt.Fprintln(w, printable(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printLintNotes(w io.Writer, result *lint.Result) {
+	for _, path := range result.Unread {
+		fmt.Fprintln(w, printable(path+": note: this template is not YAML until it is rendered, and was not read"))
+	}
+	for _, finding := range result.Mended {
+		fmt.Fprintln(w, printable(fmt.Sprintf("%s: fixed %s", finding.Position, finding.Check)))
+	}
+	if len(result.Findings) > 0 {
+		fmt.Fprintln(w, report.Summary(result.Findings))
 	}
 }
