@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/fieldpath"
 	"github.com/driftrules/driftrules/internal/kinds"
 )
@@ -58,11 +59,11 @@ var dangerPaths = func() map[string]fieldpath.Path {
 func judgeBreadth(path fieldpath.Path, set kinds.Set, wholesale bool) *fault {
 	for _, d := range dangers {
 		if (wholesale || !d.wholesale) && d.harms(set) && slices.ContainsFunc(d.paths, func(text string) bool { return namesWhole(path, dangerPaths[text]) }) {
-			return &fault{broadIgnore, d.message}
+			return &fault{check.BroadIgnore, d.message}
 		}
 	}
 	if n := len(path); isContainers(path) || isContainer(path) && path.Last().Kind == fieldpath.Every || path.HasSuffix("image") && isContainer(path[:n-1]) {
-		return &fault{broadIgnore, "it hides an image that nobody approved; have the image's updater write to Git, and ignore only the other fields"}
+		return &fault{check.BroadIgnore, "it hides an image that nobody approved; have the image's updater write to Git, and ignore only the other fields"}
 	}
 	return nil
 }
@@ -102,15 +103,15 @@ func judgeWholeContainer(path fieldpath.Path) *fault {
 	if !isContainer(path) {
 		return nil
 	}
-	return &fault{broadIgnore, "it ends on a container, and so hides all of it, the image included; go on to the field, as in | .resources"}
+	return &fault{check.BroadIgnore, "it ends on a container, and so hides all of it, the image included; go on to the field, as in | .resources"}
 }
 
 func judgeManager(name string) *fault {
 	switch name {
 	case "argocd-controller", "argocd-application-controller":
-		return &fault{broadIgnore, "it owns the fields that Argo CD applied, so Git's changes can vanish from the diff; remove it"}
+		return &fault{check.BroadIgnore, "it owns the fields that Argo CD applied, so Git's changes can vanish from the diff; remove it"}
 	case "rollouts-controller":
-		return &fault{broadIgnore, "it owns whole lists of routes, so real changes to them are hidden; name the weights, or use the preset argo-rollouts"}
+		return &fault{check.BroadIgnore, "it owns whole lists of routes, so real changes to them are hidden; name the weights, or use the preset argo-rollouts-istio"}
 	}
 	return nil
 }
@@ -121,5 +122,5 @@ func judgeLastApplied(path fieldpath.Path) *fault {
 	if len(path) == 0 || len(path) > len(lastApplied) || !path.Overlaps(lastApplied) || slices.ContainsFunc(path, func(s fieldpath.Step) bool { return s.Kind == fieldpath.Keys }) {
 		return nil
 	}
-	return &fault{hiddenDeletions, "it covers the last-applied annotation, without which a field deleted in Git shows as Synced; name only the other keys"}
+	return &fault{check.HiddenDeletions, "it covers the last-applied annotation, without which a field deleted in Git shows as Synced; name only the other keys"}
 }

@@ -37,10 +37,8 @@ const (
 	replacedEntry   = "replaced-entry"
 	misspeltRespect = "misspelt-respect"
 
-	failsOnNull     = "fails-on-null"
-	secretTwin      = "secret-twin"
-	hiddenDeletions = "hidden-deletions"
-	broadIgnore     = "broad-ignore"
+	failsOnNull = "fails-on-null"
+	secretTwin  = "secret-twin"
 )
 
 // A Check is one class of finding.
@@ -86,8 +84,8 @@ var Checks = []Check{
 	{check.BreaksSync, rules.Warning, false, "Under Respect, a path covers metadata.managedFields: syncs fail."},
 	{check.RemovedItem, rules.Warning, false, "Under Respect, a path passes through a keyed list: removing an item in Git makes the sync fail."},
 	{secretTwin, rules.Warning, false, "A Secret's stringData is ignored without its data, or under Respect its data without its stringData."},
-	{hiddenDeletions, rules.Warning, false, "A path covers the last-applied annotation, so fields deleted in Git show as Synced."},
-	{broadIgnore, rules.Warning, false, "A path or a manager hides more than drift, such as the data of every Secret."},
+	{check.HiddenDeletions, rules.Warning, false, "A path covers the last-applied annotation, so fields deleted in Git show as Synced."},
+	{check.BroadIgnore, rules.Warning, false, "A path or a manager hides more than drift, such as the data of every Secret."},
 	{check.ShiftedIndex, rules.Warning, false, "An earlier path removes a list item, so a later index names another item."},
 	{failsOnNull, rules.Warning, false, "A jq expression fails where one list is absent, and then ignores nothing in that object."},
 	{check.OneSidedCondition, rules.Warning, false, "A jq condition on labels or annotations is tested on the live and the desired object separately."},

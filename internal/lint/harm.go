@@ -68,7 +68,7 @@ func noWarnings(*entry, ignore) []fault { return nil }
 // firstLoss returns a warning that is about changes being lost, not merely hidden.
 func firstLoss(warnings []fault) *fault {
 	for _, warning := range warnings {
-		if slices.Contains([]string{check.FrozenList, check.BreaksSync, hiddenDeletions}, warning.check) {
+		if slices.Contains([]string{check.FrozenList, check.BreaksSync, check.HiddenDeletions}, warning.check) {
 			return &warning
 		}
 	}

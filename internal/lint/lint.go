@@ -61,13 +61,6 @@ func Run(paths []string, options Options) (*Result, error) {
 	return result, nil
 }
 
-// Site lints one Application or argocd-cm alone.
-func Site(site gitops.Site, limits settings.Limits) []Finding {
-	l := &linter{limits: limits}
-	l.site(site)
-	return l.finish()
-}
-
 // A linter collects the findings of one pass over the files.
 type linter struct {
 	limits       settings.Limits

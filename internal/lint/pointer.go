@@ -36,8 +36,7 @@ func (r reading) mendedAs(text string, then reading) reading {
 	if then.mended != "" {
 		text = then.mended
 	}
-	cause, _, _ := strings.Cut(r.fault.message, "; ")
-	return reading{&fault{r.fault.check, cause + "; write " + text}, text, then.reach}
+	return reading{&fault{r.fault.check, r.fault.cause() + "; write " + text}, text, then.reach}
 }
 
 var (
