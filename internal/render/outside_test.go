@@ -69,10 +69,10 @@ func TestNothingOutsideIsReached(t *testing.T) {
 		"a file dependency":       {dependency("file://" + climb + "/chart"), "", leaves},
 		"an absolute dependency":  {dependency("file://" + outside + "/chart"), "", leaves},
 		"a remote dependency":     {dependency(server.URL), "", remote},
-		"a schema's URL":          {schema(`{"$ref": "` + server.URL + `"}`), "", leaves},
+		"a schema's URL":          {schema(`{"$ref": "` + server.URL + `"}`), "", remote},
 		"a schema's file":         {schema(`{"allOf": [{"\u0024ref": "file://` + outside + `/schema.json"}]}`), "", leaves},
 		"a schema's base":         {schema(`{"$id": "FILE://` + outside + `/schema.json", "$ref": "#/a"}`), "", leaves},
-		"a schema's dialect":      {schema(`{"$schema": "` + server.URL + `"}`), "", leaves},
+		"a schema's dialect":      {schema(`{"$schema": "` + server.URL + `", "$ref": "` + server.URL + `"}`), "", remote},
 		"a subchart's schema": {files{
 			"Chart.yaml": chart, "charts/sub/Chart.yaml": chart, "charts/sub/values.schema.json": `{"$ref": "file://` + outside + `/schema.json"}`,
 		}, "", leaves},
@@ -122,11 +122,12 @@ func TestTemplatesSeeNoClusterNoDNSAndNoEnvironment(t *testing.T) {
 	wantError(t, err, `"env" not defined`)
 }
 
-// serveRemotes serves a manifest at /it.yaml, a Git repository at /org/repo.git, and two versions of a chart.
+// serveRemotes serves /it.yaml, /schema.json, a Git repository at /org/repo.git, and two versions of a chart.
 func serveRemotes(t *testing.T) string {
 	t.Helper()
 	site := files{
 		"it.yaml":                              configMap("file", "x"),
+		"schema.json":                          `{"required": ["remote"]}`,
 		"org/repo.git/base/kustomization.yaml": "resources: [it.yaml]",
 		"org/repo.git/base/it.yaml":            configMap("git", "x"),
 	}.Write(t)
@@ -176,8 +177,10 @@ func TestTheOperatorCanAllowRemotes(t *testing.T) {
 				t.Errorf("got %q, %v; want %q", summary(got), err, want)
 			}
 		}
+		_, err := renderer.Directory(t.Context(), files{"Chart.yaml": chart, "values.schema.json": `{"$ref": "` + url + `/schema.json"}`}.Write(t), render.App{})
+		wantError(t, err, "remote is required")
 		outside := files{"kustomization.yaml": ""}.Write(t)
-		_, err := renderer.Directory(t.Context(), files{"kustomization.yaml": "resources: ['file://" + outside + "']"}.Write(t), render.App{})
+		_, err = renderer.Directory(t.Context(), files{"kustomization.yaml": "resources: ['file://" + outside + "']"}.Write(t), render.App{})
 		wantError(t, err, "transport 'file' not allowed")
 	}
 }

@@ -3,6 +3,7 @@ package settings
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -65,7 +66,7 @@ const largest = 1 << 50
 
 func parseLimit(name, subject, text string) (Limit, error) {
 	quantity, err := resource.ParseQuantity(text)
-	if err != nil || quantity.CmpInt64(1) < 0 || quantity.CmpInt64(largest) > 0 {
+	if err != nil || quantity.CmpInt64(1) < 0 || strings.HasSuffix(text, "m") || quantity.CmpInt64(largest) > 0 {
 		return Limit{}, fmt.Errorf("%s is %q: want a positive quantity, such as 500, 100M or 1Gi", name, text)
 	}
 	return Limit{Max: quantity.Value(), Setting: name, Subject: subject, Written: text}, nil

@@ -48,15 +48,17 @@ func Render(app source.App, options v1alpha1.ApplicationSourceHelm) ([]*unstruct
 		return nil, err
 	}
 	if !options.SkipSchemaValidation {
-		if err := checkSchemas(r.chart); err != nil {
+		if err := r.checkSchemas(r.chart); err != nil {
 			return nil, err
 		}
 	}
 	if app.Settings.Helm != "" {
 		return r.renderWithProgram()
 	}
-	restore := source.CutOffHTTP() // for a schema reference that the check cannot foresee
-	defer restore()
+	if !app.Settings.AllowRemote {
+		restore := source.CutOffHTTP() // a values schema can refer to a URL
+		defer restore()
+	}
 	files, err := r.execute()
 	if err != nil {
 		return nil, err

@@ -3,9 +3,11 @@ package helm
 import (
 	"cmp"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,34 +19,35 @@ var hookEvents = []string{
 	"pre-rollback", "post-rollback", "test", "test-success",
 }
 
+// output is the text of one CRD file or template.
+type output struct {
+	name  string
+	text  []byte
+	isCRD bool
+
+	objects []*unstructured.Unstructured
+	err     error
+}
+
 // objects returns CRDs, manifests and hooks in the order in which Helm prints them.
 // Helm's own sorter would parse every document a second time, which costs more than running the templates.
 func (r release) objects(files map[string]string) ([]*unstructured.Unstructured, error) {
-	var crds, manifests, hooks []*unstructured.Unstructured
-	if !r.options.SkipCrds {
-		for _, crd := range r.chart.CRDObjects() {
-			objects, err := r.app.ParseOutput(crd.Filename, slices.Concat(crd.File.Data, []byte("\n")))
-			if err != nil {
-				return nil, err
-			}
-			crds = append(crds, objects...)
-		}
+	outputs := r.outputs(files)
+	if err := r.parse(outputs); err != nil {
+		return nil, err
 	}
-	var size int64
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		size += int64(len(files[name]))
-		if err := r.app.Settings.Limits.OutputSize.Check(size); err != nil {
-			return nil, err
+	var crds, manifests, hooks []*unstructured.Unstructured
+	for _, o := range outputs {
+		if o.err != nil {
+			return nil, o.err
 		}
-		objects, err := r.app.ParseOutput("the output of "+name, separate(files[name]))
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range objects {
-			events, isHook, _ := unstructured.NestedString(object.Object, "metadata", "annotations", helmrelease.HookAnnotation)
-			if !isHook {
+		for _, object := range o.objects {
+			switch events, isHook, _ := unstructured.NestedString(object.Object, "metadata", "annotations", helmrelease.HookAnnotation); {
+			case o.isCRD:
+				crds = append(crds, object)
+			case !isHook:
 				manifests = append(manifests, object)
-			} else if r.keepsHook(events) {
+			case r.keepsHook(events):
 				hooks = append(hooks, object)
 			}
 		}
@@ -54,11 +57,44 @@ func (r release) objects(files map[string]string) ([]*unstructured.Unstructured,
 	return slices.Concat(crds, manifests, hooks), nil
 }
 
+func (r release) outputs(files map[string]string) []*output {
+	var outputs []*output
+	if !r.options.SkipCrds {
+		for _, crd := range r.chart.CRDObjects() {
+			outputs = append(outputs, &output{name: crd.Filename, text: slices.Concat(crd.File.Data, []byte("\n")), isCRD: true})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		outputs = append(outputs, &output{name: "the output of " + name, text: separate(files[name])})
+	}
+	return outputs
+}
+
+// parse fills in each output's objects. It is most of the work for a large chart, so it uses every core, largest first.
+func (r release) parse(outputs []*output) error {
+	var size int64
+	for _, o := range outputs {
+		size += int64(len(o.text))
+	}
+	if err := r.app.Settings.Limits.OutputSize.Check(size); err != nil {
+		return err
+	}
+	var parsers errgroup.Group
+	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, o := range slices.SortedFunc(slices.Values(outputs), func(a, b *output) int { return len(b.text) - len(a.text) }) {
+		parsers.Go(func() error {
+			o.objects, o.err = r.app.ParseOutput(o.name, o.text)
+			return nil // the caller reports the first in Helm's order
+		})
+	}
+	return parsers.Wait()
+}
+
 // separate tidies a template's output as Helm does: any line that starts with --- ends a document,
 // even if text follows at once, and each document is trimmed.
-func separate(output string) []byte {
-	text := make([]byte, 0, len(output)+len("\n---\n"))
-	for document := range strings.SplitSeq("\n"+strings.TrimSpace(output), "\n---") {
+func separate(printed string) []byte {
+	text := make([]byte, 0, len(printed)+len("\n---\n"))
+	for document := range strings.SplitSeq("\n"+strings.TrimSpace(printed), "\n---") {
 		if document = strings.TrimSpace(document); document == "" {
 			continue
 		}

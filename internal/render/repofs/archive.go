@@ -18,8 +18,10 @@ import (
 	"github.com/driftrules/driftrules/internal/settings"
 )
 
-// maxPadding is how much may follow the end of the tar stream.
-const maxPadding = 1 << 20
+const (
+	maxPadding = 1 << 20 // how much may follow the end of the tar stream
+	maxName    = 4096    // as on Linux
+)
 
 // Unpack reads a repository from a gzipped tar stream.
 // Content past the limit on memory goes to one file in the directory scratch, which is made if need be.
@@ -64,7 +66,7 @@ func (a *archive) unpack(r io.Reader) error {
 			return err
 		}
 		if err := a.add(header, entries); err != nil {
-			return fmt.Errorf("%q: %w", header.Name, err)
+			return fmt.Errorf("%.200q: %w", header.Name, err)
 		}
 	}
 }
@@ -79,6 +81,9 @@ func (a *archive) count(header *tar.Header) error {
 }
 
 func (a *archive) add(header *tar.Header, content io.Reader) error {
+	if len(header.Name) > maxName {
+		return errors.New("the name is too long")
+	}
 	name := path.Clean(header.Name)
 	if !filepath.IsLocal(name) {
 		return ErrOutside
