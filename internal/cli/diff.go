@@ -1,15 +1,63 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
+
+	"github.com/driftrules/driftrules/internal/diff"
 )
 
+type diffCommand struct {
+	state  stateFlags
+	report reportFlags
+}
+
 func newDiffCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "diff",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.ErrUnsupported },
+	c := &diffCommand{}
+	cmd := &cobra.Command{
+		Use:   "diff {SOURCE | --app NAME | --all}",
+		Short: "Show Argo CD's verdict under the rules, and what each rule hid",
+		Long: `Show Argo CD's verdict under the rules, and what each rule hid.
+
+SOURCE is the app: a directory (Kustomize, Helm or plain), a manifest file, or -
+for standard input. Argo CD's own diff code compares it with the objects in
+--live FILE, or else in the kubeconfig's cluster.
+
+--app and --all take the states that the Argo CD server has computed, logged in
+as the argocd CLI is, and apply the rules on top of those that it has stored.
+
+Nothing is ever changed, and Secret values are masked. The exit code is 1 if an
+object is drifted, missing or extra.`,
+		Example: `  driftrules diff apps/shop -n shop
+  driftrules diff desired.yaml --live live.yaml -r driftrules.yaml
+  driftrules diff --app shop -r candidate.yaml
+  driftrules diff --all -l env=prod -o markdown`,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
+	c.state.register(cmd)
+	c.report.register(cmd)
+	return cmd
+}
+
+func (c *diffCommand) run(cmd *cobra.Command) error {
+	file, err := c.state.rules.loadOptional(cmd, c.state.source)
+	if err != nil {
+		return err
+	}
+	comparer, err := diff.NewComparer(file)
+	if err != nil {
+		return err
+	}
+	reports, failures, err := eachApp(cmd, &c.state, file, func(app *diff.App) (*diff.Report, error) { return comparer.Compare(app) })
+	if err != nil {
+		return err
+	}
+	if !c.state.all {
+		return c.report.print(cmd, reports[0])
+	}
+	// Only with every Application compared is a block that selects none of them known to be idle.
+	blocks := file.Applications
+	if c.state.selector != "" || len(failures) > 0 {
+		blocks = nil
+	}
+	return c.report.print(cmd, diff.Join(reports, failures, blocks))
 }

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/report"
+)
+
+// reportFlags are the flags of every command that prints a diff.
+type reportFlags struct {
+	output, color string
+}
+
+func (f *reportFlags) register(cmd *cobra.Command) {
+	choiceFlag(cmd, &f.output, "output", "o", "the format to print", "text", "json", "markdown")
+	choiceFlag(cmd, &f.color, "color", "", "when to color text; auto is on a terminal, unless NO_COLOR is set", "auto", "always", "never")
+}
+
+// print prints a report, and returns the error that gives its exit code.
+func (f *reportFlags) print(cmd *cobra.Command, r *diff.Report) error {
+	printDiagnostics(cmd.ErrOrStderr(), r.Warnings)
+	var err error
+	switch w := cmd.OutOrStdout(); f.output {
+	case "json":
+		err = printJSON(w, r)
+	case "markdown":
+		err = report.Markdown(w, r)
+	default:
+		err = report.Text(w, r, f.color == "always" || f.color == "auto" && isTerminal(w) && os.Getenv("NO_COLOR") == "")
+	}
+	if err = cmp.Or(err, errFailures(r.Failures)); err == nil && r.HasDrift() {
+		return errFound
+	}
+	return err
+}

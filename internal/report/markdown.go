@@ -1,0 +1,115 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/driftrules/driftrules/internal/diff"
+)
+
+const (
+	// markdownBytes leaves room in GitHub's 65,536 characters for the closing lines, and for what a CI job adds.
+	markdownBytes = 60_000
+	// codeWidth keeps one name or message from taking all of that.
+	codeWidth = 500
+)
+
+// A comment takes lines until it is full, and counts the rest.
+type comment struct {
+	strings.Builder
+	leftOut int
+}
+
+// Markdown writes a pull request comment. Where all does not fit, failures and drift come first.
+func Markdown(w io.Writer, r *diff.Report) error {
+	c := &comment{}
+	title := "No drift"
+	if r.HasDrift() {
+		title = "Drift"
+	} else if len(r.Failures) > 0 {
+		title = "Drift unknown"
+	}
+	fmt.Fprintf(c, "### %s\n\n%s\n", title, summary(r))
+
+	var failures, unused []string
+	for _, failure := range r.Failures {
+		failures = append(failures, "- "+code(failure.Application)+": "+code(failure.Message))
+	}
+	for _, name := range r.UnusedRules {
+		unused = append(unused, "- "+code(name))
+	}
+	c.section("**Failed**", failures, "")
+	c.section("**Out of sync**", objectLines(r, false), "")
+	c.section("<details><summary>Ignored changes</summary>", objectLines(r, true), "\n</details>\n")
+	c.section("**Rules that hid nothing**", unused, "")
+	if c.leftOut > 0 {
+		fmt.Fprintf(c, "\n%s did not fit; `-o json` has all.\n", count(c.leftOut, "more line"))
+	}
+	_, err := io.WriteString(w, c.String())
+	return err
+}
+
+func (c *comment) section(opening string, lines []string, closing string) {
+	if len(lines) == 0 || c.leftOut > 0 {
+		c.leftOut += len(lines)
+		return
+	}
+	c.WriteString("\n" + opening + "\n\n")
+	for i, line := range lines {
+		if c.Len()+len(line) > markdownBytes {
+			c.leftOut = len(lines) - i
+			break
+		}
+		c.WriteString(line + "\n")
+	}
+	c.WriteString(closing)
+}
+
+// objectLines lists the ignored changes, or else the objects that are out of sync with their visible changes.
+func objectLines(r *diff.Report, ignored bool) []string {
+	var lines []string
+	for _, object := range r.Objects {
+		var changes []string
+		for _, change := range object.Changes {
+			if (change.IgnoredBy != "") == ignored {
+				changes = append(changes, changeLine(change))
+			}
+		}
+		heading := "- " + code(object.Key().String())
+		if object.Application != "" {
+			heading += " in " + code(object.Application)
+		}
+		if !ignored {
+			heading += ": **" + string(object.Status) + "**"
+		}
+		if len(changes) > 0 || !ignored && object.Status != diff.Synced {
+			lines = append(append(lines, heading), changes...)
+		}
+	}
+	return lines
+}
+
+func changeLine(change diff.Change) string {
+	line := "  - " + code(change.Field) + ": " + sides(change, code, code)
+	if change.Manager != "" {
+		line += ", set by " + code(change.Manager)
+	}
+	if change.IgnoredBy != "" {
+		line += ", ignored by " + code(change.IgnoredBy)
+	}
+	return line
+}
+
+// code puts text in a code span that it cannot close, where no link, mention or HTML takes effect.
+func code(text string) string {
+	text = excerpt([]rune(visible(text)), 0, codeWidth)
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if fence != "`" {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
