@@ -35,7 +35,7 @@ func compileBoth(t *testing.T, args ...string) (argotest.Compiled, error) {
 }
 
 func TestCompileCases(t *testing.T) {
-	needManifests := []string{"autoscaled-only", "marks-accepted"}
+	needManifests := []string{"autoscaled-only", "keda-scaled", "manager-by-pattern", "marks-accepted"}
 	for _, c := range argotest.Cases(t, "../../testdata/cases") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()

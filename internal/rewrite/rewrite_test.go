@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -146,8 +147,10 @@ func TestApplyRefuses(t *testing.T) {
 func TestMarksMeanWhatTheRulesDid(t *testing.T) {
 	for _, c := range argotest.Cases(t, "../../testdata/cases") {
 		file := c.Rules
-		// Defaults are no marks, nor is jq; and Argo CD's own mark outlives a file that does not accept marks.
-		if len(file.Defaults) > 0 || c.Name == "raw-jq" || c.Name == "marks-not-accepted" {
+		// Defaults and jq are no marks, Argo CD's own mark outlives a file that does not accept marks, and an
+		// omitted field shows as deleted until the next sync.
+		unlike := slices.ContainsFunc(file.Rules, func(rule rules.Rule) bool { return rule.Omit || len(rule.JQ) > 0 })
+		if unlike || len(file.Defaults) > 0 || c.Name == "marks-not-accepted" {
 			continue
 		}
 		if _, err := Apply(c.Desired, file, argotest.Namespace); err != nil {

@@ -1,0 +1,4 @@
+version: 1
+defaults:
+  - target: {kind: Widget}
+    paths: [spec.size]

@@ -1,0 +1,3 @@
+version: 1
+rules:
+  - paths: [data.tls.crt]

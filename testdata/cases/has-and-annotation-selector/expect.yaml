@@ -1,0 +1,8 @@
+about: Every part of a target must match.
+driftedWithoutRules:
+- ConfigMap/both
+- ConfigMap/no-key
+- ConfigMap/other-owner
+drifted:
+- ConfigMap/no-key
+- ConfigMap/other-owner

@@ -1,0 +1,3 @@
+version: 1
+rules:
+  - annotations: [{regex: "sum/(a|b)$"}]

@@ -1,0 +1,6 @@
+about: A key regex is unanchored.
+driftedWithoutRules:
+- ConfigMap/inside
+- ConfigMap/outside
+drifted:
+- ConfigMap/outside

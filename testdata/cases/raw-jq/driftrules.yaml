@@ -1,0 +1,4 @@
+version: 1
+rules:
+  - target: {kind: ConfigMap, name: "in-*"}
+    jq: [".data.a, .data.b"]
