@@ -118,7 +118,7 @@ func (s source) insertBefore(mapping, key *yaml.Node, name, value string) *outli
 		name, value = strconv.Quote(name), strconv.Quote(value)
 	}
 	at := s.position(key)
-	edit.End, edit.Text = edit.Start, name+": "+value+s.file.EOL()+strings.Repeat(" ", at.Column-1)
+	edit.End, edit.Text = edit.Start, name+": "+value+s.file.Lines[at.Line-1].EOL+strings.Repeat(" ", at.Column-1)
 	if mapping.Style&yaml.FlowStyle != 0 {
 		edit.Text = name + ": " + value + ", "
 	}
