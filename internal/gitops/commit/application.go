@@ -14,6 +14,7 @@ import (
 	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/editor"
+	"github.com/driftrules/driftrules/internal/yamlfile"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -111,6 +112,7 @@ func (a *application) compile(ctx context.Context) error {
 		a.report.add(a.subject(), withoutSharedMisses(spec.Diagnostics, own)...)
 	}
 	a.reportLosses(set != nil)
+	a.reportPatch()
 	return nil
 }
 
@@ -213,4 +215,12 @@ func (a *application) reportLosses(hasRules bool) {
 		effect = "a sync will overwrite the fields that it still ignores"
 	}
 	a.report.say(about.position, rules.Warning, respectRemoved, "%s loses the %s that we added: %s; to keep the option, write it without our comment", about.name, ignoredifferences.Respect, effect)
+}
+
+// reportPatch warns of an Application that is not whole. Kustomize replaces its lists rather than merge them.
+func (a *application) reportPatch() {
+	isPartial := a.object.GetKind() == "Application" && !a.place.File.Template && yamlfile.Lookup(a.place.Node, "destination") == nil
+	if isPartial && !a.single && !a.place.HadEntries && len(a.place.Entries) > 0 {
+		a.report.say(a.subject().position, rules.Warning, partial, "%s has no destination; if this is a Kustomize patch, its ignoreDifferences will replace those of the Application that it patches", a.subject().name)
+	}
 }

@@ -204,6 +204,9 @@ func (p *planner) jobs(f openFile) []job {
 			jobs = append(jobs, configMap{p, place})
 			continue
 		}
+		if place.Node == nil && !p.single && !f.file.Template {
+			continue // a patch of an Application's metadata
+		}
 		app := p.newApplication(place)
 		jobs, apps = append(jobs, app), append(apps, app)
 	}

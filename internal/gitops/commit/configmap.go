@@ -3,7 +3,9 @@ package commit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/driftrules/driftrules/internal/gitops/editor"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
@@ -55,9 +57,17 @@ func (c configMap) compile(context.Context) error {
 		}
 		return nil
 	}
-	data, err := ignoredifferences.ForConfigMap(c.Rules, c.place.Data())
+	existing, broken := loadable(c.place.Data())
+	data, err := ignoredifferences.ForConfigMap(c.Rules, existing)
 	if err != nil {
 		return err
+	}
+	for _, key := range broken {
+		if _, ours := data.Keys[key]; ours {
+			return fmt.Errorf("we cannot add to the key %s, which Argo CD cannot load; driftrules lint says why", key)
+		} else if len(data.Keys) > 0 {
+			c.report.say(c.subject().position, rules.Warning, notLoaded, "Argo CD cannot load the key %s, and until that is mended loads none of argocd-cm's customizations, ours included; driftrules lint says why", key)
+		}
 	}
 	c.place.Keys = data.Keys
 	c.report.add(subject{}, data.Diagnostics...)
@@ -65,4 +75,15 @@ func (c configMap) compile(context.Context) error {
 		c.report.say(c.subject().position, rules.Warning, entriesRemoved, "argocd-cm loses all of our entries, since the rules have no defaults")
 	}
 	return nil
+}
+
+// loadable parts argocd-cm's data from the keys whose value Argo CD cannot load.
+func loadable(data map[string]string) (rest map[string]string, broken []string) {
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		if _, err := ignoredifferences.Overrides(map[string]string{key: data[key]}); err != nil {
+			broken = append(broken, key)
+			delete(data, key)
+		}
+	}
+	return data, broken
 }

@@ -12,6 +12,8 @@ import (
 const (
 	cannotWrite    = "cannot-write"
 	notWritten     = "not-written"
+	notLoaded      = "not-loaded"
+	partial        = "partial-application"
 	notRendered    = "not-rendered"
 	entriesRemoved = "entries-removed"
 	respectRemoved = "respect-removed"

@@ -140,6 +140,10 @@ func (r *repository) locate(content map[string]any) source {
 	if path = filepath.FromSlash(path); !filepath.IsLocal(path) || content["chart"] != nil {
 		return s
 	}
+	// Every repository has a top, so that path says nothing unless a remote confirms it.
+	if filepath.Clean(path) == "." && (len(r.names) == 0 || !r.mayBe(content)) {
+		return s
+	}
 	for _, root := range r.roots {
 		dir := filepath.Join(root, path)
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
@@ -147,7 +151,7 @@ func (r *repository) locate(content map[string]any) source {
 		}
 		if file := rulesFileOf(content, root, dir); r.mayBe(content) {
 			s.dir, s.rulesFile = dir, file
-		} else if filepath.Clean(path) != "." {
+		} else {
 			s.foreignRules = file
 		}
 		break

@@ -6,6 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
@@ -61,6 +62,9 @@ func (e *Editor) insert(p *Place, in insertion, keys ...string) ([]outline.Edit,
 	kind := yaml.SequenceNode
 	if in.keys {
 		kind = yaml.MappingNode
+	}
+	if p.Kind == gitops.Application && p.Node == nil {
+		return nil, errors.New("it has no spec to write to")
 	}
 	r, err := e.route(p, kind, keys...)
 	if err != nil {

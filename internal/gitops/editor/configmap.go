@@ -75,7 +75,7 @@ func (e *Editor) addKeys(p *Place, s style) ([]outline.Edit, error) {
 }
 
 // extendKeys writes inside the keys that people have. Argo CD reads their values as YAML, and so skips our comments.
-func (e *Editor) extendKeys(p *Place, s style) ([]outline.Edit, error) {
+func (e *Editor) extendKeys(p *Place, _ style) ([]outline.Edit, error) {
 	var edits []outline.Edit
 	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
 		field := e.index.Field(p.Node, key)
@@ -96,7 +96,7 @@ func (e *Editor) extendKeys(p *Place, s style) ([]outline.Edit, error) {
 		if field.Value.Style&yaml.LiteralStyle == 0 || !isLiteral(e.file.Lines[line]) {
 			return nil, fmt.Errorf("we can add to the key %s only if its value is a literal block; write it with |, or move it into the rules file", key)
 		}
-		text, err := extend(valueOf(e.file.Outline, line), e.file.Lines[line].KeyAt+2, ours, s)
+		text, err := extend(valueOf(e.file.Outline, line), e.file.Lines[line].KeyAt+2, ours)
 		if err != nil {
 			return nil, fmt.Errorf("the key %s: %w", key, err)
 		}
@@ -105,7 +105,8 @@ func (e *Editor) extendKeys(p *Place, s style) ([]outline.Edit, error) {
 	return edits, nil
 }
 
-func extend(value *outline.Outline, indent int, ours lists, s style) (string, error) {
+func extend(value *outline.Outline, indent int, ours lists) (string, error) {
+	s := styleOf(value)
 	if i := slices.IndexFunc(value.Lines, func(l outline.Line) bool { return l.Kind != outline.Blank }); i >= 0 {
 		indent = value.Lines[i].Indent
 	}

@@ -36,6 +36,9 @@ func mappingOf(o *outline.Outline, keys []int, indent, end int) mapping {
 	if len(keys) > 0 {
 		last := keys[len(keys)-1]
 		indent, end = o.Lines[last].KeyAt, o.KeyEnd(last)
+		if end < len(o.Lines) && o.Lines[end].Is(outline.End) {
+			end++
+		}
 	}
 	return mapping{o, keys, indent, end}
 }

@@ -112,16 +112,21 @@ func (o *Outline) Start(line int) int {
 	return o.Lines[line].Start
 }
 
-// KeyEnd returns the line past the value of the key on a line. Comments that follow the value are not part of it.
+// KeyEnd returns the line past the value of the key on a line. Comments that follow the value are not part of it,
+// but for the marker that ends a block in it.
 func (o *Outline) KeyEnd(line int) int { return o.end(line, o.Lines[line].KeyAt, true) }
 
 // ItemEnd is KeyEnd for the list item that starts on a line.
 func (o *Outline) ItemEnd(line int) int { return o.end(line, o.Lines[line].Indent, false) }
 
 func (o *Outline) end(line, indent int, takesItems bool) int {
-	end := line + 1
+	end, inBlock := line+1, false
 	for i := end; i < len(o.Lines); i++ {
 		switch l := o.Lines[i]; {
+		case l.Is(Begin):
+			inBlock = true
+		case l.Is(End) && inBlock:
+			end, inBlock = i+1, false
 		case l.Kind == Blank, l.Kind == Comment:
 		case l.Kind == Separator, l.Kind == Code && (l.Indent < indent || l.Indent == indent && (!takesItems || !l.Item)):
 			return end
