@@ -1,14 +1,18 @@
 # Static binaries, and one build cache for building, testing and linting.
 export CGO_ENABLED := 0
 
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+ARCHIVE = driftrules_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
+LDFLAGS = -X github.com/driftrules/driftrules/internal/version.release=$(VERSION)
+
 .DEFAULT_GOAL := help
-.PHONY: help build example test lint e2e bench clean
+.PHONY: help build example test lint e2e bench generate completions dist clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build driftrules and cmp-server into bin/
-	go build -o bin/ ./cmd/...
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 example: ## Compile the example app's rules into ignoreDifferences
 	go run ./cmd/driftrules compile examples/commit/shop
@@ -24,6 +28,22 @@ e2e: ## Run the scenarios on a real Argo CD (ARGOCD_VERSION or ARGOCD_BINARY pic
 
 bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 ./...
+
+generate: ## Rewrite the reference tables, the JSON Schema and the outputs shown in the docs
+	UPDATE=1 go test -count=1 ./docs
+
+completions: ## Write the shells' completion scripts into bin/completions
+	mkdir -p bin/completions
+	GOOS= GOARCH= go build -o bin/completions/generator ./cmd/driftrules
+	for shell in bash zsh fish powershell; do bin/completions/generator completion $$shell > bin/completions/driftrules.$$shell || exit 1; done
+	rm bin/completions/generator
+
+dist: completions ## Pack both binaries for this platform into dist/
+	rm -rf dist/$(ARCHIVE)
+	go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o dist/$(ARCHIVE)/ ./cmd/...
+	cp -R LICENSE README.md plugin.yaml driftrules.schema.json bin/completions dist/$(ARCHIVE)/
+	cd dist/$(ARCHIVE) && tar -czf ../$(ARCHIVE).tar.gz *
+	rm -r dist/$(ARCHIVE)
 
 clean: ## Remove what the build made
 	rm -rf bin dist

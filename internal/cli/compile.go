@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"os"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/spf13/cobra"
@@ -67,6 +68,9 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if c.write.requested() {
 		return c.runWrite(cmd)
 	}
+	if _, err := os.Stat(c.source); err != nil && c.source != "" && c.source != "-" {
+		return err
+	}
 	file, err := c.rules.load(cmd, c.source)
 	if err != nil {
 		return err
@@ -80,7 +84,26 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	printDiagnostics(cmd.ErrOrStderr(), diagnostics)
+	if hint := c.hint(file); hint != "" {
+		cmd.PrintErrln("note:", hint)
+	}
 	return result.print(cmd.OutOrStdout(), c.output)
+}
+
+// hint explains a result that is empty because the file's rules are all for somewhere else.
+func (c *compileCommand) hint(file *rules.File) string {
+	hasOwn, toConfigMap := len(file.Rules) > 0 || file.Marks, c.to == "argocd-cm"
+	switch {
+	case toConfigMap && len(file.Defaults) == 0 && hasOwn:
+		return "the file has no defaults; its rules are for --to application"
+	case toConfigMap || hasOwn || c.app.name != "":
+		return ""
+	case len(file.Defaults) > 0:
+		return "the file has no rules; its defaults are for --to argocd-cm"
+	case len(file.Applications) > 0:
+		return "the file has no rules; its applications blocks are for --write, --app, the sidecar and the controller"
+	}
+	return ""
 }
 
 func (c *compileCommand) forApplication(cmd *cobra.Command, file *rules.File) (*fragment, rules.Diagnostics, error) {

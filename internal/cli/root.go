@@ -26,6 +26,7 @@ func Main() int {
 	context.AfterFunc(ctx, stop)
 
 	root := newRootCommand()
+	root.SetArgs(commandFirst(os.Args[1:]))
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return 0

@@ -98,7 +98,7 @@ func (t target) guardWithin(scope Scope) Guard {
 	if !implies(scope.Kind, t.Kinds.Kind) {
 		guard = append(guard, identityTest(t.Kinds.Kind.JQ(".kind"), "kind"))
 	}
-	if !t.inAnyVersion() {
+	if !t.takesEveryVersion() {
 		guard = append(guard, identityTest(t.version.JQ(`(.apiVersion | tostring | split("/")[-1])`), "apiVersion"))
 	}
 	guard = append(guard, nameTest("name", t.name, scope.Name)...)
@@ -120,7 +120,7 @@ func implies(glob string, p pattern.Pattern) bool {
 	return p.IsAny() || p.Parts() != nil && p.String() == glob || !strings.Contains(glob, "*") && p.Match(glob)
 }
 
-func (t target) inAnyVersion() bool {
+func (t target) takesEveryVersion() bool {
 	version, literal := t.version.Literal()
 	kind, one := t.Kinds.Only()
 	return t.version.IsAny() || literal && one && kinds.IsOnlyVersion(kind, version)

@@ -26,6 +26,11 @@ type Object struct {
 	labels, annotations labels.Set
 }
 
+// InAnyNamespace returns the object's kind and name.
+func (o *Object) InAnyNamespace() manifest.Key {
+	return manifest.Key{GroupKind: o.GroupKind, Name: o.Name}
+}
+
 // An Index finds the objects of a selection without looking at all of them.
 type Index struct {
 	placed  []*unstructured.Unstructured
@@ -34,8 +39,14 @@ type Index struct {
 	byTerm     map[term][]*Object
 	byPrefix   affixes
 	bySuffix   affixes
-	whole      map[Scope][]*Object
+	namesakes  map[manifest.Key]int
+	whole      map[versionedScope][]*Object
 	conditions map[string]map[int]bool
+}
+
+type versionedScope struct {
+	Scope
+	version string
 }
 
 // A term is something exact that an object has: a kind, a namespace, a label's key, or its key and value.
@@ -48,7 +59,8 @@ func NewIndex(objects []*unstructured.Unstructured, namespace string) *Index {
 	x := &Index{
 		placed:     manifest.InNamespace(objects, namespace),
 		byTerm:     map[term][]*Object{},
-		whole:      map[Scope][]*Object{},
+		namesakes:  map[manifest.Key]int{},
+		whole:      map[versionedScope][]*Object{},
 		conditions: map[string]map[int]bool{},
 	}
 	for i, placed := range x.placed {
@@ -65,6 +77,7 @@ func NewIndex(objects []*unstructured.Unstructured, namespace string) *Index {
 }
 
 func (x *Index) add(object *Object) {
+	x.namesakes[object.InAnyNamespace()]++
 	terms := []term{{field: "kind", value: object.Kind}, {field: "group", value: object.Group}, {field: "namespace", value: object.Namespace}, {field: "name", value: object.Name}}
 	for key, value := range object.labels {
 		terms = append(terms, term{"labels", key, value}, term{"labels", key, anyValue})
@@ -80,24 +93,20 @@ func (x *Index) add(object *Object) {
 // Objects returns all objects, in order.
 func (x *Index) Objects() []*Object { return x.objects }
 
-// Namesakes returns the objects that share one's kind and name, itself included.
-func (x *Index) Namesakes(object *Object) []*Object {
-	return slices.DeleteFunc(slices.Clone(x.byTerm[term{field: "name", value: object.Name}]), func(other *Object) bool {
-		return other.GroupKind != object.GroupKind
-	})
-}
+// Namesakes counts the objects that share one's kind and name, itself included.
+func (x *Index) Namesakes(object *Object) int { return x.namesakes[object.InAnyNamespace()] }
 
 // Select returns the objects of a selection, in order. Callers must not change the slice.
 func (x *Index) Select(s Selection) []*Object {
-	if !s.IsWhole() {
+	if !s.InAnyVersion().IsWhole() {
 		return x.search(s)
 	}
 	// Many rules may share one kind.
-	objects, ok := x.whole[s.Scope()]
+	key := versionedScope{s.Scope(), s.version.String()}
+	objects, ok := x.whole[key]
 	if !ok {
-		s, _ = s.InAnyVersion()
 		objects = x.search(s)
-		x.whole[s.Scope()] = objects
+		x.whole[key] = objects
 	}
 	return objects
 }

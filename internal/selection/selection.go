@@ -109,9 +109,11 @@ func readings(text string, kind schema.GroupKind) []fieldpath.Path {
 // NamesNamespace reports whether the target holds only for some namespaces.
 func (s Selection) NamesNamespace() bool { return !s.namespace.IsAny() }
 
-// InAnyVersion returns the selection without its target's version, and whether it had one.
-func (s Selection) InAnyVersion() (Selection, bool) {
-	had := !s.version.IsAny()
+// NamesVersion reports whether the target holds only for some API versions.
+func (s Selection) NamesVersion() bool { return !s.version.IsAny() }
+
+// InAnyVersion returns the selection without its target's version.
+func (s Selection) InAnyVersion() Selection {
 	s.version = pattern.Pattern{}
-	return s, had
+	return s
 }

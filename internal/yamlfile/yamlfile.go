@@ -56,16 +56,20 @@ func CheckAliases(name string, text []byte, limits Limits) error {
 	return err
 }
 
-// follows reports whether sigil stands before a character that can start an anchor's name.
+// follows reports whether sigil may start an anchor or an alias: before a name, and not inside a word or a URL.
 func follows(text []byte, sigil byte) bool {
-	for {
-		i := bytes.IndexByte(text, sigil)
-		if i < 0 || i == len(text)-1 {
+	for at := 0; ; at++ {
+		i := bytes.IndexByte(text[at:], sigil)
+		if at += i; i < 0 || at == len(text)-1 {
 			return false
 		}
-		text = text[i+1:]
-		if c := text[0]; c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' {
+		inWord := at > 0 && (isAlphanumeric(text[at-1]) || text[at-1] == '/' || text[at-1] == '.')
+		if next := text[at+1]; !inWord && (isAlphanumeric(next) || next == '_' || next == '-') {
 			return true
 		}
 	}
+}
+
+func isAlphanumeric(c byte) bool {
+	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }

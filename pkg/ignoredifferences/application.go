@@ -65,19 +65,17 @@ func ForApplication(set rules.Set, app Application) (*Spec, error) {
 		return nil, err
 	}
 	spec := &Spec{Diagnostics: compiled.Diagnostics}
-	hasEntry := len(compiled.Entries) > 0
-	if options.Respect {
-		reached, hazards := checkDefaults(app.Defaults, options)
-		spec.Diagnostics = append(spec.Diagnostics, hazards...)
-		spec.AddRespect = !hasRespect && (hasEntry || reached || app.RespectAhead)
-	}
-
 	others := newNeighbours(set, app)
 	for _, entry := range compiled.Entries {
 		if entry, needed := others.complete(entry); needed {
 			spec.Entries = append(spec.Entries, entry)
 		}
 	}
+	reached, found := checkDefaults(app.Defaults, options, spec.Entries)
+	spec.Diagnostics = append(spec.Diagnostics, found...)
+
+	hasEntry := len(compiled.Entries) > 0
+	spec.AddRespect = options.Respect && !hasRespect && (hasEntry || reached || app.RespectAhead)
 	if hasRespect || spec.AddRespect {
 		others.checkHazards(spec.AddRespect)
 	} else if set.OnSync == "" && hasEntry {
@@ -101,19 +99,23 @@ func checkOnSync(set rules.Set, syncOptions []string) error {
 	}}
 }
 
-// checkDefaults reports whether any default reaches the Application, and what its Respect makes of them.
-func checkDefaults(defaults []rules.Rule, options normalizers.Options) (bool, rules.Diagnostics) {
-	if len(defaults) == 0 {
+// checkDefaults reports whether any default reaches the Application, and what its Respect and our entries,
+// which Argo CD applies first, make of them. The rest is said when argocd-cm is compiled.
+func checkDefaults(defaults []rules.Rule, options normalizers.Options, ours []v1alpha1.ResourceIgnoreDifferences) (bool, rules.Diagnostics) {
+	earlier := newNeighbours(rules.Set{}, Application{Entries: ours})
+	if len(defaults) == 0 || !options.Respect && len(earlier.items) == 0 {
 		return false, nil
 	}
 	compiled, err := normalizers.CompileDefaults(defaults, options)
-	found, refused := errors.AsType[rules.Diagnostics](err)
-	if !refused {
-		found = compiled.Diagnostics
+	if found, refused := errors.AsType[rules.Diagnostics](err); refused {
+		compiled = &normalizers.Result{Diagnostics: found}
 	}
-	// The rest is said when argocd-cm is compiled.
+	for _, entry := range compiled.Entries {
+		earlier.complete(entry)
+	}
 	underRespect := []string{check.FrozenList, check.FrozenObject, check.BreaksSync, check.RemovedItem}
-	return refused || len(compiled.Entries) > 0, slices.DeleteFunc(found, func(d rules.Diagnostic) bool { return !slices.Contains(underRespect, d.Check) })
+	hazards := slices.DeleteFunc(compiled.Diagnostics, func(d rules.Diagnostic) bool { return !options.Respect || !slices.Contains(underRespect, d.Check) })
+	return err != nil || len(compiled.Entries) > 0, append(hazards, earlier.diagnostics...)
 }
 
 func syncOverwrites(set rules.Set) rules.Diagnostic {

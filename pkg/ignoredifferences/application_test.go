@@ -241,6 +241,7 @@ func TestBesideOthersEntries(t *testing.T) {
 		{"onSync: keep\nallow: [frozen-list]\nrules: [{paths: [spec.a]}]", hazardous, nil, "[{group: '*', kind: '*', jsonPointers: [/spec/a]}]", ""},
 		{"onSync: keep", hazardous, []string{ignoredifferences.Respect}, "", "warning frozen-list"},
 		{"onSync: keep", hazardous, nil, "", ""},
+		{"rules: [{paths: ['l[name=a]']}]\ndefaults: [{paths: [/l/0/a]}]", "", nil, "", "error shifted-index"},
 	} {
 		spec, said := compile(t, parse(t, test.file), ignoredifferences.Application{Entries: entriesOf(t, test.theirs), SyncOptions: test.options})
 		if said != test.said || spec != nil && !cmp.Equal(spec.Entries, entriesOf(t, test.want)) {

@@ -98,8 +98,8 @@ func (n *neighbours) checkShift(scope selection.Scope, rule *rules.Rule, paths .
 	}
 	found := rules.Diagnostic{
 		Position: rule.Position, Severity: rules.Error, Check: check.ShiftedIndex,
-		Message: fmt.Sprintf("the existing entry %q removes a list item first, so this rule's index would name another item; "+
-			"choose the item by content, as in [name=app], move that entry into the rules file, or add allow: [%s]", n.items[i].text, check.ShiftedIndex),
+		Message: fmt.Sprintf("the entry %q removes a list item before this rule runs, so its index would name another item; "+
+			"choose the item by content, as in [name=app], put both under rules, or add allow: [%s]", n.items[i].text, check.ShiftedIndex),
 	}
 	if !slices.Contains(n.diagnostics, found) {
 		n.diagnostics = append(n.diagnostics, found)

@@ -59,6 +59,7 @@ func distinct(removals []*removal) []*removal {
 			return false
 		}
 		first[key].rules = appendRules(first[key].rules, r.rules)
+		first[key].tidy = append(first[key].tidy, r.tidy...)
 		return true
 	})
 }

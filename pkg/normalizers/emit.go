@@ -3,9 +3,6 @@ package normalizers
 import (
 	"encoding/json"
 	"slices"
-	"strconv"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/fieldpath"
@@ -46,40 +43,6 @@ func sameFields(a, b fieldpath.Path) bool {
 	return okA && okB && pointerA == pointerB || a.String() == b.String()
 }
 
-// kind returns the site's one kind, or the empty kind if it has several.
-func (s site) kind() schema.GroupKind {
-	set := s.scope.Kinds()
-	if kind, ok := set.Only(); ok {
-		return kind
-	}
-	if name, ok := set.Kind.Literal(); ok && set.Builtins() == nil {
-		return schema.GroupKind{Group: s.scope.Group, Kind: name}
-	}
-	return schema.GroupKind{}
-}
-
-// unlikeOthers are the built-in kinds with flat maps of their own, or a pod template in a place of their own.
-var unlikeOthers = []schema.GroupKind{
-	fieldpath.ConfigMap, fieldpath.Secret, fieldpath.Service, {Group: "batch", Kind: "CronJob"}, {Kind: "PodTemplate"},
-}
-
-// specialKinds splits a site of several kinds into those that may need paths of their own.
-func (s site) specialKinds() []site {
-	if !s.kind().Empty() {
-		return nil
-	}
-	var sites []site
-	for _, p := range s.kinds {
-		sites = append(sites, site{rule: s.rule, scope: s.scope.OfKind(p.Kind), seen: true, kinds: []population{p}})
-	}
-	for _, kind := range unlikeOthers {
-		if !s.seen && s.scope.Kinds().Has(kind) {
-			sites = append(sites, site{rule: s.rule, scope: s.scope.OfKind(kind), guard: s.guard})
-		}
-	}
-	return sites
-}
-
 // paths returns what the rule names in the site's kind, on a pod template that is known to be one too.
 func (c *compiler) paths(at site) []fieldpath.Path {
 	paths, err := fields.Of(at.rule, at.kind())
@@ -90,20 +53,11 @@ func (c *compiler) paths(at site) []fieldpath.Path {
 	if len(at.rule.Annotations)+len(at.rule.Labels) == 0 {
 		return paths
 	}
-	if template, ok := c.podTemplate(at); ok {
+	if template, ok := at.podTemplate(); ok {
 		keys, _ := fields.Keys(at.rule, template) // fields.Of has read the same keys
 		paths = append(paths, keys...)
 	}
 	return paths
-}
-
-func (c *compiler) podTemplate(at site) (fieldpath.Path, bool) {
-	kind := at.kind()
-	if kind.Empty() || kinds.IsBuiltin(kind) {
-		return kinds.PodTemplate(kind)
-	}
-	// The objects of one kind are alike in whether they can have one.
-	return fields.CustomTemplate, slices.ContainsFunc(at.kinds, func(p population) bool { return hazard.HoldsList(fields.CustomContainers, p.Objects) })
 }
 
 var (
@@ -152,7 +106,7 @@ func (c *compiler) emitPath(at site, path fieldpath.Path) {
 	}
 	for _, p := range at.kinds {
 		for _, object := range p.objects {
-			own := siteOf(at.rule, object, at.scope.Namespace != "" || len(c.index.Namesakes(object)) > 1)
+			own := siteOf(at.rule, object, at.scope.Namespace != "" || c.index.Namesakes(object) > 1)
 			for _, narrowed := range hazard.Narrow(path, p.Kind, object.Content) {
 				if object.Name != "" {
 					c.add(own, narrowed)
@@ -160,14 +114,6 @@ func (c *compiler) emitPath(at site, path fieldpath.Path) {
 			}
 		}
 	}
-}
-
-func (s site) populations() []hazard.Population {
-	populations := make([]hazard.Population, len(s.kinds))
-	for i, p := range s.kinds {
-		populations[i] = p.Population
-	}
-	return populations
 }
 
 func (c *compiler) add(at site, path fieldpath.Path) {
@@ -187,21 +133,6 @@ func (c *compiler) add(at site, path fieldpath.Path) {
 		r.jq = path.JQ()
 	}
 	c.removals = append(c.removals, r)
-}
-
-// pointerIsExact reports whether no key of the path, such as "0", could be taken for an index.
-func (s site) pointerIsExact(path fieldpath.Path) bool {
-	for i, step := range path {
-		if _, err := strconv.Atoi(step.Key); step.Kind != fieldpath.Key || err != nil {
-			continue
-		}
-		parent := path[:i]
-		seenAsMap := len(s.kinds) > 0 && !slices.ContainsFunc(s.kinds, func(p population) bool { return hazard.HoldsList(parent, p.Objects) })
-		if !seenAsMap && !parent.IsFlatMap(s.kind()) && kinds.SchemaOf(s.kind()).ShapeAt(parent) != kinds.Map {
-			return false
-		}
-	}
-	return true
 }
 
 func (c *compiler) emitJQ(at site, expression string) {

@@ -1,30 +1,18 @@
 package normalizers
 
 import (
-	"errors"
-	"regexp"
 	"slices"
+	"strconv"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/fieldpath"
+	"github.com/driftrules/driftrules/internal/fields"
 	"github.com/driftrules/driftrules/internal/hazard"
+	"github.com/driftrules/driftrules/internal/kinds"
 	"github.com/driftrules/driftrules/internal/selection"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
-
-// A compiler collects the removals that rules ask for.
-type compiler struct {
-	index       *selection.Index // nil without manifests
-	respect     bool
-	serverSide  bool
-	forDefaults bool
-
-	removals    []*removal
-	populations map[selection.Scope][]population
-	diagnostics rules.Diagnostics
-	reported    map[rules.Diagnostic]bool
-}
 
 // A site is where a rule applies: a scope, less what a guard leaves out.
 type site struct {
@@ -40,76 +28,8 @@ type site struct {
 type population struct {
 	hazard.Population
 	objects []*selection.Object
-}
-
-func (c *compiler) rule(rule *rules.Rule) {
-	selections, err := selection.Of(rule)
-	if err != nil {
-		c.refuse(rule, check.InvalidRules, "%v", err)
-		return
-	}
-	matched := false
-	for _, s := range selections {
-		switch {
-		case c.index == nil:
-			c.guarded(rule, s)
-		case !c.forDefaults:
-			matched = c.decided(rule, s) || matched
-		case len(c.index.Select(s)) > 0:
-			c.guarded(rule, s)
-		}
-	}
-	if c.index != nil && !c.forDefaults && !matched && rule.Preset == "" {
-		c.report(rule, rules.Note, check.NoMatch, "no object in the manifests matches the target")
-	}
-}
-
-// decided settles a selection on the desired objects, and reports whether it has any.
-func (c *compiler) decided(rule *rules.Rule, s selection.Selection) bool {
-	s = c.withoutNeedlessParts(rule, s)
-	objects := c.index.Select(s)
-	switch scope := s.Scope(); {
-	case rule.Preset != "" && len(objects) == 0:
-	case s.IsWhole() && !scope.HasGlob():
-		if c.populations[scope] == nil {
-			c.populations[scope] = byKind(objects)
-		}
-		c.emit(site{rule: rule, scope: scope, seen: true, kinds: c.populations[scope]})
-	default:
-		for _, object := range objects {
-			c.emitFor(rule, object, s.NamesNamespace() || !c.holdsNamesakes(objects, object))
-		}
-	}
-	return len(objects) > 0
-}
-
-// withoutNeedlessParts drops a version that all of the objects have, and a namespace that none of them can have.
-func (c *compiler) withoutNeedlessParts(rule *rules.Rule, s selection.Selection) selection.Selection {
-	s, dropped := c.index.WithoutImpossibleNamespace(s)
-	if dropped {
-		c.report(rule, rules.Note, check.Corrected, "a %s has no namespace; read without one", s.Kinds.Kind)
-	}
-	if wider, had := s.InAnyVersion(); had && len(c.index.Select(wider)) == len(c.index.Select(s)) {
-		return wider
-	}
-	return s
-}
-
-// holdsNamesakes reports whether objects, which are in order, hold all that share the kind and name of one of them.
-func (c *compiler) holdsNamesakes(objects []*selection.Object, object *selection.Object) bool {
-	namesakes := c.index.Namesakes(object)
-	return len(namesakes) <= len(objects) && !slices.ContainsFunc(namesakes, func(other *selection.Object) bool {
-		_, found := slices.BinarySearchFunc(objects, other, func(a, b *selection.Object) int { return a.Order - b.Order })
-		return !found
-	})
-}
-
-// emitFor applies a rule to one object by its exact name.
-func (c *compiler) emitFor(rule *rules.Rule, object *selection.Object, withNamespace bool) {
-	// An entry without a name would cover the whole kind, and Argo CD never compares a generated name.
-	if object.Name != "" {
-		c.emit(siteOf(rule, object, withNamespace))
-	}
+	// runsPods is set if one of them has a pod template where a custom resource would.
+	runsPods bool
 }
 
 func siteOf(rule *rules.Rule, object *selection.Object, withNamespace bool) site {
@@ -129,64 +49,73 @@ func byKind(objects []*selection.Object) []population {
 		}
 		kinds[i].Objects = append(kinds[i].Objects, object.Content)
 		kinds[i].objects = append(kinds[i].objects, object)
+		kinds[i].runsPods = kinds[i].runsPods || fields.CustomContainers.Exists(object.Content)
 	}
 	return kinds
 }
 
-// guarded leaves it to Argo CD to decide a selection, with jq.
-func (c *compiler) guarded(rule *rules.Rule, s selection.Selection) {
-	if s.NeedsOthers() {
-		c.refuse(rule, check.NeedsManifests, "it depends on the app's other objects; %s, or name the objects in a rule of your own", c.howToGiveManifests())
-		return
+// kind returns the site's one kind, or the empty kind if it has several.
+func (s site) kind() schema.GroupKind {
+	set := s.scope.Kinds()
+	if kind, ok := set.Only(); ok {
+		return kind
 	}
-	guard, selectsAny := s.Guard()
-	if !selectsAny || !c.checkFrozenObject(site{rule: rule}) {
-		return
+	if name, ok := set.Kind.Literal(); ok && set.Builtins() == nil {
+		return schema.GroupKind{Group: s.scope.Group, Kind: name}
 	}
-	if guard.OnContent() {
-		c.warn(rule, check.OneSidedCondition, "Argo CD tests its condition on the live and the desired object separately: where they disagree it shows false drift, "+
-			"and a sync under RespectIgnoreDifferences=true can delete the field; "+c.howToGiveManifests()+", target by name")
-	}
-	c.emit(site{rule: rule, scope: s.Scope(), guard: guard})
+	return schema.GroupKind{}
 }
 
-func (c *compiler) howToGiveManifests() string {
-	if c.forDefaults {
-		return "move it from defaults to rules and compile with the manifests"
-	}
-	return "compile with the manifests"
+// unlikeOthers are the built-in kinds with flat maps of their own, or a pod template in a place of their own.
+var unlikeOthers = []schema.GroupKind{
+	fieldpath.ConfigMap, fieldpath.Secret, fieldpath.Service, {Group: "batch", Kind: "CronJob"}, {Kind: "PodTemplate"},
 }
 
-// An argocd-cm key takes one exact kind. Anything else in it, such as an underscore, makes all overrides fail to load.
-var (
-	keyGroup = regexp.MustCompile(`^[a-z0-9.-]{0,140}$`)
-	keyKind  = regexp.MustCompile(`^[A-Z][A-Za-z0-9-]{0,62}$`)
-)
-
-// defaultsScope returns the narrowest scope that argocd-cm has a key for.
-func defaultsScope(scope selection.Scope) selection.Scope {
-	if keyGroup.MatchString(scope.Group) && keyKind.MatchString(scope.Kind) {
-		return selection.Scope{Group: scope.Group, Kind: scope.Kind}
+// specialKinds splits a site of several kinds into those that may need paths of their own.
+func (s site) specialKinds() []site {
+	if !s.kind().Empty() {
+		return nil
 	}
-	return selection.Everything
-}
-
-func (c *compiler) marks(set rules.Set) {
-	if c.index == nil {
-		c.diagnostics = append(c.diagnostics, rules.Diagnostic{
-			Position: set.Position, Severity: rules.Error, Check: check.NeedsManifests,
-			Message: "marks are written on the objects; compile with the manifests, or remove marks: true",
-		})
-		return
+	var sites []site
+	for _, p := range s.kinds {
+		sites = append(sites, site{rule: s.rule, scope: s.scope.OfKind(p.Kind), seen: true, kinds: []population{p}})
 	}
-	for _, object := range c.index.Objects() {
-		marks, err := rules.Marks(&unstructured.Unstructured{Object: object.Content})
-		if faults, ok := errors.AsType[rules.Diagnostics](err); ok {
-			c.diagnostics = append(c.diagnostics, faults...)
-		}
-		for i := range marks {
-			marks[i].Allow = append(marks[i].Allow, set.Allow...)
-			c.emitFor(&marks[i], object, len(c.index.Namesakes(object)) > 1)
+	for _, kind := range unlikeOthers {
+		if !s.seen && s.scope.Kinds().Has(kind) {
+			sites = append(sites, site{rule: s.rule, scope: s.scope.OfKind(kind), guard: s.guard})
 		}
 	}
+	return sites
+}
+
+func (s site) podTemplate() (fieldpath.Path, bool) {
+	kind := s.kind()
+	if kind.Empty() || kinds.IsBuiltin(kind) {
+		return kinds.PodTemplate(kind)
+	}
+	// The objects of one kind are alike in whether they can have one.
+	return fields.CustomTemplate, slices.ContainsFunc(s.kinds, func(p population) bool { return p.runsPods })
+}
+
+func (s site) populations() []hazard.Population {
+	populations := make([]hazard.Population, len(s.kinds))
+	for i, p := range s.kinds {
+		populations[i] = p.Population
+	}
+	return populations
+}
+
+// pointerIsExact reports whether no key of the path, such as "0", could be taken for an index.
+func (s site) pointerIsExact(path fieldpath.Path) bool {
+	for i, step := range path {
+		if _, err := strconv.Atoi(step.Key); step.Kind != fieldpath.Key || err != nil {
+			continue
+		}
+		parent := path[:i]
+		seenAsMap := len(s.kinds) > 0 && !slices.ContainsFunc(s.kinds, func(p population) bool { return hazard.HoldsList(parent, p.Objects) })
+		if !seenAsMap && !parent.IsFlatMap(s.kind()) && kinds.SchemaOf(s.kind()).ShapeAt(parent) != kinds.Map {
+			return false
+		}
+	}
+	return true
 }

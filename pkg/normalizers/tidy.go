@@ -45,6 +45,7 @@ func (c *compiler) dropNeedlessTidying() {
 	}
 	type question struct {
 		scope   selection.Scope
+		first   *selection.Object // tells apart the namesakes that share a scope
 		flatMap string
 	}
 	needless := map[question]bool{}
@@ -53,7 +54,10 @@ func (c *compiler) dropNeedlessTidying() {
 			if r.pointer == "" || !t.at.seen {
 				return false
 			}
-			q := question{t.at.scope, t.flatMap.String()}
+			if len(t.at.kinds) == 0 {
+				return true
+			}
+			q := question{t.at.scope, t.at.kinds[0].objects[0], t.flatMap.String()}
 			if _, asked := needless[q]; !asked {
 				needless[q] = removed.sparesAll(t.at.kinds, t.flatMap)
 			}

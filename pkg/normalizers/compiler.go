@@ -1,0 +1,150 @@
+package normalizers
+
+import (
+	"errors"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/manifest"
+	"github.com/driftrules/driftrules/internal/selection"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// A compiler collects the removals that rules ask for.
+type compiler struct {
+	index       *selection.Index // nil without manifests
+	respect     bool
+	serverSide  bool
+	forDefaults bool
+
+	removals    []*removal
+	populations map[selection.Scope][]population
+	diagnostics rules.Diagnostics
+	reported    map[rules.Diagnostic]bool
+}
+
+func (c *compiler) rule(rule *rules.Rule) {
+	selections, err := selection.Of(rule)
+	if err != nil {
+		c.refuse(rule, check.InvalidRules, "%v", err)
+		return
+	}
+	matched := false
+	for _, s := range selections {
+		switch {
+		case c.index == nil:
+			c.guarded(rule, s)
+		case !c.forDefaults:
+			matched = c.decided(rule, s) || matched
+		case len(c.index.Select(s)) > 0:
+			c.guarded(rule, s)
+		}
+	}
+	if c.index != nil && !c.forDefaults && !matched && rule.Preset == "" {
+		c.report(rule, rules.Note, check.NoMatch, "no object in the manifests matches the target")
+	}
+}
+
+// decided settles a selection on the desired objects, and reports whether it has any.
+func (c *compiler) decided(rule *rules.Rule, s selection.Selection) bool {
+	s = c.withoutNeedlessParts(rule, s)
+	objects := c.index.Select(s)
+	switch scope := s.Scope(); {
+	case rule.Preset != "" && len(objects) == 0:
+	case s.IsWhole() && !scope.HasGlob() && !s.NamesVersion():
+		if c.populations[scope] == nil {
+			c.populations[scope] = byKind(objects)
+		}
+		c.emit(site{rule: rule, scope: scope, seen: true, kinds: c.populations[scope]})
+	default:
+		selected := map[manifest.Key]int{}
+		for _, object := range objects {
+			selected[object.InAnyNamespace()]++
+		}
+		for _, object := range objects {
+			leavesNamesake := selected[object.InAnyNamespace()] < c.index.Namesakes(object)
+			c.emitFor(rule, object, s.NamesNamespace() || leavesNamesake)
+		}
+	}
+	return len(objects) > 0
+}
+
+// withoutNeedlessParts drops a version that all of the objects have, and a namespace that none of them can have.
+func (c *compiler) withoutNeedlessParts(rule *rules.Rule, s selection.Selection) selection.Selection {
+	s, dropped := c.index.WithoutImpossibleNamespace(s)
+	if dropped {
+		c.report(rule, rules.Note, check.Corrected, "a %s has no namespace; read without one", s.Kinds.Kind)
+	}
+	if wider := s.InAnyVersion(); s.NamesVersion() && len(c.index.Select(wider)) == len(c.index.Select(s)) {
+		return wider
+	}
+	return s
+}
+
+// emitFor applies a rule to one object by its exact name.
+func (c *compiler) emitFor(rule *rules.Rule, object *selection.Object, withNamespace bool) {
+	// An entry without a name would cover the whole kind, and Argo CD never compares a generated name.
+	if object.Name != "" {
+		c.emit(siteOf(rule, object, withNamespace))
+	}
+}
+
+// guarded leaves it to Argo CD to decide a selection, with jq.
+func (c *compiler) guarded(rule *rules.Rule, s selection.Selection) {
+	if s.NeedsOthers() {
+		c.refuse(rule, check.NeedsManifests, "it depends on the app's other objects; %s, or name the objects in a rule of your own", c.howToGiveManifests())
+		return
+	}
+	guard, selectsAny := s.Guard()
+	if !selectsAny || !c.checkFrozenObject(site{rule: rule}) {
+		return
+	}
+	if guard.OnContent() {
+		c.warn(rule, check.OneSidedCondition, "Argo CD tests its condition on the live and the desired object separately: where they disagree it shows false drift, "+
+			"and a sync under RespectIgnoreDifferences=true can delete the field; "+c.howToGiveManifests()+", target by name")
+	}
+	c.emit(site{rule: rule, scope: s.Scope(), guard: guard})
+}
+
+func (c *compiler) howToGiveManifests() string {
+	if c.forDefaults {
+		return "move it from defaults to rules and compile with the manifests"
+	}
+	return "compile with the manifests"
+}
+
+// An argocd-cm key takes one exact kind. Anything else in it, such as an underscore, makes all overrides fail to load.
+var (
+	keyGroup = regexp.MustCompile(`^[a-z0-9.-]{0,140}$`)
+	keyKind  = regexp.MustCompile(`^[A-Z][A-Za-z0-9-]{0,62}$`)
+)
+
+// defaultsScope returns the narrowest scope that argocd-cm has a key for.
+func defaultsScope(scope selection.Scope) selection.Scope {
+	if keyGroup.MatchString(scope.Group) && keyKind.MatchString(scope.Kind) {
+		return selection.Scope{Group: scope.Group, Kind: scope.Kind}
+	}
+	return selection.Everything
+}
+
+func (c *compiler) marks(set rules.Set) {
+	if c.index == nil {
+		c.diagnostics = append(c.diagnostics, rules.Diagnostic{
+			Position: set.Position, Severity: rules.Error, Check: check.NeedsManifests,
+			Message: "marks are written on the objects; compile with the manifests, or remove marks: true",
+		})
+		return
+	}
+	for _, object := range c.index.Objects() {
+		marks, err := rules.Marks(&unstructured.Unstructured{Object: object.Content})
+		if faults, ok := errors.AsType[rules.Diagnostics](err); ok {
+			c.diagnostics = append(c.diagnostics, faults...)
+		}
+		for i := range marks {
+			marks[i].Allow = append(marks[i].Allow, set.Allow...)
+			c.emitFor(&marks[i], object, c.index.Namesakes(object) > 1)
+		}
+	}
+}
