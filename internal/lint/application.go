@@ -21,6 +21,7 @@ var entryFields = append([]string{"group", "kind", "name", "namespace"}, listFie
 
 func (s source) application(site gitops.Site) {
 	s.placement(site)
+	s.checkRepeats(site.Node, func(key string) bool { return key == entriesField })
 	app := s.syncOptions(yamlfile.Lookup(site.Node, "syncPolicy", "syncOptions"))
 	for _, node := range s.entryNodes(yamlfile.Lookup(site.Node, entriesField), entriesField) {
 		app.entries = append(app.entries, s.applicationEntry(node))
@@ -61,7 +62,8 @@ func (s source) applicationEntry(node *yaml.Node) *entry {
 	// An anchored mapping lends its fields to entries that may be for other kinds.
 	shared := node.Anchor != "" || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return child.ShortTag() == "!!merge" })
 	open := s.isOpen(node)
-	if open && fields["group"].Key == nil {
+	// An action may add the group, or choose between several kinds.
+	if open && (fields["group"].Key == nil || e.unclear) {
 		e.scope.Group = unknownText
 	}
 	before := len(e.repairs)

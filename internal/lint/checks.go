@@ -12,6 +12,7 @@ const (
 	invalidYAML    = "invalid-yaml"
 	misplaced      = "misplaced"
 	unknownField   = "unknown-field"
+	repeatedKey    = "repeated-key"
 	scalarNotList  = "scalar-not-list"
 	wrongType      = "wrong-type"
 	noPaths        = "no-paths"
@@ -56,6 +57,7 @@ var Checks = []Check{
 	{invalidYAML, rules.Error, false, "A file, or the text of an argocd-cm value, is not YAML."},
 	{misplaced, rules.Error, false, "ignoreDifferences or the Respect option stands at a level where Argo CD does not read it."},
 	{unknownField, rules.Error, true, "A field is unknown or misspelt."},
+	{repeatedKey, rules.Error, false, "A key stands twice in one mapping, and the first is lost."},
 	{scalarNotList, rules.Error, true, "One string stands where a list belongs."},
 	{wrongType, rules.Error, false, "A value is of another type than Argo CD reads."},
 	{noPaths, rules.Error, false, "An entry has no pointer, jq expression or manager."},

@@ -31,6 +31,7 @@ var (
 )
 
 func (s source) configMap(site gitops.Site) {
+	s.checkRepeats(site.Node, func(key string) bool { return key == legacyKey || aboutIgnoring.MatchString(key) })
 	var overrides []override
 	for _, field := range yamlfile.Fields(site.Node) {
 		switch key := field.Key.Value; {
@@ -104,6 +105,7 @@ func isLegalDataKey(key string) bool { return len(validation.IsConfigMapKey(key)
 
 func (s source) legacy(field yamlfile.Field) []override {
 	inner, root := s.embedded(field)
+	inner.checkRepeats(root, func(string) bool { return true })
 	var overrides []override
 	for _, kind := range yamlfile.Fields(root) {
 		if yamlfile.IsNull(kind.Value) || isPlaceholder(kind.Value) {

@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/fieldpath"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
@@ -68,6 +69,9 @@ func (e *entry) kind() schema.GroupKind {
 // fields reads a mapping, and blames the fields that it does not know. Kubernetes compares their names exactly,
 // while Argo CD reads the text in argocd-cm in any letter case.
 func (e *entry) fields(mapping *yaml.Node, names []string, anyCase bool) map[string]yamlfile.Field {
+	if e.checkRepeats(mapping, func(string) bool { return true }) {
+		e.unclear = true
+	}
 	fields := map[string]yamlfile.Field{}
 	var unknown []yamlfile.Field
 	for _, field := range yamlfile.Fields(mapping) {
@@ -178,6 +182,8 @@ func (e *entry) finish(warnings func(*entry, ignore) []fault) {
 		loss := firstLoss(harms)
 		anyLoss = cmp.Or(anyLoss, loss)
 		switch {
+		case ig.fault != nil && ig.fault.check == check.UnknownPath:
+			e.report(ig.node, ig.about(*ig.fault), nil)
 		case !ig.fault.isError():
 			if ig.fault != nil {
 				harms = append(harms, *ig.fault)

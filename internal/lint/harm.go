@@ -30,6 +30,9 @@ type application struct {
 // A secretPath is a path that is ignored on the Secrets of one name, or on all.
 type secretPath struct{ name, path string }
 
+// someData is the path that stands for any in data. No real one is written so.
+const someData = "data."
+
 // A listPlace is a list in the objects of a scope.
 type listPlace struct {
 	scope selection.Scope
@@ -113,7 +116,10 @@ func (a *application) warnings(e *entry, ig ignore) []fault {
 
 func (a *application) hazards(e *entry, ig ignore, path fieldpath.Path) []fault {
 	// Only the desired object lacks a uid, so a sync restores nothing.
-	if a.respect == nil || len(path) == 0 || strings.Contains(ig.node.Value, ".metadata.uid == null") || isTemplated(e.scope.Group+e.scope.Kind) {
+	desiredOnly := strings.Contains(ig.node.Value, ".metadata.uid == null")
+	// A set of kinds knows stars, but no other glob.
+	unknownKinds := isTemplated(e.scope.Group+e.scope.Kind) || strings.ContainsAny(e.scope.Group+e.scope.Kind, "?[{")
+	if a.respect == nil || len(path) == 0 || desiredOnly || unknownKinds {
 		return nil
 	}
 	compiled := ig.isJQ && compiledForm.MatchString(ig.node.Value)
@@ -141,10 +147,14 @@ var waysOut = map[string]string{
 func secretPathsOf(entries []*entry) map[secretPath]bool {
 	paths := map[secretPath]bool{}
 	for _, e := range entries {
+		if !e.scope.Kinds().Has(fieldpath.Secret) {
+			continue
+		}
 		for _, ig := range e.ignores {
 			for _, path := range ig.reach.Paths {
-				if e.scope.Kinds().Has(fieldpath.Secret) {
-					paths[secretPath{e.scope.Name, path.String()}] = true
+				paths[secretPath{e.scope.Name, path.String()}] = true
+				if path.HasPrefix("data") {
+					paths[secretPath{e.scope.Name, someData}] = true
 				}
 			}
 		}
@@ -165,12 +175,18 @@ func (a *application) judgeSecret(e *entry, path fieldpath.Path) *fault {
 		})
 	}
 	switch data, stringData := twins[0], twins[1]; {
-	case !isIgnored(data):
+	case len(data) > 1 && !isIgnored(data), len(data) == 1 && !a.ignoresSomeData(e.scope.Name):
 		return &fault{secretTwin, fmt.Sprintf("Argo CD folds stringData into data before it compares, so this hides no difference; ignore %s too", data)}
 	case a.respect != nil && !isIgnored(stringData):
 		return &fault{secretTwin, fmt.Sprintf("if Git writes the Secret with stringData, a sync overwrites the value despite the option at %s:%d; ignore %s too", a.respect.File, a.respect.Line, stringData)}
 	}
 	return nil
+}
+
+func (a *application) ignoresSomeData(name string) bool {
+	return slices.ContainsFunc(a.secretPaths, func(ignored map[secretPath]bool) bool {
+		return ignored[secretPath{name, someData}] || ignored[secretPath{"", someData}]
+	})
 }
 
 func (a *application) noteRemovedItems(e *entry, paths []fieldpath.Path) {

@@ -26,7 +26,7 @@ type naming struct {
 
 func judgeKind(written schema.GroupKind) naming {
 	n := naming{meant: written}
-	if isTemplated(written.Group) {
+	if isTemplated(written.Group) || hasOddBraces(written.Group) || hasOddBraces(written.Kind) {
 		return n
 	}
 	n.spellGroup()
@@ -62,6 +62,13 @@ var (
 )
 
 func isGlob(text string) bool { return strings.ContainsAny(text, `*?[{\`) }
+
+var alternatives = regexp.MustCompile(`\{[\w.*?-]+(, ?[\w.*?-]+)*\}`)
+
+// hasOddBraces finds unclosed and empty alternatives, on some of which Argo CD's glob library panics.
+func hasOddBraces(text string) bool {
+	return !isTemplated(text) && strings.Contains(alternatives.ReplaceAllString(text, ""), "{")
+}
 
 // isWellFormed reports whether a glob compiles and, as far as is plain to see, holds only a name's characters.
 func isWellFormed(text string, simple *regexp.Regexp) bool {

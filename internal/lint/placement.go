@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -51,6 +52,22 @@ func (s source) placement(site gitops.Site) {
 		}
 	}
 	search(site.Owner)
+}
+
+// checkRepeats reports whether a mapping repeats a key that matters, and blames each value that is lost by it.
+// A template may choose between them.
+func (s source) checkRepeats(mapping *yaml.Node, matters func(key string) bool) bool {
+	repeats, earlier := false, map[string]yamlfile.Field{}
+	for _, field := range yamlfile.Fields(mapping) {
+		key := field.Key.Value
+		if lost, ok := earlier[key]; ok && matters(key) && !reflect.DeepEqual(gitops.Value(lost.Value), gitops.Value(field.Value)) {
+			if repeats = true; !s.file.Template {
+				s.reportf(lost.Key, repeatedKey, "%q is repeated on line %d, which replaces this value; merge the two, or start the second entry with a dash", key, s.position(field.Key).Line)
+			}
+		}
+		earlier[key] = field
+	}
+	return repeats
 }
 
 func isOptionList(policy, item *yaml.Node) bool {

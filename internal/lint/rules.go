@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -13,6 +12,7 @@ import (
 	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/fieldpath"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
+	"github.com/driftrules/driftrules/internal/hazard"
 	"github.com/driftrules/driftrules/internal/kinds"
 	"github.com/driftrules/driftrules/internal/rulesfile"
 	"github.com/driftrules/driftrules/internal/spelling"
@@ -110,12 +110,52 @@ func givenManifests(d rules.Diagnostic, rule rules.Rule) rules.Severity {
 			return rules.Note
 		}
 	case check.FrozenList:
-		// The app may have no object with such a list.
-		if rule.Preset != "" || !plainWord.MatchString(rule.Target.Kind) {
+		if rule.Preset != "" || !slices.ContainsFunc(namedBy(rule), named.surelyFreezes) {
 			return rules.Warning
 		}
 	}
 	return d.Severity
+}
+
+// A named is a path that a rule names, in one set of kinds.
+type named struct {
+	path fieldpath.Path
+	set  kinds.Set
+	// subject is the rule's own text. Raw says that it is jq, which may be conditional.
+	subject          string
+	raw, conditional bool
+}
+
+// namedBy passes over errors, which the parser has reported.
+func namedBy(rule rules.Rule) []named {
+	var list []named
+	sets, _ := kinds.Sets(rule.Target.Group, rule.Target.Kind)
+	for _, set := range sets {
+		kind, _ := set.Only()
+		for _, text := range rule.Paths {
+			path, _ := fieldpath.Parse(text, kind)
+			list = append(list, named{path: path, set: set, subject: text})
+		}
+		for _, expression := range rule.JQ {
+			reach, _ := fieldpath.FromJQ(expression)
+			for _, path := range reach.Paths {
+				list = append(list, named{path, set, "jq " + expression, true, reach.Conditional})
+			}
+		}
+	}
+	return list
+}
+
+// surelyFreezes reports whether a path freezes a list whatever the manifests hold. They may have no object of a
+// kind that a pattern matches, and in a custom resource [*] may turn out to be a mapping's keys.
+func (n named) surelyFreezes() bool {
+	if _, oneKind := n.set.Kind.Literal(); !oneKind {
+		return false
+	}
+	kind, _ := n.set.Only()
+	return slices.ContainsFunc(hazard.InSet(n.path, n.set, nil), func(h hazard.Hazard) bool {
+		return h.Check == check.FrozenList && (kinds.SchemaOf(kind) != nil || slices.Contains([]fieldpath.StepKind{fieldpath.Index, fieldpath.Items}, n.path[len(h.Field)].Kind))
+	})
 }
 
 // breadth reports a rule's dangerous ignores. A preset has been narrowed as far as it can be.
@@ -134,25 +174,17 @@ func (r rulesLinter) breadth(rule rules.Rule) {
 	}
 	t := rule.Target
 	wholesale := strings.Trim(t.Name, ".*")+t.LabelSelector+t.AnnotationSelector == "" && t.Has == nil && rule.OmitWhen == nil
-	sets, _ := kinds.Sets(t.Group, t.Kind) // the parser has read the target
-	for _, set := range sets {
-		kind, _ := set.Only()
-		for _, text := range rule.Paths {
-			path, _ := fieldpath.Parse(text, kind) // and the paths
-			warn(text, judgeBreadth(path, set, wholesale))
-			// Compiling spares last-applied, unless a path names that very key.
-			if _, literal := path.Pointer(); literal && len(path) == len(lastApplied) {
-				warn(text, judgeLastApplied(path))
-			}
+	for _, n := range namedBy(rule) {
+		if n.raw {
+			warn(n.subject, judgeWholeContainer(n.path))
 		}
-		for _, expression := range rule.JQ {
-			reach, _ := fieldpath.FromJQ(expression) // the parser warns of what is no path
-			for _, path := range reach.Paths {
-				warn("jq "+expression, judgeWholeContainer(path))
-				if !reach.Conditional {
-					warn("jq "+expression, cmp.Or(judgeBreadth(path, set, wholesale), judgeLastApplied(path)))
-				}
-			}
+		if n.conditional {
+			continue
+		}
+		warn(n.subject, judgeBreadth(n.path, n.set, wholesale))
+		// Compiling spares last-applied, unless a path names that very key.
+		if _, literal := n.path.Pointer(); n.raw || literal && len(n.path) == len(lastApplied) {
+			warn(n.subject, judgeLastApplied(n.path))
 		}
 	}
 }
