@@ -19,7 +19,11 @@ type Path struct {
 
 // Walk lists the files among paths, and the YAML and JSON files under the directories among them, each once and in
 // a stable order. Inside a directory it follows no link, and leaves out what tools keep there, such as .git.
-func Walk(paths ...string) ([]Path, error) {
+func Walk(paths ...string) ([]Path, error) { return WalkWith(nil, paths...) }
+
+// WalkWith is Walk for more extensions too, such as ".tf".
+func WalkWith(more []string, paths ...string) ([]Path, error) {
+	extensions := slices.Concat(yamlExtensions, more)
 	var found []Path
 	seen := map[string]int{}
 	add := func(path Path, identity string) {
@@ -63,8 +67,8 @@ func Walk(paths ...string) ([]Path, error) {
 }
 
 var (
-	toolDirs   = []string{".git", ".hg", ".svn", ".jj", ".terraform", ".terragrunt-cache", ".venv", "node_modules"}
-	extensions = []string{".yaml", ".yml", ".json"}
+	toolDirs       = []string{".git", ".hg", ".svn", ".jj", ".terraform", ".terragrunt-cache", ".venv", "node_modules"}
+	yamlExtensions = []string{".yaml", ".yml", ".json"}
 )
 
 // RealPath returns a path as absolute, with its links followed.
