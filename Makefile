@@ -30,7 +30,7 @@ bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 ./...
 
 generate: ## Rewrite the reference tables, the JSON Schema and the outputs shown in the docs
-	UPDATE=1 go test -count=1 ./docs
+	UPDATE=1 go test -count=1 -run Current ./docs ./internal/plugin
 
 completions: ## Write the shells' completion scripts into bin/completions
 	mkdir -p bin/completions

@@ -12,3 +12,22 @@ spec:
   destination:
     server: https://kubernetes.default.svc
     namespace: shop
+  # driftrules:begin
+  ignoreDifferences:
+    - group: apps
+      kind: Deployment
+      name: web
+      jsonPointers:
+        - /spec/replicas
+    - kind: Service
+      jsonPointers:
+        - /metadata/annotations/cloud.google.com~1neg
+    - group: apps
+      kind: Deployment
+      name: worker
+      jqPathExpressions:
+        - (.spec.template.spec.containers)? | arrays[] | select(.name? == "app") | .resources?
+  # driftrules:end
+  syncPolicy: # driftrules
+    syncOptions: # driftrules
+      - RespectIgnoreDifferences=true # driftrules

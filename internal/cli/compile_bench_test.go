@@ -56,7 +56,7 @@ func BenchmarkCompileGrowth(b *testing.B) {
 		}
 		args := []string{"compile", write("objects.yaml", &objects), "-r", write("rules.yaml", &file)}
 		return func() {
-			root := newRootCommand()
+			root := NewCommand()
 			root.SetOut(io.Discard)
 			root.SetArgs(args)
 			if err := root.ExecuteContext(b.Context()); err != nil {

@@ -20,7 +20,7 @@ func compileBoth(t *testing.T, args ...string) (argotest.Compiled, error) {
 	var compiled argotest.Compiled
 	for _, to := range []string{"application", "argocd-cm"} {
 		var stdout, stderr bytes.Buffer
-		root := newRootCommand()
+		root := NewCommand()
 		root.SetOut(&stdout)
 		root.SetErr(&stderr)
 		root.SetArgs(append([]string{"compile", "-n", argotest.Namespace, "--to", to}, args...))

@@ -25,7 +25,7 @@ func Main() int {
 	// A second signal ends a command that is blocked on its input.
 	context.AfterFunc(ctx, stop)
 
-	root := newRootCommand()
+	root := NewCommand()
 	root.SetArgs(commandFirst(os.Args[1:]))
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
@@ -38,7 +38,8 @@ func Main() int {
 	}
 }
 
-func newRootCommand() *cobra.Command {
+// NewCommand returns the driftrules command, with all of its subcommands.
+func NewCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "driftrules",
 		Short: "Compile one rules file into Argo CD's ignoreDifferences",
