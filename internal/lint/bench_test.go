@@ -43,7 +43,7 @@ func BenchmarkLintGrowth(b *testing.B) {
 		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			growth.Report(b, 300, func(size int) func() {
+			growth.Report(b, 100, func(size int) func() {
 				dir, o := b.TempDir(), options(b)
 				var paths []string
 				for i, text := range c.files(size) {
