@@ -49,8 +49,12 @@ func narrowItems(path fieldpath.Path, list *kinds.Schema, value any) []fieldpath
 			keysByRest[text] = append(keysByRest[text], key)
 		}
 	}
-	// Items can share a key, as a port does for TCP and UDP, so the path's other conditions stay.
-	others := slices.DeleteFunc(slices.Clone(path[0].Where), func(c fieldpath.Condition) bool { return slices.Equal(c.Field, []string{mergeKey}) })
+	// Git has decided the path's own conditions, and a live item must not undo that. They stay only where
+	// items share a key, as a port does for TCP and UDP.
+	var others []fieldpath.Condition
+	if repeatsKey(value, mergeKey) {
+		others = slices.DeleteFunc(slices.Clone(path[0].Where), func(c fieldpath.Condition) bool { return slices.Equal(c.Field, []string{mergeKey}) })
+	}
 	paths := make([]fieldpath.Path, len(rests))
 	for i, rest := range rests {
 		step := fieldpath.ItemStep(mergeKey, slices.Compact(keysByRest[rest.String()])...)
@@ -58,6 +62,16 @@ func narrowItems(path fieldpath.Path, list *kinds.Schema, value any) []fieldpath
 		paths[i] = fieldpath.Path{step}.Append(rest...)
 	}
 	return paths
+}
+
+func repeatsKey(list any, mergeKey string) bool {
+	items, _ := list.([]any)
+	keys := map[string]bool{}
+	for _, item := range items {
+		key, _ := fieldpath.TextAt(item, mergeKey)
+		keys[key] = true
+	}
+	return len(keys) < len(items)
 }
 
 // passesKeyedList reports whether a path goes on past an item of a keyed list, before any other list.

@@ -28,7 +28,7 @@ spec:
     spec:
       tolerations: [{key: a}]
       containers:
-        - {name: app, env: [{name: BUILD, value: "1"}]}
+        - {name: app, image: git, env: [{name: BUILD, value: "1"}]}
         - {name: proxy}
 ---
 apiVersion: v1
@@ -169,6 +169,7 @@ spec: {ports: [{name: tcp, port: 53, nodePort: 1}, {name: udp, port: 53, nodePor
 	for path, want := range map[string]string{
 		containers + "[*].image":                 `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD value:2]] name:app]]`,
 		containers + "[0].image":                 `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD value:2]] name:app]]`,
+		containers + "[image=git].env":           `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[image:b name:app]]`,
 		containers + "[name=gone].image":         `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD value:2]] image:b name:app]]`,
 		containers + "[*].env[name=BUILD].value": `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD]] image:b name:app]]`,
 		containers + "[name=gone]":               `[map[env:[map[name:BUILD value:2]] image:b name:app]]`,
