@@ -201,10 +201,14 @@ func TestEndlessApps(t *testing.T) {
 	t.Run("the deadline passes", func(t *testing.T) {
 		for _, app := range []files{helmLoop, jsonnetLoop} {
 			worker, request := s.worker(t), packFiles(t, app)
-			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
-			_, err := s.generate(ctx, request)
-			cancel()
-			wantError(t, err, "DeadlineExceeded")
+			// On a slow machine the deadline can pass before the worker has the app.
+			await(t, "a deadline to end the worker", func() bool {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+				defer cancel()
+				_, err := s.generate(ctx, request)
+				wantError(t, err, "DeadlineExceeded")
+				return !running(worker)
+			})
 			s.wantReplaced(t, worker)
 		}
 	})

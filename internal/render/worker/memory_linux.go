@@ -32,8 +32,7 @@ func residentMemory(pid int) int64 {
 	return total
 }
 
-// guardMemory asks the kernel to kill this worker, and not the server, should the container run out of memory.
-// The cap itself is the pool's to enforce.
-func guardMemory(int64) {
+// volunteerForOOMKiller asks the kernel to kill this worker, and not the server, should the container run out of memory.
+func volunteerForOOMKiller() {
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0) // a sandboxed kernel may refuse
 }

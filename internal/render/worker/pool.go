@@ -62,6 +62,8 @@ func (p *Pool[Job, Result]) Do(ctx context.Context, job Job) (Result, error) {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
 		return none, context.Cause(ctx)
 	}
 	for attempt := 0; ; attempt++ {

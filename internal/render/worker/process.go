@@ -17,9 +17,6 @@ import (
 	"github.com/driftrules/driftrules/internal/settings"
 )
 
-// memoryInterval is short enough to stop a runaway within a few percent of its cap.
-const memoryInterval = 20 * time.Millisecond
-
 var errNotDelivered = errors.New("the render worker ended before it got the job")
 
 // process is the pool's end of a worker.

@@ -17,13 +17,8 @@ const (
 	memoryVariable  = "DRIFTRULES_WORKER_CAP"
 	warmVariable    = "DRIFTRULES_WORKER_WARM"
 
-	exitOutOfMemory = 3
-	longestError    = 1_000_000 // a template can fail with any text
-
-	// maxStack stops endless recursion long before Go's own gigabyte.
-	maxStack = 128 << 20
-	// gcPercent trades memory during a job for speed; restAfter is when an idle worker gives it back.
-	gcPercent = 200
+	longestError = 1_000_000 // a template can fail with any text
+	// restAfter is when an idle worker gives its free memory back.
 	restAfter = time.Second
 )
 
@@ -74,10 +69,7 @@ func Serve[Job, Result any](handler Handler[Job, Result]) {
 		return
 	}
 	scratch := os.Getenv(scratchVariable)
-	debug.SetMaxStack(maxStack)
-	debug.SetGCPercent(gcPercent)
-	debug.SetMemoryLimit(memory / 10 * 9) // so that garbage alone never reaches the cap
-	guardMemory(memory)
+	tuneMemory(memory)
 
 	replies := gob.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr // a library that prints must not garble a reply
@@ -94,7 +86,7 @@ func Serve[Job, Result any](handler Handler[Job, Result]) {
 	for job := range jobs {
 		rest.Stop()
 		// The receipt tells the pool that a crash from here on is this job's doing.
-		if replies.Encode(true) != nil || replies.Encode(handler.answer(job, scratch)) != nil {
+		if replies.Encode(true) != nil || replies.Encode(handler.answer(job, scratch, memory)) != nil {
 			quit(scratch)
 		}
 		rest.Reset(restAfter)
@@ -121,7 +113,9 @@ func quit(scratch string) {
 	os.Exit(1)
 }
 
-func (h Handler[Job, Result]) answer(job Job, scratch string) (answer reply[Result]) {
+func (h Handler[Job, Result]) answer(job Job, scratch string, memory int64) (answer reply[Result]) {
+	stop := watchMemory(memory)
+	defer stop()
 	defer func() {
 		if cause := recover(); cause != nil {
 			answer = reply[Result]{Failed: true, Error: fmt.Sprintf("the renderer failed on this input: %.200v", cause), Retire: true}
