@@ -58,7 +58,8 @@ type Options struct {
 
 // Run works until ctx ends. It fails at once, and changes nothing, if the rules are bad or it may not list Applications.
 func Run(ctx context.Context, o Options) error {
-	r := &reconciler{argoCD: o.ArgoCD, dryRun: o.DryRun, log: o.Log, metrics: newMetrics(runtimemetrics.Registry)}
+	r := &reconciler{dryRun: o.DryRun, log: o.Log, metrics: newMetrics(runtimemetrics.Registry)}
+	r.argoCD = &argoCD{client: o.ArgoCD, errors: r.metrics.argoErrors}
 	files := &reloader{paths: o.Rules, limits: o.Limits, log: o.Log, metrics: r.metrics}
 	if err := files.start(ctx); err != nil {
 		return err

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argoapp"
 	"github.com/driftrules/driftrules/internal/controller/managed"
 	"github.com/driftrules/driftrules/internal/fieldpath"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -22,11 +24,18 @@ type decision struct {
 	waiting error
 }
 
-// desiredFunc returns an Application's desired objects, or none and no error if there is no way to ask for them.
-type desiredFunc func() ([]*unstructured.Unstructured, error)
+// known is what the Argo CD API tells of an Application. Without the API, that is nothing.
+type known struct {
+	objects []*unstructured.Unstructured
+	// overrides are the entries in argocd-cm.
+	overrides []v1alpha1.ResourceIgnoreDifferences
+}
+
+// An askFunc fails if the desired objects cannot be had for now. The overrides may still be known.
+type askFunc func() (known, error)
 
 // decide fails if a check refuses the rules or the record is unreadable. The Application must then stay as it is.
-func decide(file *rules.File, object *unstructured.Unstructured, desired desiredFunc) (decision, error) {
+func decide(file *rules.File, object *unstructured.Unstructured, ask askFunc) (decision, error) {
 	current, err := managed.Read(object)
 	if err != nil {
 		return decision{}, err
@@ -41,9 +50,11 @@ func decide(file *rules.File, object *unstructured.Unstructured, desired desired
 		return decision{change: change}, err
 	}
 
-	d := decision{selected: true}
+	told, err := ask()
+	d := decision{selected: true, waiting: err}
+	app.Objects, app.Overrides = told.objects, withoutDefaults(told.overrides, file.Defaults)
 	app.Defaults, app.RespectAhead = file.Defaults, true
-	if app.Objects, d.waiting = desired(); d.waiting != nil {
+	if d.waiting != nil {
 		d.change, err = enrol(current, app, *set)
 		return d, err
 	}
@@ -54,6 +65,33 @@ func decide(file *rules.File, object *unstructured.Unstructured, desired desired
 	d.diagnostics = compiled.Diagnostics
 	d.change, err = current.Set(*compiled)
 	return d, err
+}
+
+// withoutDefaults leaves out of argocd-cm's entries what the defaults compile to. Those are checked as rules,
+// so that their allow holds.
+func withoutDefaults(overrides []v1alpha1.ResourceIgnoreDifferences, defaults []rules.Rule) []v1alpha1.ResourceIgnoreDifferences {
+	if len(overrides) == 0 {
+		return nil
+	}
+	compiled, err := normalizers.CompileDefaults(defaults, normalizers.Options{})
+	if err != nil {
+		return overrides // they cannot have reached argocd-cm
+	}
+	rest := slices.Clone(overrides)
+	for _, entry := range compiled.Entries {
+		ours := ignoredifferences.Entry(entry)
+		for i, other := range rest {
+			if other.Group == ours.Group && other.Kind == ours.Kind {
+				rest[i].JSONPointers = without(other.JSONPointers, ours.JSONPointers)
+				rest[i].JQPathExpressions = without(other.JQPathExpressions, ours.JQPathExpressions)
+			}
+		}
+	}
+	return rest
+}
+
+func without(texts, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return slices.Contains(unwanted, text) })
 }
 
 // enrol adds Respect to a new Application whose objects are unknown, so that it is there by the time of any entry.

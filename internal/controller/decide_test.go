@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -54,23 +55,23 @@ func parseRules(t failer, content string) *rules.File {
 // block returns a file with one block, which selects the Application "shop".
 func block(content string) string { return "applications: [{select: {name: shop}, " + content + "}]" }
 
-func noAPI() ([]*unstructured.Unstructured, error) { return nil, nil }
+func noAPI() (known, error) { return known{}, nil }
 
-func failing(err error) desiredFunc {
-	return func() ([]*unstructured.Unstructured, error) { return nil, err }
+func failing(err error) askFunc {
+	return func() (known, error) { return known{}, err }
 }
 
 // deployments returns one for each metadata.
-func deployments(t *testing.T, metadata ...string) desiredFunc {
+func deployments(t *testing.T, metadata ...string) askFunc {
 	var objects []*unstructured.Unstructured
 	for _, fields := range metadata {
 		objects = append(objects, parseObject(t, "{apiVersion: apps/v1, kind: Deployment, metadata: {"+fields+"}, spec: {replicas: 1}}"))
 	}
-	return func() ([]*unstructured.Unstructured, error) { return objects, nil }
+	return func() (known, error) { return known{objects: objects}, nil }
 }
 
 // step decides on the Application as the cache holds it, and patches the whole one with the API server's library.
-func step(t failer, file *rules.File, app *unstructured.Unstructured, desired desiredFunc) (decision, error) {
+func step(t failer, file *rules.File, app *unstructured.Unstructured, desired askFunc) (decision, error) {
 	t.Helper()
 	cached := app.DeepCopy()
 	slim(cached)
@@ -97,7 +98,7 @@ func TestDecide(t *testing.T) {
 	const fatal = "ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/metadata/managedFields]}]"
 	for name, test := range map[string]struct {
 		spec, rules string
-		desired     desiredFunc
+		desired     askFunc
 		want        string
 	}{
 		"a rule":                  {"", block("rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY]"},
@@ -136,7 +137,7 @@ func TestDecide(t *testing.T) {
 func TestTroubleRemovesNothing(t *testing.T) {
 	for name, test := range map[string]struct {
 		rules   string
-		desired desiredFunc
+		desired askFunc
 		state   state
 		message string
 	}{
@@ -175,5 +176,27 @@ func TestKeepBecomesOverwrite(t *testing.T) {
 	wantSpec(t, app, "ignoreDifferences: [$ENTRY]")
 	if got, want := describe(d), "ignoreDifferences: 0 added, 0 removed, 1 managed; RespectIgnoreDifferences=true removed"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestRespectMeetsArgoCDConfig(t *testing.T) {
+	overrides, err := asEntries(map[string]v1alpha1.ResourceOverride{
+		"apps/Deployment": {HealthLua: "return {}", IgnoreDifferences: v1alpha1.OverrideIgnoreDiff{JSONPointers: []string{"/metadata/managedFields"}}},
+	})
+	must(t, err)
+	ask := func() (known, error) {
+		told, err := deployments(t, "name: web")()
+		told.overrides = overrides
+		return told, err
+	}
+	for content, wantRefused := range map[string]bool{
+		block("onSync: keep, rules: [$RULE]"):                       true,
+		block("onSync: overwrite, rules: [$RULE]"):                  false,
+		block("onSync: keep, rules: [$RULE], allow: [breaks-sync]"): false,
+		block("onSync: keep, rules: [$RULE]") + ", defaults: [{target: {kind: Deployment}, paths: [metadata.managedFields], allow: [breaks-sync]}]": false,
+	} {
+		if _, err := step(t, parseRules(t, content), application(t, ""), ask); (err != nil) != wantRefused {
+			t.Errorf("%s: got %v", content, err)
+		}
 	}
 }

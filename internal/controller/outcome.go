@@ -97,6 +97,8 @@ func describe(d decision) string {
 func describeChange(change managed.Change) string {
 	text := fmt.Sprintf("ignoreDifferences: %d added, %d removed, %d managed", change.Added, change.Removed, change.Entries)
 	switch {
+	case change.Restores:
+		text += "; " + managed.Annotation + " restored"
 	case change.Respect && !change.HadRespect:
 		text += "; " + ignoredifferences.Respect + " added"
 	case !change.Respect && change.HadRespect:

@@ -71,7 +71,7 @@ func (h *history) reconcile(t *rapid.T) {
 		content += ", onSync: keep"
 	}
 	file := parseRules(t, block(content))
-	desired := func() ([]*unstructured.Unstructured, error) { return []*unstructured.Unstructured{}, nil }
+	desired := func() (known, error) { return known{objects: []*unstructured.Unstructured{}}, nil }
 	_, err := step(t, file, h.app, desired)
 	must(t, err)
 	if d, err := step(t, file, h.app, desired); err != nil || d.change.Patch != nil {

@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -17,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/driftrules/driftrules/internal/argoapi"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -25,25 +23,12 @@ type reconciler struct {
 	cache  client.Reader
 	writer client.Writer
 	rules  func() *rules.File
-	// argoCD is nil unless the API is configured.
-	argoCD *argoapi.Client
+	argoCD *argoCD
 	dryRun bool
 
 	log      *slog.Logger
 	metrics  *metrics
 	memories sync.Map // types.NamespacedName to *memory
-}
-
-// A memory is what is known of an Application between passes. Losing it costs no entry. Only one pass over an
-// Application runs at a time, so it needs no lock.
-type memory struct {
-	uid     types.UID
-	state   state
-	said    string
-	saidAt  time.Time
-	backoff backoff
-	// patched is the resourceVersion that our last patch replaced.
-	patched string
 }
 
 // Reconcile brings one Application in step with the rules in force.
@@ -84,7 +69,7 @@ func (r *reconciler) forget(key types.NamespacedName) {
 }
 
 func (r *reconciler) pass(ctx context.Context, app *unstructured.Unstructured, m *memory) outcome {
-	d, err := decide(r.rules(), app, func() ([]*unstructured.Unstructured, error) { return r.desired(ctx, app) })
+	d, err := r.decide(ctx, app, m)
 	if err != nil {
 		return refusal(err)
 	}
@@ -100,6 +85,9 @@ func (r *reconciler) pass(ctx context.Context, app *unstructured.Unstructured, m
 	case r.dryRun:
 		return outcome{state: pending, message: preview(d), retry: settled(d).retry}
 	}
+	if wait := m.waitForRefresh(app, time.Now()); wait > 0 {
+		return outcome{state: pending, retryAfter: wait}
+	}
 	if wait := m.backoff.wait(d.change, time.Now()); wait > 0 {
 		return outcome{
 			state: reverted, reason: "Reverted", retryAfter: wait,
@@ -109,19 +97,11 @@ func (r *reconciler) pass(ctx context.Context, app *unstructured.Unstructured, m
 	return r.write(ctx, app, m, d)
 }
 
-func (r *reconciler) desired(ctx context.Context, app *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
-	if r.argoCD == nil {
-		return nil, nil
+func (r *reconciler) decide(ctx context.Context, app *unstructured.Unstructured, m *memory) (decision, error) {
+	if change, err := m.lostRecord(app, time.Now()); err != nil || change.Patch != nil {
+		return decision{selected: true, change: change}, err
 	}
-	compared, err := r.argoCD.Read(ctx, client.ObjectKeyFromObject(app).String())
-	if err != nil {
-		if !errors.Is(err, argoapi.ErrNotCompared) {
-			r.metrics.argoErrors.Inc()
-		}
-		return nil, err
-	}
-	desired, err := compared.Desired()
-	return desired.Objects, err
+	return decide(r.rules(), app, func() (known, error) { return r.argoCD.read(ctx, app) })
 }
 
 // preview leaves out the patch's resourceVersion, so that it is the same for as long as the change is.
@@ -143,7 +123,7 @@ func (r *reconciler) write(ctx context.Context, app *unstructured.Unstructured, 
 	if version != app.GetResourceVersion() {
 		m.patched = app.GetResourceVersion()
 	}
-	m.backoff.wrote(d.change, time.Now())
+	m.wrote(d.change, time.Now())
 	r.metrics.patches.Inc()
 	r.logFor(app).Info(describe(d), "reason", "Updated")
 	r.record(ctx, app, corev1.EventTypeNormal, "Updated", describe(d), version)

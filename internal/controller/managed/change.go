@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -22,10 +24,12 @@ type Change struct {
 	Entries, Added, Removed int
 	// Respect says that the sync option is ours afterwards, and HadRespect that it is now.
 	Respect, HadRespect bool
+	// Restores says that the patch only puts a lost record back.
+	Restores bool
 }
 
 // Adds reports whether the patch puts anything in, rather than only moving or removing.
-func (c Change) Adds() bool { return c.Added > 0 || c.Respect && !c.HadRespect }
+func (c Change) Adds() bool { return c.Added > 0 || c.Respect && !c.HadRespect || c.Restores }
 
 // Set returns the change after which exactly what was compiled is ours. The zero Spec releases the Application.
 func (a *Application) Set(compiled ignoredifferences.Spec) (Change, error) {
@@ -59,6 +63,20 @@ func (a *Application) Set(compiled ignoredifferences.Spec) (Change, error) {
 	}
 	var err error
 	change.Patch, err = a.patch(spec, change.Record)
+	return change, err
+}
+
+// Restore returns the change that gives an Application the record that it has lost. It has no patch if all
+// that the record lists is gone too.
+func Restore(object *unstructured.Unstructured, record string) (Change, error) {
+	recorded := object.DeepCopy()
+	recorded.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{Annotation: record}))
+	a, err := Read(recorded)
+	if err != nil || len(a.ours) == 0 && !a.hasOurRespect() {
+		return Change{}, err
+	}
+	change := Change{Record: record, Entries: len(a.ours), Respect: a.hasOurRespect(), HadRespect: a.hasOurRespect(), Restores: true}
+	change.Patch, err = a.patch(map[string]any{}, record)
 	return change, err
 }
 
