@@ -167,6 +167,7 @@ func TestDeadEntries(t *testing.T) {
 		{"wrong-group", left, "{group: 'apps/*', kind: Deployment" + replicas},
 		{"wrong-group", left, "{group: '.*', kind: Deployment" + replicas},
 		{"wrong-group", left, "{group: '[a', kind: Deployment" + replicas},
+		{"wrong-group", left, "{group: apps, kind: DeploymentConfig" + replicas},
 		{"wrong-group", left, "{group: apps, kind: Rollout" + replicas},
 		{"wrong-group", left, "{group: argoproj.io, kind: Deployment" + replicas},
 		{"wrong-group", left, "{group: argopro.io, kind: Rollout" + replicas},
@@ -243,6 +244,7 @@ func TestDeadEntries(t *testing.T) {
 		{"impossible-path", left, jq(`.metadata.annotations["example.com/*"]`)},
 		{"impossible-path", left, jq(`.metadata.annotations[] | select(.key == "plain")`)},
 		{"impossible-path", left, "{kind: ConfigMap, jqPathExpressions: [.data.app.yaml.port]}"},
+		{"impossible-path", left, `{kind: ConfigMap, jqPathExpressions: ['.data["app.yaml"].port']}`},
 	} {
 		c.run(t, application(c.text))
 	}
@@ -275,6 +277,7 @@ func TestOddEntriesThatWork(t *testing.T) {
 		jq(`. as $root | .spec | select($root.kind == "Deployment") | .replicas`),
 		jq(`def count: .replicas; .spec | count, .paused`),
 		jq(`.. | .env? // empty`),
+		jq(`.spec.template.spec.containers[] | select(.name == "app").env`),
 		jq(`getpath(["spec", "replicas"])`),
 		jq(`.spec.paused) | del(.spec.replicas`),
 	} {

@@ -46,6 +46,8 @@ type ignore struct {
 	isJQ bool
 }
 
+func (ig ignore) isUnknown() bool { return ig.fault != nil && ig.fault.check == check.UnknownPath }
+
 // A repair is an error with the edit that would mend it, if there is one.
 type repair struct {
 	in   source
@@ -182,7 +184,7 @@ func (e *entry) finish(warnings func(*entry, ignore) []fault) {
 		loss := firstLoss(harms)
 		anyLoss = cmp.Or(anyLoss, loss)
 		switch {
-		case ig.fault != nil && ig.fault.check == check.UnknownPath:
+		case ig.isUnknown():
 			e.report(ig.node, ig.about(*ig.fault), nil)
 		case !ig.fault.isError():
 			if ig.fault != nil {

@@ -8,10 +8,8 @@ import (
 
 	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/fields"
 	"github.com/driftrules/driftrules/internal/hazard"
 	"github.com/driftrules/driftrules/internal/kinds"
-	"github.com/driftrules/driftrules/internal/selection"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -25,18 +23,6 @@ type application struct {
 
 	secretPaths []map[secretPath]bool
 	removed     map[listPlace]int
-}
-
-// A secretPath is a path that is ignored on the Secrets of one name, or on all.
-type secretPath struct{ name, path string }
-
-// someData is the path that stands for any in data. No real one is written so.
-const someData = "data."
-
-// A listPlace is a list in the objects of a scope.
-type listPlace struct {
-	scope selection.Scope
-	list  string
 }
 
 // judgeEntries reports on all entries, now that the Applications and argocd-cm are known.
@@ -56,11 +42,29 @@ func (l *linter) judgeEntries() {
 
 func (a *application) judge() {
 	a.removed = map[listPlace]int{}
+	a.forgiveSharedPaths()
 	for _, e := range a.entries {
 		e.finish(a.warnings)
 		for _, manager := range e.managers {
 			if found := judgeManager(manager.Value); found != nil {
 				e.reportf(manager, found.check, "manager %q: %s", manager.Value, found.message)
+			}
+		}
+	}
+}
+
+// forgiveSharedPaths lets a kind lack a field that another entry's kind has. A rule for several kinds compiles so.
+func (a *application) forgiveSharedPaths() {
+	fits := map[string]bool{}
+	for _, e := range a.entries {
+		for _, ig := range e.ignores {
+			fits[ig.node.Value] = fits[ig.node.Value] || !ig.isUnknown()
+		}
+	}
+	for _, e := range a.entries {
+		for i, ig := range e.ignores {
+			if ig.isUnknown() && fits[ig.node.Value] {
+				e.ignores[i].reading = reading{}
 			}
 		}
 	}
@@ -128,9 +132,9 @@ func (a *application) hazards(e *entry, ig ignore, path fieldpath.Path) []fault 
 		switch {
 		// Computed keys may well leave managedFields out.
 		case h.Check == check.BreaksSync && slices.ContainsFunc(path, func(s fieldpath.Step) bool { return s.Kind == fieldpath.Keys }):
-		// The manifests said which items Git has, and whether a custom resource holds a list or a mapping.
+		// The manifests said which items Git has, and whether a custom resource has the list at all.
 		case compiled && h.Check == check.RemovedItem:
-		case compiled && h.Check == check.FrozenList && path[len(h.Field)].Kind == fieldpath.Every && kinds.SchemaOf(e.kind()) == nil:
+		case compiled && h.Check == check.FrozenList && kinds.SchemaOf(e.kind()) == nil && (e.scope.Name != "" || path[len(h.Field)].Kind == fieldpath.Every):
 		default:
 			found = append(found, fault{h.Check, fmt.Sprintf("%s; %s, or remove the option at %s:%d", h.Loss(), waysOut[h.Check], a.respect.File, a.respect.Line)})
 		}
@@ -142,78 +146,4 @@ var waysOut = map[string]string{
 	check.FrozenList:  "write the value in Git instead",
 	check.RemovedItem: "have driftrules compile keep the path in step with Git's items",
 	check.BreaksSync:  "name narrower fields, since Argo CD does not compare managedFields anyway",
-}
-
-func secretPathsOf(entries []*entry) map[secretPath]bool {
-	paths := map[secretPath]bool{}
-	for _, e := range entries {
-		if !e.scope.Kinds().Has(fieldpath.Secret) {
-			continue
-		}
-		for _, ig := range e.ignores {
-			for _, path := range ig.reach.Paths {
-				paths[secretPath{e.scope.Name, path.String()}] = true
-				if path.HasPrefix("data") {
-					paths[secretPath{e.scope.Name, someData}] = true
-				}
-			}
-		}
-	}
-	return paths
-}
-
-// judgeSecret follows Argo CD, which folds stringData into data for its diff, but not for its sync.
-func (a *application) judgeSecret(e *entry, path fieldpath.Path) *fault {
-	twins := fields.WithSecretTwin(path, e.kind())
-	if len(twins) < 2 {
-		return nil
-	}
-	isIgnored := func(path fieldpath.Path) bool {
-		return slices.ContainsFunc(a.secretPaths, func(ignored map[secretPath]bool) bool {
-			whole, own := path[:1].String(), path.String()
-			return ignored[secretPath{e.scope.Name, own}] || ignored[secretPath{"", own}] || ignored[secretPath{e.scope.Name, whole}] || ignored[secretPath{"", whole}]
-		})
-	}
-	switch data, stringData := twins[0], twins[1]; {
-	case len(data) > 1 && !isIgnored(data), len(data) == 1 && !a.ignoresSomeData(e.scope.Name):
-		return &fault{secretTwin, fmt.Sprintf("Argo CD folds stringData into data before it compares, so this hides no difference; ignore %s too", data)}
-	case a.respect != nil && !isIgnored(stringData):
-		return &fault{secretTwin, fmt.Sprintf("if Git writes the Secret with stringData, a sync overwrites the value despite the option at %s:%d; ignore %s too", a.respect.File, a.respect.Line, stringData)}
-	}
-	return nil
-}
-
-func (a *application) ignoresSomeData(name string) bool {
-	return slices.ContainsFunc(a.secretPaths, func(ignored map[secretPath]bool) bool {
-		return ignored[secretPath{name, someData}] || ignored[secretPath{"", someData}]
-	})
-}
-
-func (a *application) noteRemovedItems(e *entry, paths []fieldpath.Path) {
-	for _, path := range paths {
-		last := len(path) - 1
-		if last < 0 || !path[last].IsIndex() || path[last].Index < 0 || path[:last].IsFlatMap(e.kind()) {
-			continue
-		}
-		place := listPlace{e.scope, path[:last].String()}
-		if lowest, ok := a.removed[place]; !ok || path[last].Index < lowest {
-			a.removed[place] = path[last].Index
-		}
-	}
-}
-
-// judgeShift looks for an earlier removal in the entry's own scope, or in the whole of its kind.
-func (a *application) judgeShift(scope selection.Scope, path fieldpath.Path) *fault {
-	for i, step := range path {
-		if !step.IsIndex() {
-			continue
-		}
-		for _, earlier := range []selection.Scope{scope, {Group: scope.Group, Kind: scope.Kind}} {
-			if removed, ok := a.removed[listPlace{earlier, path[:i].String()}]; ok && removed <= step.Index {
-				return &fault{check.ShiftedIndex, fmt.Sprintf(
-					"an earlier path has removed item %d of %s, so index %d now names a later item; put the highest index first, and each only once", removed, path[:i], step.Index)}
-			}
-		}
-	}
-	return nil
 }

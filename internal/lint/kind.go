@@ -164,7 +164,7 @@ func (n *naming) match() {
 // cannotShare reports whether a group with a dot surely has no kind named as a built-in one is.
 func cannotShare(group, home, kind string) bool {
 	return kinds.IsBuiltinGroup(group) || isWellKnownGroup(group) || slices.Contains(unshared, kind) ||
-		slices.Contains([]string{cmp.Or(home, kinds.Core) + ".k8s.io", "rbac.k8s.io", "k8s.io"}, group) || strings.HasPrefix(home, group+".")
+		strings.HasSuffix("."+group, ".k8s.io") || strings.HasPrefix(home, group+".")
 }
 
 // matchNothing explains a kind that one of Kubernetes' own groups does not have.
@@ -180,8 +180,8 @@ func (n *naming) matchNothing(known []schema.GroupKind) {
 	case near && home == group && (group == "" || spelling.IsSlip(name, nearest)):
 		n.blameKind(wrongKind, "%s has no kind %q, so the entry matches nothing", groupName(group), name)
 		n.meant.Kind = nearest
-	case group != "" && kinds.IsBuiltinGroup(group):
-		// A later Kubernetes may have added it.
+	case !isClosed(group):
+		// A later Kubernetes may have added it. The groups without a dot have long stopped growing.
 		n.blameKind(check.UnknownKind, "%s has no kind %q as of Kubernetes 1.32; check the kind and its group", groupName(group), name)
 	default:
 		n.blameGroup(groupCheck(group), "%s has no kind %q, so the entry matches nothing; name the group in the objects' apiVersion, or write '*' for any", groupName(group), name)

@@ -158,6 +158,7 @@ func TestCompiledRulesAreClean(t *testing.T) {
 		"{target: {kind: Deployment}, paths: ['spec.template.spec.containers[name=app]', 'spec.template.spec.volumes[0]', 'spec.template.spec.volumes[1]']}",
 		"{target: {kind: postgresql, group: acid.zalan.do}, paths: ['spec.hosts[*].port'], allow: [unknown-kind]}",
 		"{target: {kind: Service, group: serving.knative.dev}, paths: ['spec.traffic[*].percent'], omitWhen: 0}",
+		"{target: {name: 'w*'}, paths: [spec.replicas, spec.selector.matchLabels.a, spec.template.metadata.labels.a, 'spec.template.spec.volumes[name=a]']}",
 		"{target: {kind: '(Rollout|Deployment)', name: 'w.*'}, except: [{namespace: test}], paths: [spec.replicas]}",
 	} {
 		t.Run(rule, func(t *testing.T) {

@@ -46,7 +46,8 @@ func (s source) position(node *yaml.Node) rules.Position {
 func (s source) report(node *yaml.Node, f fault, edit *outline.Edit) {
 	at := s.position(node)
 	if s.file.Generated(at.Line) {
-		if !f.isError() {
+		// A rule for several kinds may name a field that only some of them have.
+		if !f.isError() || f.check == impossiblePath || f.check == indexByValue {
 			return
 		}
 		f.message, edit = f.message+" (in the rules file that this was compiled from)", nil
