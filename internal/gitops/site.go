@@ -36,6 +36,8 @@ type Site struct {
 	Node *yaml.Node
 	// Owner is the object that holds it, else Node.
 	Owner *yaml.Node
+	// Named says that At named it.
+	Named bool
 
 	ownerDepth int // how much of Path leads to Owner
 }
@@ -76,10 +78,10 @@ func (s Site) named(at At) []Site {
 			}
 			site.Path, site.Node = append(slices.Clip(site.Path), key), index.Child(site.Node, key)
 		}
-		if site.Node == nil || site.Node.Kind != yaml.MappingNode && !yamlfile.IsNull(site.Node) {
+		if !isMapping(site.Node) {
 			continue
 		}
-		site.Kind, site.Owner, site.ownerDepth = at.Kind, site.Node, len(site.Path)
+		site.Kind, site.Owner, site.Named, site.ownerDepth = at.Kind, site.Node, true, len(site.Path)
 		if site.Kind == "" {
 			site.Kind = site.likelyKind()
 		}
@@ -123,13 +125,18 @@ func (s Site) recognise(sites []Site, mayBeObject bool) []Site {
 		case i%2 == 1:
 			key := s.Node.Content[i-1].Value
 			inner.Path = append(s.Path, key) //nolint:gocritic // down copies the path
-			if cm := yamlfile.Lookup(child, "cm"); key == "configs" && cm != nil && (cm.Kind == yaml.MappingNode || yamlfile.IsNull(cm)) {
+			if key == "configs" && isMapping(yamlfile.Lookup(child, "cm")) {
 				sites = append(sites, inner.down(ConfigMap, "cm"))
 			}
 			sites = inner.recognise(sites, mayBeObject && key == "items")
 		}
 	}
 	return sites
+}
+
+// isMapping reports whether a node is there, and is a mapping or could become one.
+func isMapping(node *yaml.Node) bool {
+	return node != nil && (node.Kind == yaml.MappingNode || yamlfile.IsNull(node))
 }
 
 func (s Site) down(kind Kind, keys ...string) Site {

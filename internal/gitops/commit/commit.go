@@ -86,7 +86,7 @@ func New(ctx context.Context, options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(files) == 0 && !p.report.failed {
+	if !slices.ContainsFunc(files, p.isWanted) && !p.report.failed {
 		return nil, p.nothingFound()
 	}
 	plan := &Plan{}
@@ -145,6 +145,11 @@ func (p *planner) open(ctx context.Context) ([]openFile, error) {
 		}
 	}
 	return files, nil
+}
+
+// isWanted reports whether a file has what the run is for, so that a slip in At does not edit other mappings.
+func (p *planner) isWanted(f openFile) bool {
+	return len(p.At.Path) == 0 || f.Places[0].Named || f.file.Template && len(f.file.Documents) == 0
 }
 
 func (p *planner) nothingFound() error {

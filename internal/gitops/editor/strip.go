@@ -122,7 +122,7 @@ func (r route) children() []int {
 
 func (s *stripper) claim(p *Place, r route, isEntry func(outline.Line) bool) {
 	for i, line := range r.from.trail(r.path) {
-		if s.Lines[line].Value() == "" || i == len(r.path)-1 && slices.Contains(append(listKeys, listKey), r.path[i]) {
+		if s.Lines[line].Value() == "" || i == len(r.path)-1 && (r.path[i] == listKey || slices.Contains(listKeys, r.path[i])) {
 			s.claims[line] = claim{place: p, holder: s.Lines[line].Value() == ""}
 		}
 	}
