@@ -57,6 +57,8 @@ func unreachable(server, cause string) error {
 		return fmt.Errorf("%w at %s: the token has expired, and renewing it failed; run argocd login", ErrToken, server)
 	case strings.Contains(cause, "x509:"):
 		cause += "; name its certificate with --server-crt"
+	case strings.Contains(cause, "no application protocol"):
+		cause += "; for a proxy without HTTP/2 add --grpc-web"
 	case strings.Contains(cause, "does not look like a TLS handshake"), strings.Contains(cause, "HTTP response to HTTPS client"):
 		cause += "; for a server without TLS add --plaintext"
 	}

@@ -62,13 +62,16 @@ type aligner struct {
 	kind schema.GroupKind
 	// steps holds what each made-up key stands for.
 	steps map[string]fieldpath.Step
-	// wholes are the changes to a list as a whole.
+	// wholes are the changes to a value as a whole.
 	wholes []Change
 }
 
 func (a *aligner) align(path fieldpath.Path, at *kinds.Schema, desired, live any) (any, any) {
 	if reflect.DeepEqual(desired, live) {
 		return true, true
+	}
+	if isSecret(a.kind) && isOneValue(path, desired) {
+		return a.asWhole(path, desired, live)
 	}
 	switch desired := desired.(type) {
 	case map[string]any:
@@ -81,6 +84,12 @@ func (a *aligner) align(path fieldpath.Path, at *kinds.Schema, desired, live any
 		}
 	}
 	return desired, live
+}
+
+// asWhole notes one change, and returns two values in which jsondiff finds no other.
+func (a *aligner) asWhole(path fieldpath.Path, desired, live any) (any, any) {
+	a.wholes = append(a.wholes, Change{Steps: path, Desired: orNull(desired), Live: orNull(live)})
+	return true, true
 }
 
 func (a *aligner) alignMaps(path fieldpath.Path, at *kinds.Schema, desired, live map[string]any) (any, any) {
@@ -110,8 +119,7 @@ func (a *aligner) alignLists(path fieldpath.Path, at *kinds.Schema, desired, liv
 	field, desiredKeys, liveKeys := itemKeys(at, desired, live)
 	if field == "" && len(desired) != len(live) && !slices.ContainsFunc(slices.Concat(desired, live), isMap) {
 		// Plain values have no partners, so such a list is one value.
-		a.wholes = append(a.wholes, Change{Steps: path, Desired: desired, Live: live})
-		return true, true
+		return a.asWhole(path, desired, live)
 	}
 	before, after := map[string]any{}, map[string]any{}
 	tokens := map[any]string{}

@@ -43,7 +43,7 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 	j := &judge{app: app, own: own, defaults: c.defaults, report: report}
 	for _, p := range app.Pairs {
 		object, err := j.object(p)
-		if err != nil && isSecret(p.Key) {
+		if err != nil && isSecret(p.GroupKind) {
 			err = errors.New("it is malformed, and the cause is not shown since it may quote a value")
 		}
 		if err != nil {

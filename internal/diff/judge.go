@@ -113,26 +113,33 @@ func (j *judge) credit(by *ignore, states Pair, changes []Change) {
 		return
 	}
 	for i, change := range changes {
-		if differs(change.Steps, states.Desired, predicted) || differs(change.Steps, states.Live, live) {
+		if isTouched(change.Steps, states.Desired, predicted) || isTouched(change.Steps, states.Live, live) {
 			changes[i].IgnoredBy = cmp.Or(change.IgnoredBy, j.creditRules(by, states, change.Steps))
 		}
 	}
 }
 
-func differs(path fieldpath.Path, before, after *unstructured.Unstructured) bool {
-	return !reflect.DeepEqual(valueAt(path, before.Object), valueAt(path, after.Object))
+// isTouched reports whether a value has changed or gone, and has not just moved up its list.
+func isTouched(path fieldpath.Path, before, after *unstructured.Unstructured) bool {
+	value := valueAt(path, before.Object)
+	if value == nil || reflect.DeepEqual(value, valueAt(path, after.Object)) {
+		return false
+	}
+	copies := func(object *unstructured.Unstructured) (n int) {
+		for _, other := range withoutIndexes(path).Find(object.Object) {
+			if reflect.DeepEqual(value, orNull(other)) {
+				n++
+			}
+		}
+		return n
+	}
+	return copies(after) < copies(before)
 }
 
 // creditRules counts an ignore's rules as used, and names it. The compiler joins the paths of rules that would
 // disturb each other, so of several rules those count that name the field.
 func (j *judge) creditRules(by *ignore, p Pair, field fieldpath.Path) string {
-	credited := by.rules
-	if len(credited) > 1 {
-		credited = slices.DeleteFunc(slices.Clone(credited), func(rule *rules.Rule) bool {
-			paths, _ := fields.Of(rule, p.GroupKind) // it has compiled
-			return len(paths) == len(rule.Paths) && len(rule.JQ)+len(rule.Managers) == 0 && !slices.ContainsFunc(paths, field.Overlaps)
-		})
-	}
+	credited := slices.DeleteFunc(slices.Clone(by.rules), func(rule *rules.Rule) bool { return len(by.rules) > 1 && !mayName(rule, p, field) })
 	if len(credited) == 0 {
 		credited = by.rules
 	}
@@ -142,6 +149,15 @@ func (j *judge) creditRules(by *ignore, p Pair, field fieldpath.Path) string {
 		name = cmp.Or(name, idOf(rule).name)
 	}
 	return name
+}
+
+func mayName(rule *rules.Rule, p Pair, field fieldpath.Path) bool {
+	paths, _ := fields.Of(rule, p.GroupKind) // it has compiled
+	if template, ok := fields.PodTemplate(p.GroupKind, p.Desired.Object); ok {
+		keys, _ := fields.Keys(rule, template)
+		paths = append(paths, keys...)
+	}
+	return len(rule.JQ)+len(rule.Managers) > 0 || slices.ContainsFunc(paths, field.Overlaps)
 }
 
 // describe fills in what a report shows of each change, and masks a Secret's values.
@@ -158,7 +174,7 @@ func describe(changes []Change, p Pair, predicted *unstructured.Unstructured) {
 			c.Manager = managerOf(exact, p.Live.Object, owners)
 		}
 		c.Pending = isPending(*c, p, applied)
-		if isSecret(p.Key) {
+		if isSecret(p.GroupKind) {
 			c.Desired, c.Live = masked(c.Steps, c.Desired, desiredMask), masked(c.Steps, c.Live, liveMask)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/manifest"
 )
 
 // The two masks differ, so that a changed value still shows as changed.
@@ -16,11 +16,20 @@ const (
 )
 
 // isSecret also holds for a Secret whose apiVersion or kind is mistyped.
-func isSecret(key manifest.Key) bool { return strings.EqualFold(key.Kind, "Secret") }
+func isSecret(kind schema.GroupKind) bool { return strings.EqualFold(kind.Kind, "Secret") }
+
+// isOneValue reports whether a Secret has one value at a path, whatever its shape: JSON that was left unquoted is a
+// mapping, and its keys are no less secret.
+func isOneValue(path fieldpath.Path, value any) bool {
+	if path.HasPrefix("metadata") {
+		return path.HasPrefix("metadata", "annotations") && len(path) > 2
+	}
+	return len(path) > 1 || !isMap(value)
+}
 
 // masked returns the value at a path of a Secret, with a mask for all that is not known to be harmless.
 func masked(path fieldpath.Path, value any, mask string) any {
-	if keys, ok := value.(map[string]any); ok {
+	if keys, ok := value.(map[string]any); ok && !isOneValue(path, value) {
 		hidden := make(map[string]any, len(keys))
 		for key, child := range keys {
 			hidden[key] = masked(path.Append(fieldpath.Of(key)...), child, mask)

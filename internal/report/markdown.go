@@ -91,10 +91,7 @@ func objectLines(r *diff.Report, ignored bool) []string {
 }
 
 func changeLine(change diff.Change) string {
-	line := "  - " + code(change.Field) + ": " + sides(change, code, code)
-	if change.Manager != "" {
-		line += ", set by " + code(change.Manager)
-	}
+	line := "  - " + code(change.Field) + ": " + sides(change, code, code) + setBy(change, code)
 	if change.IgnoredBy != "" {
 		line += ", ignored by " + code(change.IgnoredBy)
 	}

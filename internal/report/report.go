@@ -18,9 +18,9 @@ const (
 	lead = 20
 )
 
-// Values returns a change's two values on one line each, as JSON or else "" for the side that lacks it.
+// values returns a change's two values on one line each, as JSON or else "" for the side that lacks it.
 // Long ones are cut down to where they start to differ.
-func Values(change diff.Change) (desired, live string) {
+func values(change diff.Change) (desired, live string) {
 	a, b := []rune(oneLine(change.Desired)), []rune(oneLine(change.Live))
 	start := 0
 	if max(len(a), len(b)) > valueWidth {
@@ -68,6 +68,18 @@ func visible(text string) string {
 	return out.String()
 }
 
+// Sides words a change's values, and who has set the live one, as plain text on one line.
+func Sides(change diff.Change) string {
+	return sides(change, visible, visible) + setBy(change, visible)
+}
+
+func setBy(change diff.Change, style func(string) string) string {
+	if change.Manager == "" {
+		return ""
+	}
+	return ", set by " + style(change.Manager)
+}
+
 // sides words a change's values, each of which is passed through its style.
 func sides(change diff.Change, desiredStyle, liveStyle func(string) string) string {
 	side := func(name, value string, style func(string) string) string {
@@ -79,7 +91,7 @@ func sides(change diff.Change, desiredStyle, liveStyle func(string) string) stri
 		}
 		return name + " " + style(value)
 	}
-	desired, live := Values(change)
+	desired, live := values(change)
 	return side("desired", desired, desiredStyle) + ", " + side("live", live, liveStyle)
 }
 

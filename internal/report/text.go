@@ -51,17 +51,12 @@ func (t textWriter) object(object diff.Object) {
 		tint = green
 	}
 	fmt.Fprintf(t, "%s: %s\n", t.style(bold)(visible(object.Key().String())), t.style(tint)(string(object.Status)))
-	plain := func(text string) string { return text }
 	for _, change := range object.Changes {
-		by := ""
-		if change.Manager != "" {
-			by = ", set by " + visible(change.Manager)
-		}
 		if change.IgnoredBy == "" {
-			fmt.Fprintf(t, "  %s %s\n      %s\n", t.style(red)("!"), visible(change.Field), sides(change, t.style(green), t.style(red))+by)
+			fmt.Fprintf(t, "  %s %s\n      %s\n", t.style(red)("!"), visible(change.Field), sides(change, t.style(green), t.style(red))+setBy(change, visible))
 			continue
 		}
-		fmt.Fprintf(t, "    %s  (ignored by %s)\n      %s\n", t.style(faint)(visible(change.Field)), visible(change.IgnoredBy), t.style(faint)(sides(change, plain, plain)+by))
+		fmt.Fprintf(t, "    %s  (ignored by %s)\n      %s\n", t.style(faint)(visible(change.Field)), visible(change.IgnoredBy), t.style(faint)(Sides(change)))
 	}
 }
 
