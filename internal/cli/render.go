@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 
@@ -56,6 +57,14 @@ func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 	}
 	if info, err := os.Stat(source); source != "-" && err == nil && info.IsDir() {
 		return c.renderDirectory(cmd, source, files, s)
+	}
+	if len(c.render.parameters) > 0 {
+		return fmt.Errorf("-p is for a directory, and %s is not one; name a rules file with -r", inputName(source))
+	}
+	if files.Own {
+		if err := render.CheckRulesName(".", files.Others...); err != nil {
+			return err
+		}
 	}
 	objects, err := readSource(cmd, source, c.namespace, &c.render)
 	if err != nil {

@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -40,8 +43,11 @@ func (f *renderFlags) settings() (settings.Settings, error) {
 	return s, err
 }
 
-// newRenderer is for a command that renders many apps. The caller closes it.
+// newRenderer is for a command that reads the rules itself, and may render many apps. The caller closes it.
 func (f *renderFlags) newRenderer() (*render.Renderer, error) {
+	if slices.ContainsFunc(f.parameters, func(p string) bool { return strings.HasPrefix(strings.ToLower(p), "rulesfile=") }) {
+		return nil, errors.New("the parameter rulesFile is for the sidecar and for render; here, name a rules file with -r")
+	}
 	s, err := f.settings()
 	if err != nil {
 		return nil, err

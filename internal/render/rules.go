@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -49,11 +53,43 @@ func ReadRules(limits settings.Limits, paths ...string) ([]RulesFile, error) {
 	return files, nil
 }
 
+// CheckRulesName refuses a directory whose rules file is slightly misnamed, since its rules would be silently lost.
+// A file that is read under that name anyway does not count.
+func CheckRulesName(dir string, read ...RulesFile) error {
+	entries, _ := os.ReadDir(dir) // what cannot be listed holds no rules
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return checkRulesName(filepath.ToSlash(dir), names, read)
+}
+
+var nearlyRulesName = regexp.MustCompile(`^(?i)\.?driftrules\.(ya?ml|json)(\.txt)?$`)
+
+func checkRulesName(dir string, names []string, read []RulesFile) error {
+	if slices.Contains(names, rulesfile.Name) {
+		return nil
+	}
+	for _, name := range names {
+		if nearlyRulesName.MatchString(name) && !slices.ContainsFunc(read, func(f RulesFile) bool { return filepath.Base(f.Name) == name }) {
+			return fmt.Errorf("%s is not read as a rules file: rename it to %s", path.Join(dir, name), rulesfile.Name)
+		}
+	}
+	return nil
+}
+
 // choose returns the files that apply to an app, given its parameter rulesFile.
 func (r RulesFiles) choose(app source.App, parameter string) ([]RulesFile, error) {
 	name := repofs.Join(app.Dir, cmp.Or(parameter, rulesfile.Name))
-	if !r.Own || parameter == "" && !app.Repo.Exists(name) {
-		return slices.Concat(r.Fallback, r.Others), nil
+	if !r.Own {
+		return r.Others, nil
+	}
+	if parameter == "" && !app.Repo.Exists(name) {
+		names, err := app.Repo.List(app.Dir)
+		if err != nil {
+			return nil, err
+		}
+		return slices.Concat(r.Fallback, r.Others), checkRulesName(app.Dir, names, r.Others)
 	}
 	data, err := app.Repo.ReadFile(name)
 	if err != nil {

@@ -58,7 +58,7 @@ func Table() []Variable {
 			func(s *Settings) *Limit { return &s.Workers }),
 		limit("DRIFTRULES_MAX_QUEUE", "256", "the number of waiting requests", "How many more requests may wait in the sidecar.",
 			func(s *Settings) *Limit { return &s.Queue }),
-		limit("DRIFTRULES_MAX_WORKER_MEMORY", "1Gi", "the memory that rendering takes", "Resident memory of one worker, with the programs that it runs.",
+		limit("DRIFTRULES_MAX_WORKER_MEMORY", "1Gi", "the memory that rendering takes", "Resident memory of one worker, with the programs that it runs. A render also fails once three quarters of it are live data.",
 			func(s *Settings) *Limit { return &s.Limits.WorkerMemory }),
 		limit("DRIFTRULES_MAX_ARCHIVE_SIZE", "1Gi", "the repository's compressed size", "Size of the archive that Argo CD sends.",
 			func(s *Settings) *Limit { return &s.Limits.ArchiveSize }),
