@@ -23,7 +23,7 @@ func TestInstallIsRestricted(t *testing.T) {
 		t.Fatalf("the namespace does not warn of an ordinary Deployment: %s", result)
 	}
 
-	for _, base := range []string{"install.yaml", "ha/install.yaml"} {
+	for _, base := range []string{"install.yaml", "ha/namespace-install.yaml"} {
 		manifests := withSidecar(t, s, base)
 		if !strings.Contains(manifests, "image: ghcr.io/driftrules/driftrules:") {
 			t.Errorf("%s gained no sidecar", base)

@@ -23,7 +23,7 @@ type App struct {
 	Name string
 
 	s *Scenario
-	// rules is the path of the rules file that is in force, however it reached Argo CD.
+	// rules is the path of the rules file that is in force, however it reached Argo CD, if the scenario has said.
 	rules string
 	// recompile, if set, brings the Application in step with a commit, as its owner's CI would.
 	recompile func()
@@ -41,7 +41,8 @@ type application struct {
 			Server    string `json:"server"`
 			Namespace string `json:"namespace"`
 		} `json:"destination"`
-		SyncPolicy syncPolicy `json:"syncPolicy,omitzero"`
+		SyncPolicy        syncPolicy `json:"syncPolicy,omitzero"`
+		IgnoreDifferences []object   `json:"ignoreDifferences,omitempty"`
 	} `json:"spec"`
 	Operation object `json:"operation,omitempty"`
 	Status    status `json:"status,omitzero"`
@@ -106,7 +107,6 @@ func (s *Scenario) Deploy(files Files, options ...Option) *App {
 func (s *Scenario) App(name string) *App {
 	s.t.Helper()
 	a := &App{Name: s.Expand(name), s: s}
-	a.UseRules("version: 1\n")
 	s.Await("the Application "+a.Name, func() error {
 		_, err := a.get()
 		return err

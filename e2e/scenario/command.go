@@ -3,7 +3,6 @@
 package scenario
 
 import (
-	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -39,8 +38,8 @@ func (s *Scenario) Run(cmd *exec.Cmd) Result {
 	s.t.Helper()
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := process.Run(cmd); !errors.As(err, new(*exec.ExitError)) {
-		s.must(err)
+	if err := process.Run(cmd); cmd.ProcessState == nil {
+		s.t.Fatal(err)
 	}
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 }

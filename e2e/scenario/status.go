@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/e2e/stack"
 )
 
 const refreshAnnotation = "argocd.argoproj.io/refresh"
@@ -26,6 +28,7 @@ type status struct {
 		Kind   string `json:"kind"`
 		Name   string `json:"name"`
 		Status string `json:"status"`
+		Extra  bool   `json:"requiresPruning"`
 	} `json:"resources"`
 	Conditions []struct {
 		Message string `json:"message"`
@@ -36,11 +39,11 @@ type status struct {
 	} `json:"operationState"`
 }
 
-// outOfSync lists objects as Kind/name, in order.
-func (s status) outOfSync() []string {
+// outOfSync lists objects as Kind/name, in order, with or without those that are no longer in Git.
+func (s status) outOfSync(withExtra bool) []string {
 	var objects []string
 	for _, r := range s.Resources {
-		if r.Status == "OutOfSync" {
+		if r.Status == "OutOfSync" && (withExtra || !r.Extra) {
 			objects = append(objects, r.Kind+"/"+r.Name)
 		}
 	}
@@ -49,6 +52,7 @@ func (s status) outOfSync() []string {
 }
 
 // WantSynced waits until Argo CD, having seen the last commit and every live change, says Synced.
+// driftrules diff must say the same.
 func (a *App) WantSynced() {
 	a.s.t.Helper()
 	a.wantOutOfSync(nil)
@@ -64,15 +68,21 @@ func (a *App) WantOutOfSync(object string, more ...string) {
 
 func (a *App) wantOutOfSync(want []string) {
 	a.s.t.Helper()
+	attempts := 0
 	a.s.Await("the sync status of "+a.Name, func() error {
 		app, err := a.compare()
 		if err != nil {
 			return err
 		}
-		if got := app.Status.outOfSync(); !slices.Equal(got, want) {
+		if got := app.Status.outOfSync(true); !slices.Equal(got, want) {
 			return fmt.Errorf("OutOfSync are %v, want %v", got, want)
 		}
-		return nil
+		// A controller may change an object between Argo CD's look and ours, but not time after time.
+		err = a.crossCheck(app)
+		if attempts++; err != nil && attempts == 3 {
+			return stack.Final(err)
+		}
+		return err
 	})
 }
 
