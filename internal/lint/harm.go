@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,7 +15,6 @@ import (
 )
 
 // An application is entries that Argo CD applies together, and the sync options that they meet.
-// argocd-cm's entries make one too.
 type application struct {
 	entries []*entry
 	// respect is where RespectIgnoreDifferences=true stands, if it is in effect.
@@ -27,17 +27,18 @@ type application struct {
 
 // judgeEntries reports on all entries, now that the Applications and argocd-cm are known.
 func (l *linter) judgeEntries() {
-	shared := &application{entries: l.overrides}
 	sharedPaths := secretPathsOf(l.overrides)
-	shared.secretPaths = append(shared.secretPaths, sharedPaths)
+	var respect *rules.Position
 	for _, app := range l.applications {
 		app.secretPaths = append(app.secretPaths, secretPathsOf(app.entries), sharedPaths)
 		app.judge()
-		if shared.respect == nil {
-			shared.respect = app.respect
-		}
+		respect = cmp.Or(respect, app.respect)
 	}
-	shared.judge()
+	// Each stands alone: they run in no order, and may belong to different installations.
+	for _, override := range l.overrides {
+		alone := application{entries: []*entry{override}, respect: respect, secretPaths: []map[secretPath]bool{sharedPaths}}
+		alone.judge()
+	}
 }
 
 func (a *application) judge() {

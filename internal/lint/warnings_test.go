@@ -71,6 +71,9 @@ func TestApplicationMeetsArgoCDCM(t *testing.T) {
 	updates := strings.Replace(routes, "ignoreDifferences", "ignoreResourceUpdates", 1)
 	wantChecks(t, findings(t, updates+"---\n"+applicationHead+respect), "")
 
+	item := configMap(split + "Pod: |\n  jsonPointers: [/spec/volumes/0]")
+	wantChecks(t, findings(t, item+"---\n"+item), "")
+
 	twin := configMap(split + "Secret: |\n  jsonPointers: [/data/token, /stringData/token]")
 	wantChecks(t, findings(t, twin+"---\n"+application("{kind: Secret"+token)+respect), "")
 }
