@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftrules/driftrules/internal/render"
 	"github.com/driftrules/driftrules/internal/rulesfile"
 	"github.com/driftrules/driftrules/internal/settings"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -44,8 +46,13 @@ func (f *rulesFlags) paths(source string) []string {
 // load reads the rules for a SOURCE, which may be empty, and prints the parser's notes. Without a file it returns errNoRules.
 func (f *rulesFlags) load(cmd *cobra.Command, source string) (*rules.File, error) {
 	paths := f.paths(source)
+	if len(f.files) == 0 && os.Getenv(settings.RulesFileName) == "" {
+		if err := render.CheckRulesName(cmp.Or(source, ".")); err != nil {
+			return nil, err
+		}
+	}
 	if len(paths) == 0 {
-		return nil, errNoRules
+		return nil, cmp.Or(render.CheckRulesName("."), errNoRules)
 	}
 	s, err := settings.FromEnv()
 	if err != nil {

@@ -32,7 +32,11 @@ func Of(rule *rules.Rule, kind schema.GroupKind) ([]fieldpath.Path, error) {
 			continue
 		}
 		for _, twin := range WithSecretTwin(resolve(path, kind), kind) {
-			paths = append(paths, protect(twin)...)
+			if rule.OmitWhen != nil && twin.IsFlatMap(kind) {
+				paths = append(paths, twin) // the value is the whole map's, and names each key that goes
+			} else {
+				paths = append(paths, protect(twin)...)
+			}
 		}
 	}
 	keys, err := Keys(rule, nil)

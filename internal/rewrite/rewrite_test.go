@@ -39,8 +39,8 @@ func TestApply(t *testing.T) {
 		},
 		{
 			name:  "omitWhen",
-			rules: `rules: [{paths: ["l[*].x"], omitWhen: 0}, {paths: [m], omitWhen: {}}]`,
-			given: widget + "metadata: {name: w}\nl: [{x: 0}, {x: 1}, {x: '0'}, {x: false}]\nm: {}",
+			rules: `rules: [{paths: ["l[*].x"], omitWhen: 0}, {paths: [m, metadata.labels], omitWhen: {}}]`,
+			given: widget + "metadata: {name: w, labels: {}}\nl: [{x: 0}, {x: 1}, {x: '0'}, {x: false}]\nm: {}",
 			want:  widget + "metadata: {name: w}\nl: [{}, {x: 1}, {x: '0'}, {x: false}]",
 		},
 		{
