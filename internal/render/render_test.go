@@ -103,6 +103,7 @@ func TestBrokenApps(t *testing.T) {
 		"a circular link":        {files{"Chart.yaml": chart, "templates/loop": "-> .."}, "", "leads back"},
 		"a link to itself":       {files{"a.yaml": "-> a.yaml"}, "", "too many levels"},
 		"no kustomization":       {files{}, "kustomize: {namespace: a}", "no kustomization.yaml"},
+		"an empty kustomization": {files{"kustomization.yaml": ""}, "kustomize: {namespace: a}", "is empty"},
 		"another kustomize":      {rendertest.Kustomization(secret), "kustomize: {version: v3}", "DRIFTRULES_KUSTOMIZE"},
 		"an image":               {rendertest.Kustomization(secret), "kustomize: {images: [nginx]}", `"nginx" is not NAME:TAG`},
 		"a missing resource":     {files{"kustomization.yaml": "resources: [gone.yaml]"}, "", "gone.yaml"},

@@ -24,6 +24,9 @@ func edit(app source.App, file string, options v1alpha1.ApplicationSourceKustomi
 	if err := k.Unmarshal(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
+	if err := k.CheckEmpty(); err != nil { // the options would hide a half-saved file, and Argo CD would prune the app
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
 	k.FixKustomization()
 	setIfGiven(&k.NamePrefix, options.NamePrefix)
 	setIfGiven(&k.NameSuffix, options.NameSuffix)
