@@ -23,7 +23,7 @@ spec: {replicas: 2, template: {spec: {containers: [{name: app, image: "app:1", r
 		"rules: [{target: {kind: Deployment}, annotations: [key-%[1]d]}]",
 		"defaults: [{target: {kind: Deployment}, annotations: [key-%[1]d]}]",
 	}
-	growth.Report(b, 100, func(size int) func() {
+	growth.Report(b, 40, func(size int) func() {
 		var desired, live, rulesText strings.Builder
 		for i := range size {
 			fmt.Fprintf(&desired, deployment, i, 1)

@@ -92,6 +92,10 @@ func TestManifests(t *testing.T) {
 		stamp   = "argocd.argoproj.io/tracking-id: 'shop:/ConfigMap:demo/%s'"
 	)
 	plain := object("ConfigMap", "a", "", "data: {k: v}")
+	marked := func(name string) string {
+		const mark = "annotations: {driftrules.io/ignore: m, "
+		return object("ConfigMap", name, mark+applied(object("ConfigMap", name, mark+"}", ""))+"}", "")
+	}
 	routes := object("Widget", "w", "", "spec: {routes: [{host: a, weight: 1}, {host: b}]}")
 	for name, test := range map[string]struct {
 		rules, desired, live string
@@ -187,6 +191,18 @@ func TestManifests(t *testing.T) {
 			live: object("ConfigMap", "a", "labels: {app.kubernetes.io/instance: old}, annotations: {"+fmt.Sprintf(stamp, "a")+"}", "") +
 				object("ConfigMap", "old", "annotations: {"+fmt.Sprintf(stamp, "old")+"}", "") + object("ConfigMap", "copy", "annotations: {"+fmt.Sprintf(stamp, "a")+"}", ""),
 			want: []string{"a drifted", `metadata.labels["app.kubernetes.io/instance"] new>old`, "old extra"},
+		},
+		"marks that the sidecar has made of a rule, and of one that is gone": {
+			rules:   "rules: [{target: {name: a}, paths: [/data/absent]}]",
+			desired: object("ConfigMap", "a", "", "") + object("ConfigMap", "b", "", ""),
+			live:    marked("a") + marked("b"),
+			want:    []string{"a synced", "b drifted", `metadata.annotations["driftrules.io/ignore"] >m`, "unused r:2"},
+		},
+		"a status that a sync under Respect has applied": {
+			desired: object("Widget", "a", "", "") + object("Widget", "b", "", "status: {k: git}"),
+			live: object("Widget", "a", "annotations: {"+applied(object("Widget", "a", "", "status: {k: v}"))+"}", "status: {k: v}") +
+				object("Widget", "b", "", "status: {k: v}"),
+			want: []string{"a synced", "b drifted", "status.k git>v"},
 		},
 		"server-side apply by annotation": {
 			rules:   "rules: [{name: dir, paths: ['spec.containers[name=app].workingDir']}]",

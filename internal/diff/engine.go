@@ -37,6 +37,12 @@ type outcome struct {
 
 func newOutcome(kind schema.GroupKind, predicted, live *unstructured.Unstructured) (outcome, error) {
 	changes, err := changesBetween(kind, predicted.Object, live.Object)
+	// Where Git has dropped its last annotation, the prediction loses last-applied too, which a sync writes anew.
+	if len(changes) > 1 {
+		changes = slices.DeleteFunc(changes, func(c Change) bool {
+			return c.Desired == nil && c.Steps.Is("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+		})
+	}
 	return outcome{predicted: predicted, live: live, changes: changes}, err
 }
 

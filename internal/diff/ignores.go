@@ -118,10 +118,19 @@ func (x *ignoreIndex) add(added *ignore, needed string) {
 
 func isGlob(text string) bool { return strings.ContainsAny(text, `*?[{\`) }
 
+func (p Pair) scopes() []scope {
+	return distinct([]scope{{p.Kind, p.Name}, {p.Kind, ""}, {"", p.Name}, {}})
+}
+
+// hasScopeOf reports whether any ignore may be meant for the pair, whatever its content.
+func (x *ignoreIndex) hasScopeOf(p Pair) bool {
+	return slices.ContainsFunc(p.scopes(), func(at scope) bool { return x.byScope[at] != nil })
+}
+
 // find returns, in order, the ignores that may touch a pair which has these keys.
 func (x *ignoreIndex) find(p Pair, keys map[string]bool) []*ignore {
 	var found []*ignore
-	for _, at := range distinct([]scope{{p.Kind, p.Name}, {p.Kind, ""}, {"", p.Name}, {}}) {
+	for _, at := range p.scopes() {
 		if byKey := x.byScope[at]; byKey != nil {
 			for key := range keys {
 				found = append(found, byKey[key]...)

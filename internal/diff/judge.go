@@ -29,7 +29,9 @@ func (j *judge) object(p Pair) (Object, error) {
 		object.Status = Extra
 		return object, nil
 	case p.served == nil:
-		p = p.asInArgoCD()
+		if p = p.asInArgoCD(); j.own.hasScopeOf(p) && !p.predicted {
+			copyMarks(p.Desired, p.Live)
+		}
 	}
 	keys := p.keys()
 	stored, ours := j.app.stored.find(p, keys), slices.Concat(j.own.find(p, keys), j.defaults.find(p, keys))
@@ -51,10 +53,9 @@ func (j *judge) object(p Pair) (Object, error) {
 // asInArgoCD adds what objects from files may lack: the tracking stamp, and the uid by which rules tell the live side.
 func (p Pair) asInArgoCD() Pair {
 	p.Desired = withTracking(p.Desired, p.Live)
-	if p.Live.GetUID() == "" {
-		p.Live = p.Live.DeepCopy()
-		p.Live.SetUID(cmp.Or(p.Desired.GetUID(), "unknown"))
-	}
+	p.Live = p.Live.DeepCopy()
+	p.Live.SetUID(cmp.Or(p.Live.GetUID(), p.Desired.GetUID(), "unknown"))
+	forgetAppliedStatus(p.Live)
 	return p
 }
 

@@ -6,9 +6,11 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/common"
 	gitops "github.com/argoproj/gitops-engine/pkg/diff"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/manifest"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // chartLabel is the tracking label that Argo CD's Helm chart configures.
@@ -18,6 +20,19 @@ const chartLabel = "argocd.argoproj.io/instance"
 func lastApplied(live *unstructured.Unstructured) *unstructured.Unstructured {
 	applied, _ := gitops.GetLastAppliedConfigAnnotation(live) // Argo CD too does without one that it cannot read
 	return applied
+}
+
+// forgetAppliedStatus takes the status out of last-applied. Argo CD 3 ignores every status, so a sync under Respect
+// applies the live one, which would then look like something that Git has deleted.
+func forgetAppliedStatus(live *unstructured.Unstructured) {
+	applied := lastApplied(live)
+	if applied == nil || applied.Object["status"] == nil {
+		return
+	}
+	delete(applied.Object, "status")
+	if text, err := applied.MarshalJSON(); err == nil {
+		setMetadataKey(live, "annotations", corev1.LastAppliedConfigAnnotation, string(text))
+	}
 }
 
 // withTracking returns a desired object as the repo-server would stamp it, going by the live one. The stamp of
@@ -43,6 +58,21 @@ func withTracking(desired, live *unstructured.Unstructured) *unstructured.Unstru
 		stamp("labels", common.LabelKeyAppInstance)
 	}
 	return stamped
+}
+
+// copyMarks gives a desired object without a mark of its own the marks of the last sync, which the sidecar has
+// made from the rules file.
+func copyMarks(desired, live *unstructured.Unstructured) {
+	own := manifest.Texts(desired, "metadata", "annotations")
+	synced := manifest.Texts(cmp.Or(lastApplied(live), live), "metadata", "annotations")
+	if own[rules.Mark] != "" || synced[rules.Mark] == "" {
+		return
+	}
+	for _, key := range []string{rules.Mark, rules.ArgoMark} {
+		if synced[key] != "" {
+			setMetadataKey(desired, "annotations", key, synced[key])
+		}
+	}
 }
 
 func setMetadataKey(object *unstructured.Unstructured, field, key, value string) {
