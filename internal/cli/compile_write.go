@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -65,12 +66,14 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 	}
 
 	plan, err := commit.New(cmd.Context(), options)
-	if found, refused := errors.AsType[rules.Diagnostics](err); refused {
-		printDiagnostics(cmd.ErrOrStderr(), found)
-		return errors.New("no file was changed")
-	} else if errors.Is(err, commit.ErrNoRules) {
+	found, refused := errors.AsType[rules.Diagnostics](err)
+	printDiagnostics(cmd.ErrOrStderr(), found)
+	switch {
+	case errors.Is(err, commit.ErrNoRules):
 		return errNoRules
-	} else if err != nil {
+	case refused:
+		return errors.New("no file was changed")
+	case err != nil:
 		return err
 	}
 	printDiagnostics(cmd.ErrOrStderr(), plan.Diagnostics)
@@ -125,6 +128,8 @@ func (c *compileCommand) writeSource(cmd *cobra.Command, options *commit.Options
 		return options.Path, nil
 	case target.IsDir():
 		return "", errors.New("under a directory each Application has its own source.path; leave SOURCE out, or name one file with --write")
+	case c.source == "" && len(c.rules.paths("")) == 0:
+		return filepath.Dir(options.Path), nil
 	case c.source == "":
 	case c.source != "-" && statErr == nil && source.IsDir():
 		options.SourceDir = c.source

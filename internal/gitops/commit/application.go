@@ -98,7 +98,7 @@ func (a *application) compile(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case set == nil && a.Rules == nil && (a.place.HadEntries || a.place.HadRespect):
+	case set == nil && (a.Rules == nil || a.passedOverRules()) && (a.place.HadEntries || a.place.HadRespect):
 		return errOrphaned
 	case set != nil && a.place.Unmarked:
 		a.report.say(a.subject().position, rules.Warning, notWritten, "%s does not get its rules: %v", a.subject().name, errUnmarked)

@@ -53,7 +53,8 @@ type Plan struct {
 	Diagnostics rules.Diagnostics
 }
 
-// ErrNoRules says that neither the run nor any Application has a rules file.
+// ErrNoRules says that neither the run nor any Application has a rules file. It is joined with the run's
+// [rules.Diagnostics], which may say why.
 var ErrNoRules = errors.New("no rules file")
 
 type planner struct {
@@ -99,12 +100,13 @@ func New(ctx context.Context, options Options) (*Plan, error) {
 		}
 		files[i] = openFile{}
 	}
-	if p.Rules == nil && len(p.repository.rules) == 0 && len(files) > 0 {
-		return nil, ErrNoRules
-	}
 	p.noteUnusedRules()
-	if plan.Diagnostics = p.report.diagnostics(); p.report.failed {
+	plan.Diagnostics = p.report.diagnostics()
+	switch {
+	case p.report.failed:
 		return nil, plan.Diagnostics
+	case p.Rules == nil && len(p.repository.rules) == 0:
+		return nil, errors.Join(ErrNoRules, plan.Diagnostics)
 	}
 	return plan, nil
 }

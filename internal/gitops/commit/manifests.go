@@ -32,11 +32,16 @@ func (a *application) ownsManifests() bool {
 	return a.hasSource() || slices.ContainsFunc(a.sources, func(s source) bool { return s.rulesFile != "" })
 }
 
+// passedOverRules reports whether a rules file at a source's path was taken for another repository's.
+func (a *application) passedOverRules() bool {
+	return slices.ContainsFunc(a.sources, func(s source) bool { return s.foreignRules != "" })
+}
+
 func (a *application) rulesInSources() ([]rules.Set, error) {
 	var sets []rules.Set
 	for _, s := range a.sources {
 		if s.foreignRules != "" {
-			a.report.say(a.subject().position, rules.Warning, notWritten, "%s does not get %s, since its repoURL is none of this repository's remotes", a.subject().name, s.foreignRules)
+			a.report.say(a.subject().position, rules.Warning, notWritten, "%s does not get %s, since its repoURL is none of this repository's remotes; add that remote, or pass the directory as SOURCE and name this file with --write", a.subject().name, s.foreignRules)
 		}
 		if s.rulesFile == "" {
 			continue

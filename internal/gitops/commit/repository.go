@@ -32,7 +32,8 @@ type loaded struct {
 	err  error
 }
 
-var remoteURL = regexp.MustCompile(`(?m)^\s*url\s*=\s*(\S+)`)
+// remoteURL finds remotes on a host. One that is a local path, as in many CI jobs, says nothing of the name.
+var remoteURL = regexp.MustCompile(`(?m)^\s*url\s*=\s*"?((?:https?|ssh|git)://\S+|[\w.@-]{2,}:[^/\s]\S*)`)
 
 func findRepository(path string, isDir bool, limits settings.Limits) (*repository, error) {
 	if !isDir {
