@@ -54,7 +54,7 @@ func (a *App) diffAgrees(want []string, input ...string) error {
 	}
 	slices.Sort(got)
 	if !slices.Equal(got, want) || result.Code != min(len(want), 1) {
-		return fmt.Errorf("Argo CD has %v OutOfSync, but driftrules %v gave %s", want, args, result)
+		return fmt.Errorf("in Argo CD %v are OutOfSync, but driftrules %v gave %s", want, args, result)
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func (a *App) wantOutOfSync(want []string) {
 			return err
 		}
 		if got := app.Status.outOfSync(true); !slices.Equal(got, want) {
-			return fmt.Errorf("OutOfSync are %v, want %v", got, want)
+			return fmt.Errorf("the objects out of sync are %v, want %v", got, want)
 		}
 		// A controller may change an object between Argo CD's look and ours, but not time after time.
 		err = a.crossCheck(app)
@@ -129,7 +129,7 @@ func (a *App) compare() (*application, error) {
 	case app.Status.Sync.Status != "Synced" && app.Status.Sync.Status != "OutOfSync":
 		return nil, fmt.Errorf("the status is %q: %v", app.Status.Sync.Status, app.Status.Conditions)
 	case app.Status.Sync.Revision != a.s.revision:
-		return nil, fmt.Errorf("Argo CD is at revision %s, want %s", app.Status.Sync.Revision, a.s.revision)
+		return nil, fmt.Errorf("the compared revision is %s, want %s", app.Status.Sync.Revision, a.s.revision)
 	}
 	return app, stale
 }
@@ -140,7 +140,7 @@ func (a *App) refresh() (app *application, err error) {
 	}
 	err = a.s.Stack.Await("a refresh", func() (err error) {
 		if app, err = a.get(); err == nil && app.Annotations[refreshAnnotation] != "" {
-			return errors.New("Argo CD has not taken it up")
+			return errors.New("the controller has not taken it up")
 		}
 		return err
 	})
@@ -170,7 +170,7 @@ func (a *App) checkCache() error {
 			return err
 		}
 		if version != seen.GetResourceVersion() {
-			return fmt.Errorf("Argo CD has not seen the last change to %s/%s", seen.GetKind(), seen.GetName())
+			return fmt.Errorf("the controller has not seen the last change to %s/%s", seen.GetKind(), seen.GetName())
 		}
 	}
 	return nil
