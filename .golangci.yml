@@ -33,9 +33,10 @@ linters:
         base:
           list-mode: lax
           files:
-            - "**/internal/{check,condition,fieldpath,hazard,jq,kinds,manifest,pattern,settings,spelling,version,yamlfile}/**"
+            - "**/internal/{argocm,check,condition,fieldpath,hazard,jq,kinds,manifest,pattern,settings,spelling,version,yamlfile}/**"
             - "!$test"
           allow:
+            - github.com/driftrules/driftrules/internal/argocm
             - github.com/driftrules/driftrules/internal/check
             - github.com/driftrules/driftrules/internal/condition
             - github.com/driftrules/driftrules/internal/fieldpath
@@ -58,6 +59,7 @@ linters:
             - "**/pkg/rules/**"
             - "!$test"
           allow:
+            - github.com/driftrules/driftrules/internal/argocm
             - github.com/driftrules/driftrules/internal/check
             - github.com/driftrules/driftrules/internal/condition
             - github.com/driftrules/driftrules/internal/fieldpath
@@ -81,6 +83,7 @@ linters:
             - "**/internal/{draft,fields,rulesfile,selection}/**"
             - "!$test"
           allow:
+            - github.com/driftrules/driftrules/internal/argocm
             - github.com/driftrules/driftrules/internal/check
             - github.com/driftrules/driftrules/internal/condition
             - github.com/driftrules/driftrules/internal/fieldpath
@@ -106,6 +109,7 @@ linters:
             - "**/pkg/ignoredifferences/**"
             - "!$test"
           allow:
+            - github.com/driftrules/driftrules/internal/argocm
             - github.com/driftrules/driftrules/internal/check
             - github.com/driftrules/driftrules/internal/condition
             - github.com/driftrules/driftrules/internal/fieldpath
@@ -131,7 +135,10 @@ linters:
           deny:
             - {pkg: github.com/driftrules/driftrules/internal/diff, desc: imports point down}
             - {pkg: github.com/driftrules/driftrules/internal/gitops, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/importer, desc: imports point down}
+            - {pkg: github.com/driftrules/driftrules/internal/migrate, desc: imports point down}
+            - {pkg: github.com/driftrules/driftrules/internal/argoimport, desc: imports point down}
+            - {pkg: github.com/driftrules/driftrules/internal/flux, desc: imports point down}
+            - {pkg: github.com/driftrules/driftrules/internal/terraform, desc: imports point down}
             - {pkg: github.com/driftrules/driftrules/internal/lint, desc: imports point down}
             - {pkg: github.com/driftrules/driftrules/internal/report, desc: imports point down}
             - {pkg: github.com/driftrules/driftrules/internal/suggest, desc: imports point down}

@@ -3,9 +3,7 @@
 package argoapp
 
 import (
-	"errors"
 	"maps"
-	"regexp"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,7 +23,7 @@ type App struct {
 	// Application holds the destination, the entries that Argo CD can read, and the sync options.
 	ignoredifferences.Application
 
-	templatePatch string
+	template *template // nil for an Application
 }
 
 // Read returns the App in an object, if it holds one.
@@ -37,9 +35,10 @@ func Read(object *unstructured.Unstructured) (*App, bool) {
 	app, owners := &App{SpecPath: []string{"spec"}}, []*unstructured.Unstructured{object}
 	if kind.Kind == "ApplicationSet" {
 		app.SpecPath = []string{"spec", "template", "spec"}
-		app.templatePatch, _ = valueAt(object.Object, "spec", "templatePatch").(string)
-		template, _ := valueAt(object.Object, "spec", "template").(map[string]any)
-		owners = append(owners, &unstructured.Unstructured{Object: template})
+		app.template = &template{isGo: valueAt(object.Object, "spec", "goTemplate") == true}
+		app.template.patch, _ = valueAt(object.Object, "spec", "templatePatch").(string)
+		content, _ := valueAt(object.Object, "spec", "template").(map[string]any)
+		owners = append(owners, &unstructured.Unstructured{Object: content})
 	}
 	spec, _ := valueAt(object.Object, app.SpecPath...).(map[string]any)
 	project, _ := spec["project"].(string)
@@ -77,27 +76,17 @@ func valueAt(content map[string]any, keys ...string) any {
 	return value
 }
 
-// A templatePatch is a Go template, so it is searched rather than parsed.
-var (
-	setsEntries     = regexp.MustCompile(`(?m)^[^#\n]*\bignoreDifferences["']?\s*:`)
-	setsSyncOptions = regexp.MustCompile(`(?m)^[^#\n]*\bsyncOptions["']?\s*:`)
-)
-
-// Compile compiles a set of rules for the App, and refuses what its templatePatch would discard.
+// Compile compiles a set of rules for the App. For an ApplicationSet it refuses what the template would lose.
 func (a *App) Compile(set rules.Set) (*ignoredifferences.Spec, error) {
 	spec, err := ignoredifferences.ForApplication(set, a.Application)
-	switch {
-	case err != nil:
+	if err == nil && a.template != nil {
+		err = a.template.fit(spec)
+	}
+	if err != nil {
 		return nil, err
-	case len(spec.Entries) > 0 && setsEntries.MatchString(a.templatePatch):
-		return nil, errors.New("its templatePatch sets ignoreDifferences, which would discard the compiled entries; move those entries into the template or the rules file")
-	case spec.AddRespect && setsSyncOptions.MatchString(a.templatePatch) && !setsRespect.MatchString(a.templatePatch):
-		return nil, errors.New("its templatePatch sets syncOptions, which would discard " + ignoredifferences.Respect + "; add that option to the patch's list")
 	}
 	return spec, nil
 }
-
-var setsRespect = regexp.MustCompile(`(?m)^[^#\n]*` + ignoredifferences.Respect)
 
 // IsConfigMap reports whether the object is argocd-cm.
 func IsConfigMap(object *unstructured.Unstructured) bool {

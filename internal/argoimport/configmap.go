@@ -6,26 +6,22 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/internal/dialect"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/yamlfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-const (
-	legacyKey = "resource.customizations"
-	keyPrefix = legacyKey + "." + entriesKey + "."
-)
-
 func (r reader) configMap(site gitops.Site) {
 	r.source.Title, r.source.Reach = "argocd-cm", dialect.EveryApplication
 	split := map[string]bool{}
 	for _, field := range yamlfile.Fields(site.Node) {
-		if suffix, ok := strings.CutPrefix(field.Key.Value, keyPrefix); ok && !r.isGenerated(field.Key) {
+		if suffix, ok := strings.CutPrefix(field.Key.Value, argocm.KeyPrefix); ok && !r.isGenerated(field.Key) {
 			split[r.splitKey(suffix, field)] = true
 		}
 	}
-	r.legacy(yamlfile.Lookup(site.Node, legacyKey), split)
+	r.legacy(yamlfile.Lookup(site.Node, argocm.LegacyKey), split)
 	r.compareOptions(yamlfile.Lookup(site.Node, "resource.compareoptions"))
 	if dialect.Text(site.Owner, "kind") == "ArgoCD" {
 		r.operator(yamlfile.Lookup(site.Owner, "spec"), split)
@@ -59,7 +55,7 @@ func (r reader) legacy(value *yaml.Node, split map[string]bool) {
 		}
 		if strings.Contains(name, "_") {
 			name = strings.Replace(name, "_", "/", 1)
-			notes.Add(at, dialect.Revived, "this had no effect, since %s parts group and kind with a slash; read as %s", legacyKey, name)
+			notes.Add(at, dialect.Revived, "this had no effect, since %s parts group and kind with a slash; read as %s", argocm.LegacyKey, name)
 		}
 		r.overrideText(name, at, text, notes)
 	}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/driftrules/driftrules/internal/argoapi"
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
@@ -80,5 +81,5 @@ func asEntries(overrides map[string]v1alpha1.ResourceOverride) ([]v1alpha1.Resou
 	if err != nil {
 		return nil, err
 	}
-	return ignoredifferences.Overrides(map[string]string{"resource.customizations": string(text)})
+	return ignoredifferences.Overrides(map[string]string{argocm.LegacyKey: string(text)})
 }

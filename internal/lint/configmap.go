@@ -10,13 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/spelling"
 	"github.com/driftrules/driftrules/internal/yamlfile"
 )
 
 const (
-	legacyKey  = "resource.customizations"
 	optionsKey = "resource.compareoptions"
 	// updatesField takes the same lists as ignoreDifferences, but only suppresses refreshes.
 	updatesField = "ignoreResourceUpdates"
@@ -31,21 +31,21 @@ var (
 )
 
 func (s source) configMap(site gitops.Site) {
-	s.checkRepeats(site.Node, func(key string) bool { return key == legacyKey || aboutIgnoring.MatchString(key) })
+	s.checkRepeats(site.Node, func(key string) bool { return key == argocm.LegacyKey || aboutIgnoring.MatchString(key) })
 	var overrides []override
 	for _, field := range yamlfile.Fields(site.Node) {
 		switch key := field.Key.Value; {
 		case isPlaceholder(field.Key), yamlfile.IsNull(field.Value):
-		case key == legacyKey:
+		case key == argocm.LegacyKey:
 			overrides = append(overrides, s.legacy(field)...)
 		case key == optionsKey:
 			s.compareOptions(field)
-		case strings.HasPrefix(key, legacyKey+"."):
+		case strings.HasPrefix(key, argocm.LegacyKey+"."):
 			overrides = append(overrides, s.splitKey(field)...)
 		case aboutIgnoring.MatchString(key):
-			s.reportf(field.Key, invalidKey, "Argo CD does not read the key %q; name it %s.%s.GROUP_KIND", key, legacyKey, entriesField)
-		case spelling.IsSlip(key, legacyKey), spelling.IsSlip(key, optionsKey):
-			nearest, _ := spelling.Nearest(key, []string{legacyKey, optionsKey})
+			s.reportf(field.Key, invalidKey, "Argo CD does not read the key %q; name it %s.%s.GROUP_KIND", key, argocm.LegacyKey, entriesField)
+		case spelling.IsSlip(key, argocm.LegacyKey), spelling.IsSlip(key, optionsKey):
+			nearest, _ := spelling.Nearest(key, []string{argocm.LegacyKey, optionsKey})
 			s.reportf(field.Key, invalidKey, "Argo CD does not read the key %q; did you mean %s?", key, nearest)
 		}
 	}
@@ -81,7 +81,7 @@ func (s source) embedded(field yamlfile.Field) (source, *yaml.Node) {
 
 func (s source) splitKey(field yamlfile.Field) []override {
 	key := field.Key.Value
-	customization, suffix, hasSuffix := strings.Cut(strings.TrimPrefix(key, legacyKey+"."), ".")
+	customization, suffix, hasSuffix := strings.Cut(strings.TrimPrefix(key, argocm.LegacyKey+"."), ".")
 	ignores := customization == entriesField || customization == updatesField
 	switch {
 	case !hasSuffix && aboutIgnoring.MatchString(key):
@@ -89,14 +89,14 @@ func (s source) splitKey(field yamlfile.Field) []override {
 	case !hasSuffix:
 	case !slices.Contains(customizationTypes, customization):
 		s.reportf(field.Key, invalidKey, "%q is no type of customization, %s; name the key %s.TYPE.GROUP_KIND, where the types are %s",
-			customization, failsToLoad, legacyKey, strings.Join(customizationTypes, ", "))
+			customization, failsToLoad, argocm.LegacyKey, strings.Join(customizationTypes, ", "))
 	case strings.Count(suffix, "_") > 1 || suffix == "":
 		s.reportf(field.Key, invalidKey, "the key does not end in GROUP_KIND or KIND, %s; leave one underscore at most, and no version or name", failsToLoad)
 	case ignores && (isLegalDataKey(key) || isLegalDataKey(strings.Replace(key, "/", "_", 1)) && !strings.Contains(suffix, "_")):
 		return []override{s.splitOverride(field, customization, suffix)}
 	case !isLegalDataKey(key):
 		s.reportf(field.Key, invalidKey, "Kubernetes allows only letters, digits, dots, dashes and underscores in a key, and rejects the ConfigMap; "+
-			"write GROUP_KIND or all, or put a glob under %s", legacyKey)
+			"write GROUP_KIND or all, or put a glob under %s", argocm.LegacyKey)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
 	"github.com/driftrules/driftrules/internal/selection"
 	"github.com/driftrules/driftrules/internal/yamlfile"
@@ -114,7 +115,7 @@ func (o override) keyFor(name string) string {
 	case name == allKinds:
 		name = "all"
 	}
-	return legacyKey + "." + o.customization + "." + strings.Replace(name, "/", "_", 1)
+	return argocm.LegacyKey + "." + o.customization + "." + strings.Replace(name, "/", "_", 1)
 }
 
 // judgeOverrides reports what depends on argocd-cm's other keys.

@@ -135,6 +135,7 @@ func TestApplyRefuses(t *testing.T) {
 			"applications: [{rules: [{paths: [a]}]}]", argo + "kind: ApplicationSet\nmetadata: {name: s}\nspec: {templatePatch: \"spec:\\n  ignoreDifferences: []\"}",
 			"ApplicationSet s: its templatePatch sets ignoreDifferences",
 		},
+		{"applications: [{rules: [{paths: ['/{{a}}']}]}]", argo + "kind: ApplicationSet\nmetadata: {name: s}\nspec: {}", "would take the {{"},
 		{"applications: [{rules: [{paths: [a]}]}]", argo + "kind: Application\nmetadata: {name: a}\nspec: {ignoreDifferences: a}", "ignoreDifferences is not a list"},
 	} {
 		if _, _, err := apply(t, test.rules, test.given); err == nil || !strings.Contains(err.Error(), test.want) {

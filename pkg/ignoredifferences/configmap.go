@@ -10,14 +10,10 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/internal/yamlfile"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
-)
-
-const (
-	keyPrefix = "resource.customizations.ignoreDifferences."
-	legacyKey = "resource.customizations"
 )
 
 // Data is what to set in argocd-cm.
@@ -91,9 +87,9 @@ func byOverride(entry v1alpha1.ResourceIgnoreDifferences) map[string]lists {
 
 func keyOf(override string) string {
 	if override == "*/*" {
-		return keyPrefix + "all"
+		return argocm.KeyPrefix + "all"
 	}
-	return keyPrefix + strings.Replace(override, "/", "_", 1)
+	return argocm.KeyPrefix + strings.Replace(override, "/", "_", 1)
 }
 
 func (l lists) with(more lists) lists {
@@ -111,8 +107,8 @@ func Overrides(data map[string]string) ([]v1alpha1.ResourceIgnoreDifferences, er
 
 func readOverrides(data map[string]string) (map[string]lists, error) {
 	var legacy map[string]v1alpha1.ResourceOverride
-	if err := yaml.Unmarshal([]byte(data[legacyKey]), &legacy); err != nil {
-		return nil, fmt.Errorf("argocd-cm: Argo CD cannot load the key %s: %w", legacyKey, err)
+	if err := yaml.Unmarshal([]byte(data[argocm.LegacyKey]), &legacy); err != nil {
+		return nil, fmt.Errorf("argocd-cm: Argo CD cannot load the key %s: %w", argocm.LegacyKey, err)
 	}
 	overrides := map[string]lists{}
 	for name, override := range legacy {
@@ -120,7 +116,7 @@ func readOverrides(data map[string]string) (map[string]lists, error) {
 		overrides[name] = lists{ignored.JSONPointers, ignored.JQPathExpressions, ignored.ManagedFieldsManagers}
 	}
 	for _, key := range slices.Sorted(maps.Keys(data)) {
-		suffix, ok := strings.CutPrefix(key, keyPrefix)
+		suffix, ok := strings.CutPrefix(key, argocm.KeyPrefix)
 		if !ok {
 			continue
 		}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/check"
@@ -134,7 +132,7 @@ func (a *application) compileSet(ctx context.Context, set rules.Set, besideTheir
 
 	if !a.ownsManifests() {
 		if spec, err := app.Compile(set); !wantsManifests(spec, err) {
-			return a.escaped(spec, err)
+			return spec, err
 		}
 	}
 	if len(set.Rules) > 0 || set.Marks || set.OnSync == rules.Keep {
@@ -147,7 +145,7 @@ func (a *application) compileSet(ctx context.Context, set rules.Set, besideTheir
 	if a.unknown != nil && wantsManifests(spec, err) {
 		a.report.say(a.subject().position, rules.Note, notRendered, "%s is compiled without its manifests, since %v; to give them, pass SOURCE and name this file with --write", a.subject().name, a.unknown)
 	}
-	return a.escaped(spec, err)
+	return spec, err
 }
 
 // wantsManifests reports whether compiling without them fell short.
@@ -159,35 +157,6 @@ func wantsManifests(spec *ignoredifferences.Spec, err error) bool {
 	return slices.ContainsFunc(found, func(d rules.Diagnostic) bool {
 		return slices.Contains([]string{check.NeedsManifests, check.OneSidedCondition, check.RemovedItem, check.FrozenList}, d.Check)
 	})
-}
-
-// escaped keeps {{ in entries from being taken for a parameter of an ApplicationSet.
-func (a *application) escaped(spec *ignoredifferences.Spec, err error) (*ignoredifferences.Spec, error) {
-	if err != nil || !a.isSet() {
-		return spec, err
-	}
-	goTemplate, _, _ := unstructured.NestedBool(a.object.Object, "spec", "goTemplate")
-	for i := range spec.Entries {
-		if err := escape(&spec.Entries[i], goTemplate); err != nil {
-			return nil, err
-		}
-	}
-	return spec, nil
-}
-
-func escape(entry *v1alpha1.ResourceIgnoreDifferences, goTemplate bool) error {
-	// Two braces in a row are valid jq only inside a string, where an escape can spell the second.
-	for i, expression := range entry.JQPathExpressions {
-		entry.JQPathExpressions[i] = strings.ReplaceAll(expression, "{{", `\u007b\u007b`)
-	}
-	for _, list := range [][]string{entry.JSONPointers, entry.ManagedFieldsManagers} {
-		for i, text := range list {
-			if list[i] = editor.AsText(text); list[i] != text && !goTemplate {
-				return fmt.Errorf("it would take the {{ in %q for a parameter; set goTemplate: true, or name the field with jq", text)
-			}
-		}
-	}
-	return nil
 }
 
 // withoutSharedMisses drops the notes on rules of blocks that match nothing here: they are meant for many Applications.

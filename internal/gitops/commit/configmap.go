@@ -7,12 +7,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/internal/gitops/editor"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
-
-const legacyKey = "resource.customizations"
 
 // errOrphaned keeps a forgotten -r from emptying every file.
 var errOrphaned = errors.New("it holds our entries, but the run has no rules file for it; name one with -r, which to remove them need hold only version: 1")
@@ -36,7 +35,7 @@ func (c configMap) propose(context.Context) {
 		return
 	}
 	// Taking a key out would bring the legacy entry that it replaces back to life.
-	overLegacy, err := ignoredifferences.ForConfigMap(c.Rules, map[string]string{legacyKey: c.place.Data()[legacyKey]})
+	overLegacy, err := ignoredifferences.ForConfigMap(c.Rules, map[string]string{argocm.LegacyKey: c.place.Data()[argocm.LegacyKey]})
 	if err != nil {
 		return
 	}

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/driftrules/driftrules/internal/fieldpath"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
 	"github.com/driftrules/driftrules/internal/yamlfile"
@@ -55,11 +57,13 @@ func (e *Editor) listLine(p *Place) (int, bool) {
 
 // adoptable returns the indexes of the entries all of whose content the rules give for the same objects.
 func adoptable(p *Place) map[int]bool {
-	type item struct{ group, kind, name, namespace, list, text string }
+	type item struct{ group, kind, name, namespace, named string }
 	itemsOf := func(entry v1alpha1.ResourceIgnoreDifferences) (items []item) {
 		for list, texts := range listsOf(entry) {
 			for _, text := range texts {
-				items = append(items, item{entry.Group, entry.Kind, entry.Name, entry.Namespace, list, interpret(list, text).(string)})
+				for _, named := range fieldsOf(list, text) {
+					items = append(items, item{entry.Group, entry.Kind, entry.Name, entry.Namespace, named})
+				}
 			}
 		}
 		return items
@@ -82,6 +86,23 @@ func adoptable(p *Place) map[int]bool {
 		}
 	}
 	return found
+}
+
+// fieldsOf says what an item of a list names, alike for a pointer and for any spelling of jq that is exactly paths.
+func fieldsOf(list, text string) []string {
+	if list == "jsonPointers" {
+		return []string{text}
+	}
+	reach, err := fieldpath.FromJQ(text)
+	if list != "jqPathExpressions" || err != nil || reach.Conditional || reach.Partial || len(reach.Paths) == 0 {
+		return []string{list + " " + interpret(list, text).(string)}
+	}
+	var fields []string
+	for _, path := range reach.Paths {
+		pointer, _ := path.Pointer()
+		fields = append(fields, cmp.Or(pointer, "path "+path.String()))
+	}
+	return fields
 }
 
 func (e *Editor) adoptEntries(p *Place) []outline.Edit {

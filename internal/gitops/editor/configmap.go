@@ -8,14 +8,13 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
 	"github.com/driftrules/driftrules/internal/yamlfile"
 )
 
-const keyPrefix = "resource.customizations.ignoreDifferences."
-
-func isSplitKey(l outline.Line) bool { return !l.Item && strings.HasPrefix(l.Key, keyPrefix) }
+func isSplitKey(l outline.Line) bool { return !l.Item && strings.HasPrefix(l.Key, argocm.KeyPrefix) }
 
 func isLiteral(l outline.Line) bool { return strings.HasPrefix(l.Text[valueAt(l):], "|") }
 

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/driftrules/driftrules/internal/argoapp"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
@@ -104,7 +105,7 @@ func (e *Editor) kindOf(s slot, masked *outline.Outline, at gitops.At) (gitops.K
 		}
 	}
 	// An action between the markers is people's, unless it is one of our escapes.
-	return kind, !strings.Contains(strings.ReplaceAll(e.original.Slice(s.Begin, s.End), braces, ""), "{{")
+	return kind, !strings.Contains(strings.ReplaceAll(e.original.Slice(s.Begin, s.End), argoapp.AsText("{{"), ""), "{{")
 }
 
 // unknownPlace stands in for an object that cannot be read, and knows only what a search of its lines can tell.
@@ -137,12 +138,6 @@ func (e *Editor) addSlot(p *Place, s slot, masked *outline.Outline) error {
 	}
 	return nil
 }
-
-// braces is how a Go template prints {{.
-const braces = `{{ "{{" }}`
-
-// AsText returns text that a Go template prints unchanged.
-func AsText(text string) string { return strings.ReplaceAll(text, "{{", braces) }
 
 func (e *Editor) fillTemplate() (*gitops.File, error) {
 	masked := outline.New(e.file.Masked())
@@ -188,7 +183,7 @@ func (p *Place) templateLines(s style, theirs map[string]bool) ([]string, error)
 		}
 	}
 	for i, line := range lines {
-		lines[i] = AsText(line)
+		lines[i] = argoapp.AsText(line)
 	}
 	return lines, nil
 }

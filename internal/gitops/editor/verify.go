@@ -9,6 +9,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/driftrules/driftrules/internal/argocm"
 	"github.com/driftrules/driftrules/internal/gitops"
 )
 
@@ -36,7 +37,7 @@ func interpret(key string, value any) any {
 		if key == "jqPathExpressions" {
 			return strings.TrimRight(value, "\n")
 		}
-		if !strings.HasPrefix(key, keyPrefix) {
+		if !strings.HasPrefix(key, argocm.KeyPrefix) {
 			break
 		}
 		if node, err := parseValue(value); err == nil {
