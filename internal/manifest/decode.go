@@ -15,10 +15,14 @@ import (
 
 // documents yields each YAML document with the line on which it starts.
 func documents(text []byte) iter.Seq2[int, []byte] {
+	// YAML takes a lone carriage return for a line break too, and the decoder would drop what follows a missed separator.
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
 	return func(yield func(int, []byte) bool) {
 		start, startLine, end, line := 0, 1, 0, 1
 		for content := range bytes.Lines(text) {
-			if rest, ok := bytes.CutPrefix(content, []byte("---")); ok && (len(rest) == 0 || rest[0] <= ' ') {
+			if isMarker(content, "---") || isMarker(content, "...") {
 				if !yield(startLine, text[start:end]) {
 					return
 				}
@@ -26,12 +30,17 @@ func documents(text []byte) iter.Seq2[int, []byte] {
 			}
 			end += len(content)
 			line++
-			if bytes.HasPrefix(content, []byte("%YAML")) {
-				start, startLine = end, line // a directive is no document
+			if isMarker(content, "%YAML") || isMarker(content, "...") {
+				start, startLine = end, line // neither belongs to a document
 			}
 		}
 		yield(startLine, text[start:])
 	}
+}
+
+func isMarker(line []byte, marker string) bool {
+	rest, ok := bytes.CutPrefix(line, []byte(marker))
+	return ok && (len(rest) == 0 || rest[0] <= ' ')
 }
 
 // decode reads one YAML document, or the JSON objects that tools such as jq print one after another.

@@ -23,6 +23,8 @@ func TestParseAsPeopleSave(t *testing.T) {
 	const a, b = `{"kind": "A", "spec": {"x": 1, "s": "---"}}`, `{"kind": "B", "spec": {"x": 1, "s": "---"}}`
 	for name, text := range map[string]string{
 		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
+		"end markers":      strings.ReplaceAll(clean, "\n---\n", "\n...\n"),
 		"byte-order mark":  "\ufeff" + clean,
 		"UTF-16":           utf16,
 		"no final newline": strings.TrimSpace(clean),
