@@ -21,7 +21,7 @@ import (
 type controllerCommand struct {
 	rules                         rulesFlags
 	argo                          argoFlags
-	kubeconfig, context           string
+	kube                          kubeFlags
 	namespaces                    []string
 	allNamespaces                 bool
 	dryRun, remove, leaderElect   bool
@@ -49,10 +49,9 @@ objects in Git, which the Argo CD API gives. Marks need that.`,
 	}
 	c.rules.register(cmd)
 	c.argo.register(cmd)
+	c.kube.register(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("server").Usage = "read desired objects from the Argo CD API at `HOST[:PORT]` (default $ARGOCD_SERVER)"
-	flags.StringVar(&c.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default $KUBECONFIG, else ~/.kube/config, else the pod's service account)")
-	flags.StringVar(&c.context, "context", "", "the `NAME` of a context in the kubeconfig")
 	flags.StringSliceVarP(&c.namespaces, "namespace", "n", nil, "manage the Applications in `NAMESPACE`; repeat it for several (default the kubeconfig's, or the pod's)")
 	flags.BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "manage the Applications in every namespace")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "say what would change, and write nothing")
@@ -114,9 +113,7 @@ func (c *controllerCommand) cluster(cmd *cobra.Command) (cluster controller.Clus
 			return cluster, "", fmt.Errorf("-n %q is not the name of a namespace; for every namespace use -A", namespace)
 		}
 	}
-	loading := clientcmd.NewDefaultClientConfigLoadingRules()
-	loading.ExplicitPath = c.kubeconfig
-	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(loading, &clientcmd.ConfigOverrides{CurrentContext: c.context})
+	kubeconfig := c.kube.config()
 	cluster = controller.Cluster{DryRun: c.dryRun, Log: slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))}
 	if cluster.Config, err = kubeconfig.ClientConfig(); clientcmd.IsEmptyConfig(err) {
 		return cluster, "", errors.New("no cluster is named: give --kubeconfig, set KUBECONFIG, or run in a pod with a service account")

@@ -23,9 +23,9 @@ type stateFlags struct {
 	rules  rulesFlags
 	render renderFlags
 	app    appFlags
+	kube   kubeFlags
 
 	source, namespace, live string
-	kubeconfig, context     string
 	all                     bool
 	selector                string
 }
@@ -34,11 +34,10 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 	f.rules.register(cmd)
 	f.render.register(cmd)
 	f.app.register(cmd)
+	f.kube.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the destination `NAMESPACE`, for objects that name none (default the kubeconfig's, or with --live \"default\")")
 	flags.StringVar(&f.live, "live", "", "read the live objects from `FILE`, as kubectl get -o yaml prints them, or - for standard input")
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default $KUBECONFIG, else ~/.kube/config)")
-	flags.StringVar(&f.context, "context", "", "the `NAME` of a context in the kubeconfig")
 	flags.BoolVar(&f.all, "all", false, "read every Application from the Argo CD API, in place of SOURCE")
 	flags.StringVarP(&f.selector, "selector", "l", "", "with --all, only the Applications whose labels match `SELECTOR`")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -63,7 +62,7 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 		return errors.New("only one of SOURCE and --live can be standard input")
 	case cmd.Flags().Changed("live") && f.live == "":
 		return errors.New("--live names no file")
-	case f.live != "" && f.kubeconfig+f.context != "":
+	case f.live != "" && f.kube != kubeFlags{}:
 		return errors.New("--live takes the place of a cluster, so it does not go with --kubeconfig or --context")
 	}
 	if i := slices.IndexFunc(idle, cmd.Flags().Changed); i >= 0 {
@@ -177,9 +176,7 @@ func noteNamespace(cmd *cobra.Command, app *diff.App, live []*unstructured.Unstr
 }
 
 func (f *stateFlags) fromCluster(cmd *cobra.Command) (*diff.App, error) {
-	loading := clientcmd.NewDefaultClientConfigLoadingRules()
-	loading.ExplicitPath = f.kubeconfig
-	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(loading, &clientcmd.ConfigOverrides{CurrentContext: f.context})
+	kubeconfig := f.kube.config()
 	config, err := kubeconfig.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no live objects to compare with: give --live FILE or --kubeconfig, or set KUBECONFIG")
