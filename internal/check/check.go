@@ -25,6 +25,14 @@ const (
 	UnknownPath    = "unknown-path"
 	NoMatch        = "no-match"
 	SyncOverwrites = "sync-overwrites"
+
+	CannotWrite        = "cannot-write"
+	NotWritten         = "not-written"
+	NotLoaded          = "not-loaded"
+	NotRendered        = "not-rendered"
+	PartialApplication = "partial-application"
+	EntriesRemoved     = "entries-removed"
+	RespectRemoved     = "respect-removed"
 )
 
 // A Check is one thing that the compiler reports.
@@ -57,6 +65,13 @@ var All = []Check{
 	{UnknownPath, "A note: a built-in kind has no such field, as of Kubernetes 1.32.", false},
 	{NoMatch, "A note: a rule selects no object in the manifests.", false},
 	{SyncOverwrites, "A note: the fields are hidden, but a sync still overwrites them.", false},
+	{CannotWrite, "From --write: a file cannot be edited safely, so none is.", false},
+	{NotWritten, "From --write: some rules have no place to go, such as a Helm template without the two comments.", false},
+	{NotLoaded, "From --write: argocd-cm has a key that Argo CD cannot load.", false},
+	{NotRendered, "From --write: an Application's manifests are out of reach, so it is compiled without them.", false},
+	{PartialApplication, "From --write: an Application may be a Kustomize patch, whose list would replace that of its base.", false},
+	{EntriesRemoved, "From --write: no rules reach an Application any more, so it loses our entries.", false},
+	{RespectRemoved, "From --write: an Application loses the sync option that we added.", false},
 }
 
 // Allowable lists the ids that allow takes.

@@ -99,7 +99,7 @@ func (a *application) compile(ctx context.Context) error {
 	case set == nil && (a.Rules == nil || a.passedOverRules()) && (a.place.HadEntries || a.place.HadRespect):
 		return errOrphaned
 	case set != nil && a.place.Unmarked:
-		a.report.say(a.subject().position, rules.Warning, notWritten, "%s does not get its rules: %v", a.subject().name, errUnmarked)
+		a.report.say(a.subject().position, rules.Warning, check.NotWritten, "%s does not get its rules: %v", a.subject().name, errUnmarked)
 		return nil
 	case set != nil:
 		spec, err := a.compileSet(ctx, *set, true)
@@ -143,7 +143,7 @@ func (a *application) compileSet(ctx context.Context, set rules.Set, besideTheir
 	app.Objects = a.objects
 	spec, err := app.Compile(set)
 	if a.unknown != nil && wantsManifests(spec, err) {
-		a.report.say(a.subject().position, rules.Note, notRendered, "%s is compiled without its manifests, since %v; to give them, pass SOURCE and name this file with --write", a.subject().name, a.unknown)
+		a.report.say(a.subject().position, rules.Note, check.NotRendered, "%s is compiled without its manifests, since %v; to give them, pass SOURCE and name this file with --write", a.subject().name, a.unknown)
 	}
 	return spec, err
 }
@@ -173,7 +173,7 @@ func withoutSharedMisses(found rules.Diagnostics, own []rules.Set) rules.Diagnos
 func (a *application) reportLosses(hasRules bool) {
 	about := a.subject()
 	if a.place.HadEntries && !hasRules {
-		a.report.say(about.position, rules.Warning, entriesRemoved, "%s loses all of our entries, since no rules apply to it in this run", about.name)
+		a.report.say(about.position, rules.Warning, check.EntriesRemoved, "%s loses all of our entries, since no rules apply to it in this run", about.name)
 	}
 	app := a.place.App()
 	if !a.place.HadRespect || a.place.Respect || slices.Contains(app.SyncOptions, ignoredifferences.Respect) {
@@ -183,13 +183,13 @@ func (a *application) reportLosses(hasRules bool) {
 	if len(app.Entries)+len(a.place.Entries)+len(a.overrides) > 0 {
 		effect = "a sync will overwrite the fields that it still ignores"
 	}
-	a.report.say(about.position, rules.Warning, respectRemoved, "%s loses the %s that we added: %s; to keep the option, write it without our comment", about.name, ignoredifferences.Respect, effect)
+	a.report.say(about.position, rules.Warning, check.RespectRemoved, "%s loses the %s that we added: %s; to keep the option, write it without our comment", about.name, ignoredifferences.Respect, effect)
 }
 
 // reportPatch warns of an Application that is not whole. Kustomize replaces its lists rather than merge them.
 func (a *application) reportPatch() {
 	isPartial := a.object.GetKind() == "Application" && !a.place.File.Template && yamlfile.Lookup(a.place.Node, "destination") == nil
 	if isPartial && !a.single && !a.place.HadEntries && len(a.place.Entries) > 0 {
-		a.report.say(a.subject().position, rules.Warning, partial, "%s has no destination; if this is a Kustomize patch, its ignoreDifferences will replace those of the Application that it patches", a.subject().name)
+		a.report.say(a.subject().position, rules.Warning, check.PartialApplication, "%s has no destination; if this is a Kustomize patch, its ignoreDifferences will replace those of the Application that it patches", a.subject().name)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/editor"
 	"github.com/driftrules/driftrules/internal/gitops/outline"
@@ -133,7 +134,7 @@ func (p *planner) open(ctx context.Context) ([]openFile, error) {
 			continue
 		}
 		for _, line := range e.Strays {
-			p.report.say(rules.Position{File: file.Path, Line: line}, rules.Warning, notWritten, "these entries are in no mapping that this run recognises, so they may be stale; name it with --at")
+			p.report.say(rules.Position{File: file.Path, Line: line}, rules.Warning, check.NotWritten, "these entries are in no mapping that this run recognises, so they may be stale; name it with --at")
 		}
 		for _, place := range e.Places {
 			if place.Kind == gitops.ConfigMap {
@@ -231,7 +232,7 @@ func (p *planner) noteUnusedRules() {
 	}
 	for _, rule := range p.Rules.Rules {
 		if path, _ := gitops.RealPath(rule.Position.File); !p.usedRules[path] {
-			p.report.say(rule.Position, rules.Warning, notWritten, "this file's own rules and presets reach no Application, since it is in no source.path; move them into an applications block, or name one Application's file with --write")
+			p.report.say(rule.Position, rules.Warning, check.NotWritten, "this file's own rules and presets reach no Application, since it is in no source.path; move them into an applications block, or name one Application's file with --write")
 			return
 		}
 	}

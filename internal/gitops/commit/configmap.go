@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/argocm"
+	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/gitops/editor"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -52,7 +53,7 @@ func (c configMap) compile(context.Context) error {
 	}
 	if c.place.Unmarked {
 		if len(c.Rules.Defaults) > 0 {
-			c.report.say(c.subject().position, rules.Warning, notWritten, "argocd-cm does not get the defaults: %v", errUnmarked)
+			c.report.say(c.subject().position, rules.Warning, check.NotWritten, "argocd-cm does not get the defaults: %v", errUnmarked)
 		}
 		return nil
 	}
@@ -65,13 +66,13 @@ func (c configMap) compile(context.Context) error {
 		if _, ours := data.Keys[key]; ours {
 			return fmt.Errorf("we cannot add to the key %s, which Argo CD cannot load; driftrules lint says why", key)
 		} else if len(data.Keys) > 0 {
-			c.report.say(c.subject().position, rules.Warning, notLoaded, "Argo CD cannot load the key %s, and until that is mended loads none of argocd-cm's customizations, ours included; driftrules lint says why", key)
+			c.report.say(c.subject().position, rules.Warning, check.NotLoaded, "Argo CD cannot load the key %s, and until that is mended loads none of argocd-cm's customizations, ours included; driftrules lint says why", key)
 		}
 	}
 	c.place.Keys = data.Keys
 	c.report.add(subject{}, data.Diagnostics...)
 	if c.place.HadEntries && len(data.Keys) == 0 {
-		c.report.say(c.subject().position, rules.Warning, entriesRemoved, "argocd-cm loses all of our entries, since the rules have no defaults")
+		c.report.say(c.subject().position, rules.Warning, check.EntriesRemoved, "argocd-cm loses all of our entries, since the rules have no defaults")
 	}
 	return nil
 }

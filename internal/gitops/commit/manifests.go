@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/render"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -41,7 +42,7 @@ func (a *application) rulesInSources() ([]rules.Set, error) {
 	var sets []rules.Set
 	for _, s := range a.sources {
 		if s.foreignRules != "" {
-			a.report.say(a.subject().position, rules.Warning, notWritten, "%s does not get %s, since its repoURL is none of this repository's remotes; add that remote, or pass the directory as SOURCE and name this file with --write", a.subject().name, s.foreignRules)
+			a.report.say(a.subject().position, rules.Warning, check.NotWritten, "%s does not get %s, since its repoURL is none of this repository's remotes; add that remote, or pass the directory as SOURCE and name this file with --write", a.subject().name, s.foreignRules)
 		}
 		if s.rulesFile == "" {
 			continue
@@ -54,7 +55,7 @@ func (a *application) rulesInSources() ([]rules.Set, error) {
 		if !a.usedRules[path] && !a.isRunsRules(path) {
 			a.report.add(subject{}, file.Notes...)
 			if len(file.Defaults)+len(file.Applications) > 0 {
-				a.report.say(rules.Position{File: s.rulesFile}, rules.Note, notWritten, "its defaults and applications are written only if it is named with -r")
+				a.report.say(rules.Position{File: s.rulesFile}, rules.Note, check.NotWritten, "its defaults and applications are written only if it is named with -r")
 			}
 		}
 		a.usedRules[path] = true

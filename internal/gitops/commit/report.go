@@ -4,19 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/driftrules/driftrules/internal/check"
 	"github.com/driftrules/driftrules/internal/yamlfile"
 	"github.com/driftrules/driftrules/pkg/rules"
-)
-
-// The ids of what only writing has to say.
-const (
-	cannotWrite    = "cannot-write"
-	notWritten     = "not-written"
-	notLoaded      = "not-loaded"
-	partial        = "partial-application"
-	notRendered    = "not-rendered"
-	entriesRemoved = "entries-removed"
-	respectRemoved = "respect-removed"
 )
 
 // A subject is what is being compiled for. A whole file has no name.
@@ -49,8 +39,8 @@ func (r *report) add(about subject, found ...rules.Diagnostic) {
 	}
 }
 
-func (r *report) say(at rules.Position, severity rules.Severity, check, format string, args ...any) {
-	r.add(subject{}, rules.Diagnostic{Position: at, Severity: severity, Check: check, Message: fmt.Sprintf(format, args...)})
+func (r *report) say(at rules.Position, severity rules.Severity, id, format string, args ...any) {
+	r.add(subject{}, rules.Diagnostic{Position: at, Severity: severity, Check: id, Message: fmt.Sprintf(format, args...)})
 }
 
 // fail reports an error, if there is one, at its own position or else at the subject's.
@@ -58,11 +48,11 @@ func (r *report) fail(about subject, err error) {
 	if found, ok := errors.AsType[rules.Diagnostics](err); ok {
 		r.add(about, found...)
 	} else if found, ok := errors.AsType[*yamlfile.Error](err); ok && about.name == "" {
-		r.say(rules.Position{File: found.File, Line: found.Line, Column: found.Column}, rules.Error, cannotWrite, "%v", found.Err)
+		r.say(rules.Position{File: found.File, Line: found.Line, Column: found.Column}, rules.Error, check.CannotWrite, "%v", found.Err)
 	} else if err != nil && about.name != "" {
-		r.say(about.position, rules.Error, cannotWrite, "%s: %v", about.name, err)
+		r.say(about.position, rules.Error, check.CannotWrite, "%s: %v", about.name, err)
 	} else if err != nil {
-		r.say(about.position, rules.Error, cannotWrite, "%v", err)
+		r.say(about.position, rules.Error, check.CannotWrite, "%v", err)
 	}
 }
 
