@@ -4,6 +4,7 @@ export CGO_ENABLED := 0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ARCHIVE = driftrules_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 LDFLAGS = -X github.com/driftrules/driftrules/internal/version.release=$(VERSION)
+BENCHMARKED = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func Benchmark' .)))
 
 .DEFAULT_GOAL := help
 .PHONY: help build example test lint e2e bench generate completions dist clean
@@ -27,7 +28,7 @@ e2e: ## Run the scenarios on a real Argo CD (ARGOCD_VERSION or ARGOCD_BINARY pic
 	go test -tags e2e -count=1 -timeout 20m ./e2e/...
 
 bench: ## Measure speed and memory against their baselines
-	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 ./...
+	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)
 
 generate: ## Rewrite the reference tables, the JSON Schema and the outputs shown in the docs
 	UPDATE=1 go test -count=1 -run Current ./docs ./internal/plugin

@@ -111,11 +111,11 @@ func (i *installation) freeAddress() string {
 	return address.String()
 }
 
-// wantLog waits for count lines that hold text.
-func (r *replica) wantLog(count int, text string) {
+// wantLog waits for a line that holds text.
+func (r *replica) wantLog(text string) {
 	r.s.Await("the controller's log", func() error {
-		if got := strings.Count(r.Log(), r.s.Expand(text)); got < count {
-			return r.unlessExited(fmt.Errorf("it has %q %d times, want %d", text, got, count))
+		if !strings.Contains(r.Log(), r.s.Expand(text)) {
+			return r.unlessExited(fmt.Errorf("it does not have %q", text))
 		}
 		return nil
 	})

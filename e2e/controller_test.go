@@ -30,7 +30,7 @@ func TestControllerFollowsTheFile(t *testing.T) {
 	install := installBesideArgoCD(t, s, centralReplicas)
 
 	dry := install.start("--dry-run", "--leader-elect")
-	dry.wantLog(1, "dry run: ignoreDifferences: 1 added")
+	dry.wantLog("dry run: ignoreDifferences: 1 added")
 	install.must(dry.Stop())
 	lease := s.Kubectl("get", "lease", "driftrules-controller", "--namespace", stack.Namespace, "--ignore-not-found")
 	if events := controllerEvents(s, stack.Namespace, app.Name, ""); app.Field("{.spec}"+controllerRecord) != original || len(events) > 0 || lease != "" {
@@ -46,7 +46,7 @@ func TestControllerFollowsTheFile(t *testing.T) {
 
 	install.setRules(edit(centralReplicas, "paths:", "pahts:"))
 	controller.wantMetric("driftrules_rules_valid 0")
-	controller.wantLog(1, "mount/driftrules.yaml:6:")
+	controller.wantLog("mount/driftrules.yaml:6:")
 	install.must(controller.Stop())
 	s.Exits(2, "driftrules", install.args("-r", "mount/driftrules.yaml")...)
 	wantAppField(s, app, "{.spec}"+controllerRecord, managed)
@@ -108,13 +108,13 @@ func TestControllerFollowsMarks(t *testing.T) {
 
 	app.Commit(scenario.Files{"web.yaml": "apiVersion: v1\nkind: Secret\nmetadata: [never-in-a-log"})
 	app.Patch("metadata: {annotations: {argocd.argoproj.io/refresh: hard}}")
-	controller.wantLog(1, "Argo CD has no good comparison")
+	controller.wantLog("Argo CD has no good comparison")
 	wantAppField(s, app, controllerEntries, entries)
 
 	install.must(os.Remove(filepath.Join(s.Repo, app.Name, "gateway.yaml")))
 	app.Commit(scenario.Files{"web.yaml": ""})
 	app.WantOutOfSync("Deployment/web Secret/gateway")
-	controller.wantLog(1, "the source holds no objects")
+	controller.wantLog("the source holds no objects")
 	wantAppField(s, app, controllerEntries, entries)
 
 	proxy.Cut()

@@ -19,7 +19,6 @@ import (
 	"github.com/driftrules/driftrules/internal/gitops"
 	"github.com/driftrules/driftrules/internal/gitops/commit"
 	"github.com/driftrules/driftrules/internal/render"
-	"github.com/driftrules/driftrules/internal/settings"
 	"github.com/driftrules/driftrules/internal/yamlfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -109,9 +108,10 @@ func (c *compileCommand) writeOptions(cmd *cobra.Command) (commit.Options, error
 	if err != nil {
 		return options, err
 	}
-	options.RulesPaths, options.NamedRules = c.rules.paths(rulesDir), len(c.rules.files) > 0 || os.Getenv(settings.RulesFileName) != ""
-	if len(options.RulesPaths) > 0 {
-		options.Rules, err = c.rules.load(cmd, rulesDir)
+	options.RulesPaths, options.NamedRules = c.rules.paths(rulesDir), c.rules.named()
+	// Each Application may yet have a rules file of its own.
+	if options.Rules, err = c.rules.load(cmd, rulesDir); errors.Is(err, errNoRules) {
+		return options, nil
 	}
 	return options, err
 }

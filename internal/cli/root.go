@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/render"
+	"github.com/driftrules/driftrules/internal/version"
 )
 
 // errFound makes a command exit with 1: it ran, and has printed drift, lint errors or stale files.
@@ -51,12 +52,11 @@ Argo CD would mishandle is reported before it is used.
 Results go to stdout and notes to stderr. The exit code is 0 for a clean result,
 1 for drift, lint errors or stale files, and 2 if the command could not run or a
 check refused a rule.`,
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newCompileCommand(),
 		newRenderCommand(),
@@ -69,5 +69,17 @@ check refused a rule.`,
 		newControllerCommand(),
 		newVersionCommand(),
 	)
+	for _, command := range root.Commands() {
+		validate := command.Args
+		command.Args = func(cmd *cobra.Command, args []string) error { return usageError(cmd, validate(cmd, args)) }
+	}
 	return root
+}
+
+// usageError points a wrong command line to the help.
+func usageError(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 }

@@ -26,6 +26,9 @@ func (f *rulesFlags) register(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.MarkFlagFilename("rules", "yaml", "yml", "json"))
 }
 
+// named reports whether the user named the rules, rather than leave them to be found.
+func (f *rulesFlags) named() bool { return len(f.files) > 0 || os.Getenv(settings.RulesFileName) != "" }
+
 // paths returns the files named by -r, else by the environment, else the one in the source directory or the current one.
 func (f *rulesFlags) paths(source string) []string {
 	if len(f.files) > 0 {
@@ -46,7 +49,7 @@ func (f *rulesFlags) paths(source string) []string {
 // load reads the rules for a SOURCE, which may be empty, and prints the parser's notes. Without a file it returns errNoRules.
 func (f *rulesFlags) load(cmd *cobra.Command, source string) (*rules.File, error) {
 	paths := f.paths(source)
-	if len(f.files) == 0 && os.Getenv(settings.RulesFileName) == "" {
+	if !f.named() {
 		if err := render.CheckRulesName(cmp.Or(source, ".")); err != nil {
 			return nil, err
 		}
@@ -64,4 +67,13 @@ func (f *rulesFlags) load(cmd *cobra.Command, source string) (*rules.File, error
 	}
 	printDiagnostics(cmd.ErrOrStderr(), file.Notes)
 	return file, nil
+}
+
+// loadOptional is load for a command that is of use without any rules.
+func (f *rulesFlags) loadOptional(cmd *cobra.Command, source string) (*rules.File, error) {
+	file, err := f.load(cmd, source)
+	if errors.Is(err, errNoRules) {
+		return &rules.File{}, nil
+	}
+	return file, err
 }

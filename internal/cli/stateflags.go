@@ -55,7 +55,7 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 	idle, with := argoCD, "SOURCE; it is for --app and --all"
 	switch inputs := slices.DeleteFunc([]bool{f.source != "", f.app.name != "", f.all}, func(given bool) bool { return !given }); {
 	case len(inputs) != 1:
-		return fmt.Errorf("give one of SOURCE, --app NAME and --all; see '%s --help'", cmd.CommandPath())
+		return errors.New("give one of SOURCE, --app NAME and --all")
 	case f.source == "":
 		idle, with = []string{"live", "kubeconfig", "context", "namespace", "parameter"}, "--app or --all, where Argo CD supplies both sides"
 	case f.source == "-" && f.live == "-":
@@ -69,15 +69,6 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("--%s does not go with %s", idle[i], with)
 	}
 	return nil
-}
-
-// loadOptional is load for a command that is of use without any rules.
-func (f *rulesFlags) loadOptional(cmd *cobra.Command, source string) (*rules.File, error) {
-	file, err := f.load(cmd, source)
-	if errors.Is(err, errNoRules) {
-		return &rules.File{}, nil
-	}
-	return file, err
 }
 
 // eachApp returns what visit makes of each app that the flags name. Only with --all can there be failures, which

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/suggest"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 func newSuggestCommand() *cobra.Command {
@@ -22,7 +24,7 @@ add to them is printed.
 What looks like tampering or a pending release gets no rule: an image, a command,
 a security context, an ordinary role's rules, a binding's subjects. A closing
 comment lists all that is left visible.`,
-		Example: `  driftrules suggest apps/shop -n shop
+		Example: `  driftrules suggest apps/shop -n shop > apps/shop/driftrules.yaml
   driftrules suggest desired.yaml --live live.yaml
   driftrules suggest --app shop
   driftrules suggest --all -l env=prod`,
@@ -33,7 +35,7 @@ comment lists all that is left visible.`,
 }
 
 func runSuggest(cmd *cobra.Command, state *stateFlags) error {
-	file, err := state.rules.loadOptional(cmd, state.source)
+	file, err := rulesToAddTo(cmd, state)
 	if err != nil {
 		return err
 	}
@@ -55,4 +57,14 @@ func runSuggest(cmd *cobra.Command, state *stateFlags) error {
 	}
 	_, err = cmd.OutOrStdout().Write(text)
 	return cmp.Or(err, errFailures(failures))
+}
+
+// rulesToAddTo passes over an empty file that nobody named: "suggest . > driftrules.yaml" has just made it.
+func rulesToAddTo(cmd *cobra.Command, state *stateFlags) (*rules.File, error) {
+	if paths := state.rules.paths(state.source); len(paths) > 0 && !state.rules.named() {
+		if info, err := os.Stat(paths[0]); err == nil && info.Size() == 0 {
+			return &rules.File{}, nil
+		}
+	}
+	return state.rules.loadOptional(cmd, state.source)
 }

@@ -37,7 +37,7 @@ func Text(w io.Writer, r *diff.Report, color bool) error {
 		t.object(object)
 		gap = "\n"
 	}
-	t.WriteString(gap)
+	fmt.Fprint(t, gap)
 	for _, name := range r.UnusedRules {
 		fmt.Fprintln(t, t.style(yellow)("unused rule"), visible(name))
 	}

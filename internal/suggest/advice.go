@@ -7,6 +7,7 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/common"
 
+	"github.com/driftrules/driftrules/internal/fieldpath"
 	"github.com/driftrules/driftrules/internal/hazard"
 	"github.com/driftrules/driftrules/internal/report"
 )
@@ -28,9 +29,16 @@ func (d drift) cure() string {
 func (d drift) betterCure() string {
 	const serverSideDiff = "set ServerSideDiff=true in the Application's argocd.argoproj.io/compare-options."
 	isApplier := d.Manager == "" || d.Manager == common.ArgoCDSSAManager || d.Manager == "kubectl-client-side-apply"
+	const ifMadeUp = "Only for a value that the chart makes up with each render; if Git has really changed it, sync.\n"
+	const keepSecret = "Better: create the Secret outside the chart, or drop the key from Git."
+	isSecret := d.pair.GroupKind == fieldpath.Secret && d.Steps.HasPrefix("data")
 	switch {
+	case d.Pending && isSecret:
+		return ifMadeUp + keepSecret
 	case d.Pending:
-		return "Only for a value that the chart makes up with each render; if Git has really changed it, sync.\nBetter: write a fixed value in Git."
+		return ifMadeUp + "Better: write a fixed value in Git."
+	case isSecret:
+		return keepSecret
 	case d.Steps.HasPrefix("status"), d.Steps.HasPrefix("metadata") && len(d.Steps) > 1 && slices.Contains(serverFields, d.Steps[1].Key):
 		return "Better: drop the field from Git, since it is the cluster's to write."
 	case d.droppedValue() != nil:

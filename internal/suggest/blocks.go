@@ -35,7 +35,7 @@ func blocksOf(studies []*Study) []draft.Block {
 	for _, preset := range presets() {
 		if needy, hidden := usersOf(preset.Name, studies); len(needy) > 0 {
 			block := blockFor(needy)
-			comment := preset.Summary + "\n" + hidden[0].pair.Key.String() + ", " + evidenceOf(hidden)
+			comment := preset.Summary + "\n" + hidden[0].pair.String() + ", " + evidenceOf(hidden)
 			block.Presets = append(block.Presets, draft.Preset{Name: preset.Name, Comment: comment})
 		}
 	}

@@ -24,8 +24,8 @@ func (a *application) deploysSource() bool { return slices.ContainsFunc(a.source
 
 func (a *application) isSourceDir(s source) bool {
 	dir, err := gitops.RealPath(a.SourceDir)
-	real, _ := gitops.RealPath(s.dir) // what is not there is not the same
-	return err == nil && s.dir != "" && dir == real
+	resolved, _ := gitops.RealPath(s.dir) // what is not there is not the same
+	return err == nil && s.dir != "" && dir == resolved
 }
 
 // ownsManifests reports whether the rules were written for these very manifests, which are then always read.
@@ -66,8 +66,8 @@ func (a *application) rulesInSources() ([]rules.Set, error) {
 
 func (p *planner) isRunsRules(path string) bool {
 	return slices.ContainsFunc(p.RulesPaths, func(name string) bool {
-		real, _ := gitops.RealPath(name) // it has been read
-		return real == path
+		resolved, _ := gitops.RealPath(name) // it has been read
+		return resolved == path
 	})
 }
 
