@@ -44,9 +44,9 @@ func read(paths []string, options Options) (*input, error) {
 	case in.found:
 		return in, nil
 	case len(in.unread) > 0:
-		return nil, fmt.Errorf("%w; %s is not YAML until it is rendered, so lint the rendered output", ErrNothing, in.unread[0])
+		return nil, fmt.Errorf("%w; %s is not YAML until it is rendered, so lint the rendered output", errNothing, in.unread[0])
 	}
-	return nil, ErrNothing
+	return nil, errNothing
 }
 
 var mentionsRules = regexp.MustCompile(`ignoreDifferences|resource\.customizations`)

@@ -45,8 +45,8 @@ type Result struct {
 	Unread []string
 }
 
-// ErrNothing is the error for paths that hold nothing to lint.
-var ErrNothing = errors.New("nothing to lint: found no rules file, Application, ApplicationSet or argocd-cm")
+// errNothing is the error for paths that hold nothing to lint.
+var errNothing = errors.New("nothing to lint: found no rules file, Application, ApplicationSet or argocd-cm")
 
 // Run lints files, and those under directories, together.
 func Run(paths []string, options Options) (*Result, error) {

@@ -14,8 +14,8 @@ import (
 	"github.com/driftrules/driftrules/internal/yamlfile"
 )
 
-// ErrNotAnObject is wrapped by the error for a document that is well formed, but no Kubernetes object.
-var ErrNotAnObject = errors.New("not a Kubernetes object")
+// errNotAnObject is wrapped by the error for a document that is well formed, but no Kubernetes object.
+var errNotAnObject = errors.New("not a Kubernetes object")
 
 // Parse reads the objects in YAML or JSON, with the items of a List in its place, and types values as
 // Kubernetes does. Empty documents are skipped. The error is a *yamlfile.Error that never quotes the
@@ -56,11 +56,11 @@ func Append(objects []*unstructured.Unstructured, value any) ([]*unstructured.Un
 	}
 	content, ok := value.(map[string]any)
 	if !ok {
-		return objects, fmt.Errorf("%w: the document is not a mapping", ErrNotAnObject)
+		return objects, fmt.Errorf("%w: the document is not a mapping", errNotAnObject)
 	}
 	object := &unstructured.Unstructured{Object: content}
 	if object.GetKind() == "" {
-		return objects, fmt.Errorf("%w: it has no kind", ErrNotAnObject)
+		return objects, fmt.Errorf("%w: it has no kind", errNotAnObject)
 	}
 	items, isList := listItems(content)
 	if !isList {

@@ -13,7 +13,7 @@ import (
 // InNamespace returns the objects as Argo CD places them: one without a namespace gets the destination's
 // (else default), and a cluster-scoped one loses its own. The results share all but their metadata with the input.
 func InNamespace(objects []*unstructured.Unstructured, destination string) []*unstructured.Unstructured {
-	isClusterScoped := ClusterScoped(objects)
+	isClusterScoped := clusterScoped(objects)
 	placed := make([]*unstructured.Unstructured, len(objects))
 	for i, object := range objects {
 		key := KeyOf(object)
@@ -33,9 +33,9 @@ func InNamespace(objects []*unstructured.Unstructured, destination string) []*un
 	return placed
 }
 
-// ClusterScoped returns a test for the kinds without a namespace: the built-in ones, and those that a
+// clusterScoped returns a test for the kinds without a namespace: the built-in ones, and those that a
 // CustomResourceDefinition among the objects defines so.
-func ClusterScoped(objects []*unstructured.Unstructured) func(schema.GroupKind) bool {
+func clusterScoped(objects []*unstructured.Unstructured) func(schema.GroupKind) bool {
 	custom := map[schema.GroupKind]bool{}
 	for _, object := range objects {
 		if object.GetKind() != "CustomResourceDefinition" {

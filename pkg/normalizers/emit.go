@@ -15,7 +15,7 @@ import (
 
 // emit adds the removals for all that a rule names at a site.
 func (c *compiler) emit(at site) {
-	if at.seen && len(at.kinds) > 0 {
+	if at.seen {
 		c.checkFrozenObject(at)
 	}
 	general := c.paths(at)

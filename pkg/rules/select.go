@@ -38,8 +38,7 @@ func (p *parser) selector(node *yaml.Node) selector {
 	return s
 }
 
-// Selects reports whether the block is for the Application.
-func (b Block) Selects(app Application) bool {
+func (b Block) selects(app Application) bool {
 	s := b.selector
 	return s.name.Match(app.Name) && s.project.Match(app.Project) && (s.labels == nil || s.labels.Matches(labels.Set(app.Labels)))
 }
@@ -49,7 +48,7 @@ func (b Block) Selects(app Application) bool {
 func (f *File) Select(identities ...Application) (*Set, error) {
 	var sets []Set
 	for _, block := range f.Applications {
-		if slices.ContainsFunc(identities, block.Selects) {
+		if slices.ContainsFunc(identities, block.selects) {
 			sets = append(sets, block.Set)
 		}
 	}
