@@ -5,9 +5,14 @@ import (
 	"math"
 	"runtime"
 	"testing"
+	"time"
 )
 
-const rounds = 3
+// A quick job gets more rounds, since noise weighs more on it.
+const (
+	minRounds = 3
+	minTime   = 5 * time.Second
+)
 
 // Report measures a job at a size and at ten times that, and reports the ratios of time and of bytes allocated.
 // prepare builds the input for a size, and returns the job, which must be repeatable.
@@ -22,7 +27,7 @@ func Report(b *testing.B, size int, prepare func(size int) (job func())) {
 		}
 	}
 	smallCost, largeCost := cost{seconds: math.Inf(1)}, cost{seconds: math.Inf(1)}
-	for range rounds {
+	for round, start := 0, b.Elapsed(); round < minRounds || b.Elapsed()-start < minTime; round++ {
 		smallCost.measure(b, tenSmall)
 		largeCost.measure(b, large)
 	}

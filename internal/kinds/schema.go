@@ -30,6 +30,7 @@ const (
 // A Schema describes a field of a built-in kind, over all of the kind's versions. The nil Schema is Unknown.
 type Schema struct {
 	types    []reflect.Type // newest version first
+	shape    Shape
 	tag      reflect.StructTag
 	required bool
 
@@ -58,7 +59,7 @@ var registry = sync.OnceValue(func() map[schema.GroupKind]*registration {
 			kind = &registration{root: &Schema{}}
 			kinds[gvk.GroupKind()] = kind
 		}
-		kind.root.types = append(kind.root.types, known[gvk])
+		kind.root.addType(known[gvk])
 		kind.versions = append(kind.versions, gvk.Version)
 	}
 	return kinds
@@ -90,7 +91,10 @@ func (s *Schema) Shape() Shape {
 	if s == nil {
 		return Unknown
 	}
-	t := s.types[0]
+	return s.shape
+}
+
+func shapeOf(t reflect.Type) Shape {
 	switch {
 	case t.Name() == "RawExtension", t.Name() == "FieldsV1":
 		return Unknown
@@ -171,6 +175,9 @@ func (s *Schema) addFields(t reflect.Type) {
 func (s *Schema) addType(t reflect.Type) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
+	}
+	if len(s.types) == 0 {
+		s.shape = shapeOf(t)
 	}
 	if len(s.types) == 0 || s.types[0].Kind() == t.Kind() {
 		s.types = append(s.types, t)

@@ -102,8 +102,11 @@ func checkOnSync(set rules.Set, syncOptions []string) error {
 // checkDefaults reports whether any default reaches the Application, and what its Respect and our entries,
 // which Argo CD applies first, make of them. The rest is said when argocd-cm is compiled.
 func checkDefaults(defaults []rules.Rule, options normalizers.Options, ours []v1alpha1.ResourceIgnoreDifferences) (bool, rules.Diagnostics) {
+	if len(defaults) == 0 {
+		return false, nil
+	}
 	earlier := newNeighbours(rules.Set{}, Application{Entries: ours})
-	if len(defaults) == 0 || !options.Respect && len(earlier.items) == 0 {
+	if !options.Respect && len(earlier.items) == 0 {
 		return false, nil
 	}
 	compiled, err := normalizers.CompileDefaults(defaults, options)
