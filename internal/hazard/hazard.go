@@ -124,7 +124,7 @@ func InSet(path fieldpath.Path, set kinds.Set, known []Population) []Hazard {
 	_, oneKind := set.Kind.Literal()
 	byPresence := len(known) > 0 && (!oneKind || kinds.SchemaOf(known[0].Kind) == nil)
 	if len(known) == 0 {
-		known = possibleKinds(set)
+		known = possibleKinds(set, path)
 	}
 	var hazards []Hazard
 	for _, population := range known {
@@ -138,17 +138,21 @@ func InSet(path fieldpath.Path, set kinds.Set, known []Population) []Hazard {
 	return hazards
 }
 
-func possibleKinds(set kinds.Set) []Population {
+// possibleKinds returns a set's built-in kinds, and a stand-in for custom ones unless the set is plainly meant for
+// the former: by its group, by its one name, or by a pattern for kinds that have the path.
+func possibleKinds(set kinds.Set, path fieldpath.Path) []Population {
 	if kind, ok := set.Only(); ok {
 		return []Population{{Kind: kind}}
 	}
 	var possible []Population
+	havePath := false
 	for _, kind := range set.Builtins() {
+		havePath = havePath || kinds.SchemaOf(kind).ShapeAt(path) != kinds.Unknown
 		possible = append(possible, Population{Kind: kind})
 	}
 	group, oneGroup := set.Group.Literal()
 	name, oneKind := set.Kind.Literal()
-	if oneGroup && kinds.IsBuiltinGroup(group) || oneKind && len(possible) > 0 {
+	if oneGroup && kinds.IsBuiltinGroup(group) || oneKind && len(possible) > 0 || havePath && !set.Kind.IsAny() {
 		return possible
 	}
 	return append([]Population{{Kind: schema.GroupKind{Group: "*", Kind: name}}}, possible...)

@@ -35,7 +35,7 @@ func Parse(name string, data []byte, limits yamlfile.Limits) ([]*unstructured.Un
 	for line, document := range documents(text) {
 		values, err := decode(document)
 		if err != nil {
-			return objects, yamlfile.SyntaxError(name, line, err)
+			return objects, yamlfile.SyntaxError(name, line, err).In(document)
 		}
 		for _, value := range values {
 			if deeperThan(value, limits.Nesting.Max) {

@@ -47,6 +47,7 @@ func TestParseErrorsHaveALineAndNoValue(t *testing.T) {
 	for text, want := range map[string]string{
 		"kind: A\n---\nkind: B\n\tdata: hunter2\n":     "f:4: invalid YAML",
 		"kind: A\n---\ndata: {a: hunter2}\n":           "f:2: not a Kubernetes object: it has no kind",
+		"kind:\u00a0A\ndata: hunter2":                  "no-break space",
 		"hunter2":                                      "f:1: not a Kubernetes object",
 		"kind: Secret\ndata: {a: *hunter2}\n":          "quote a value that starts with *",
 		"kind: Secret\ndata: {a: !!int hunter2}\n":     "does not fit its tag",

@@ -52,10 +52,12 @@ func Of(rule *rules.Rule) ([]Selection, error) {
 	var selections []Selection
 	for _, t := range targets {
 		for _, name := range t.name.Alternatives() {
-			s := Selection{target: t, condition: rule.Condition}
-			s.name = name
-			s.except = slices.DeleteFunc(slices.Clone(exceptions), func(except target) bool { return !s.overlaps(except) })
-			selections = append(selections, s)
+			for _, namespace := range t.namespace.Alternatives() {
+				s := Selection{target: t, condition: rule.Condition}
+				s.name, s.namespace = name, namespace
+				s.except = slices.DeleteFunc(slices.Clone(exceptions), func(except target) bool { return !s.overlaps(except) })
+				selections = append(selections, s)
+			}
 		}
 	}
 	return selections, nil

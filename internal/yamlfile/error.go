@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -56,4 +57,12 @@ func SyntaxError(name string, firstLine int, err error) *Error {
 		}
 	}
 	return &Error{File: name, Line: firstLine + max(line, 1) - 1, Err: errors.New("invalid YAML: " + cause)}
+}
+
+// In adds what the parser cannot see in the text that it failed on: a space that is none, as web pages hand out.
+func (e *Error) In(text []byte) *Error {
+	if bytes.ContainsRune(text, '\u00a0') {
+		e.Err = fmt.Errorf("%w; the text holds a no-break space (U+00A0), which YAML does not take for a space", e.Err)
+	}
+	return e
 }

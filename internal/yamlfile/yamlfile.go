@@ -34,7 +34,7 @@ func Documents(name string, data []byte, limits Limits) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return roots, nil
 		} else if err != nil {
-			return nil, SyntaxError(name, 1, err)
+			return nil, SyntaxError(name, 1, err).In(text)
 		}
 		root := document.Content[0]
 		if err := budget.spend(root); err != nil {

@@ -117,6 +117,8 @@ func TestChecks(t *testing.T) {
 		{`{target: {kind: Widget}, paths: [/spec/byName/*/weight]}`, "warning rounded-number", frozen},
 		{`{target: {kind: CustomResourceDefinition}, paths: [/spec/versions/0/schema]}`, frozen, frozen},
 		{`{paths: [/spec/template/spec/containers/0]}`, "", frozen},
+		{`{target: {kind: "*ment"}, paths: [/spec/template/spec/containers/0/image]}`, "", removed},
+		{`{target: {kind: "*Policy"}, paths: [/spec/rules/0/a]}`, "", frozen},
 		{`{target: {kind: Service}, paths: [/metadata]}`, "error breaks-sync", "error breaks-sync"},
 		{`{target: {kind: Service}, paths: [/*]}`, "error breaks-sync", "error breaks-sync"},
 		{`{target: {kind: Service}, jq: [.metadata.managedFields]}`, "error breaks-sync", "error breaks-sync"},
@@ -127,7 +129,7 @@ func TestChecks(t *testing.T) {
 		{`{target: {kind: Service}, except: [{has: [spec.type]}], paths: [spec.a]}`, "", oneSided},
 		{`{target: {name: "w*", version: v1, namespace: "d.*"}, paths: [spec.replicas]}`, "", ""},
 		{`{target: {name: "w*"}, managers: [a]}`, "", "error needs-manifests"},
-		{`{target: {kind: (Deployment|Service), name: web|dns}, managers: [a]}`, "", ""},
+		{`{target: {kind: (Deployment|Service), name: web|dns, namespace: default|b}, managers: [a]}`, "", ""},
 	} {
 		file := parse(t, "onSync: keep\nrules: ["+test.rule+"]")
 		if _, got := compile(t, file, ignoredifferences.Application{Objects: argotest.Objects(t, shop)}); got != test.withManifests {
