@@ -2,7 +2,6 @@ package fieldpath
 
 import (
 	"encoding/json"
-	"reflect"
 	"testing"
 	"unicode/utf8"
 
@@ -39,8 +38,11 @@ func FuzzParse(f *testing.F) {
 		if err != nil || len(path) == 0 || !utf8.ValidString(text) {
 			return
 		}
-		if again, err := Parse(path.String(), Secret); err != nil || again.String() != path.String() {
+		if again, err := Parse(path.String(), schema.GroupKind{}); err != nil || again.String() != path.String() {
 			t.Fatalf("%s parses again as %s, %v", path, again, err)
+		}
+		if again, err := Parse(path.String(), Secret); err != nil || len(again) != len(path) {
+			t.Fatalf("%s parses for a Secret as %s, %v", path, again, err)
 		}
 		if err := jq.Check(path.JQ()); err != nil {
 			t.Fatalf("%s: %v", path.JQ(), err)
@@ -53,8 +55,12 @@ func FuzzParse(f *testing.F) {
 		for field := range path.Find(want) {
 			found = append(found, field)
 		}
-		if Remove(want, found); !reflect.DeepEqual(got, any(want)) {
-			t.Fatalf("%s\n got %v\nwant %v", path.JQ(), got, want)
+		Remove(want, found)
+		// Compared as JSON, which is what Argo CD makes of jq's result: a nil map is null again.
+		gotJSON, gotErr := json.Marshal(got)
+		wantJSON, _ := json.Marshal(want)
+		if gotErr != nil || string(gotJSON) != string(wantJSON) {
+			t.Fatalf("%s\n got %s (%v)\nwant %s", path.JQ(), gotJSON, got, wantJSON)
 		}
 	})
 }
