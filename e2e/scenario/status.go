@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -106,9 +107,10 @@ func (a *App) TrySync() error {
 		"operation": object{"sync": object{"revision": app.Status.Sync.Revision, "prune": true, "syncOptions": app.Spec.SyncPolicy.SyncOptions}},
 		"status":    object{"operationState": nil},
 	}))
+	nudge := a.nudger()
 	a.s.Await("the sync of "+a.Name, func() (err error) {
 		if app, err = a.get(); err == nil && app.Operation != nil {
-			return fmt.Errorf("it is still under way: %v", app.Status.OperationState)
+			return errors.Join(fmt.Errorf("it is still under way: %v", app.Status.OperationState), nudge())
 		}
 		return err
 	})
@@ -138,13 +140,28 @@ func (a *App) refresh() (app *application, err error) {
 	if err := a.merge(object{"metadata": object{"annotations": object{refreshAnnotation: "hard"}}}); err != nil {
 		return nil, err
 	}
+	nudge := a.nudger()
 	err = a.s.Stack.Await("a refresh", func() (err error) {
 		if app, err = a.get(); err == nil && app.Annotations[refreshAnnotation] != "" {
-			return errors.New("the controller has not taken it up")
+			return errors.Join(errors.New("the controller has not taken it up"), nudge())
 		}
 		return err
 	})
 	return app, err
+}
+
+// nudger returns a function to call while waiting for Argo CD's controller. On a busy machine that can miss a change
+// made just after its own write, and only another event wakes it. So a long wait touches a field that nothing reads.
+func (a *App) nudger() func() error {
+	const patience = 10 * time.Second
+	last := time.Now()
+	return func() error {
+		if time.Since(last) < patience {
+			return nil
+		}
+		last = time.Now()
+		return a.merge(object{"status": object{"observedAt": last.UTC().Format(time.RFC3339)}})
+	}
 }
 
 // checkCache fails unless Argo CD's last comparison saw each object at its present version.
