@@ -14,6 +14,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -26,146 +27,125 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    lll:
+      line-length: 140
+      tab-width: 4
     depguard:
-      # The layers of docs/architecture.md, from the bottom.
+      # The layers of docs/architecture.md, from the bottom. Each may import only itself and those before it here.
       rules:
-        # Paths, patterns, kinds and files know nothing of rules.
         base:
           list-mode: lax
-          files:
-            - "**/internal/{argocm,check,condition,fieldpath,hazard,jq,kinds,manifest,pattern,settings,spelling,version,yamlfile}/**"
-            - "!$test"
+          files: ["**/internal/base/**", "!$test"]
           allow:
-            - github.com/driftrules/driftrules/internal/argocm
-            - github.com/driftrules/driftrules/internal/check
-            - github.com/driftrules/driftrules/internal/condition
-            - github.com/driftrules/driftrules/internal/fieldpath
-            - github.com/driftrules/driftrules/internal/hazard
-            - github.com/driftrules/driftrules/internal/jq
-            - github.com/driftrules/driftrules/internal/kinds
-            - github.com/driftrules/driftrules/internal/manifest
-            - github.com/driftrules/driftrules/internal/pattern
-            - github.com/driftrules/driftrules/internal/settings
-            - github.com/driftrules/driftrules/internal/spelling
-            - github.com/driftrules/driftrules/internal/version
-            - github.com/driftrules/driftrules/internal/yamlfile
+            - github.com/driftrules/driftrules/internal/base
           deny:
             - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
-            - {pkg: github.com/argoproj/, desc: the compiler builds without Argo CD}
-        # The format knows nothing of compiling.
         format:
           list-mode: lax
-          files:
-            - "**/pkg/rules/**"
-            - "!$test"
+          files: ["**/pkg/rules/**", "!$test"]
           allow:
-            - github.com/driftrules/driftrules/internal/argocm
-            - github.com/driftrules/driftrules/internal/check
-            - github.com/driftrules/driftrules/internal/condition
-            - github.com/driftrules/driftrules/internal/fieldpath
-            - github.com/driftrules/driftrules/internal/hazard
-            - github.com/driftrules/driftrules/internal/jq
-            - github.com/driftrules/driftrules/internal/kinds
-            - github.com/driftrules/driftrules/internal/manifest
-            - github.com/driftrules/driftrules/internal/pattern
-            - github.com/driftrules/driftrules/internal/settings
-            - github.com/driftrules/driftrules/internal/spelling
-            - github.com/driftrules/driftrules/internal/version
-            - github.com/driftrules/driftrules/internal/yamlfile
-          deny:
-            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
-            - {pkg: github.com/argoproj/, desc: the compiler builds without Argo CD}
-        # The translator knows nothing of Argo CD.
-        translator:
-          list-mode: lax
-          files:
-            - "**/pkg/normalizers/**"
-            - "**/internal/{draft,fields,rulesfile,selection}/**"
-            - "!$test"
-          allow:
-            - github.com/driftrules/driftrules/internal/argocm
-            - github.com/driftrules/driftrules/internal/check
-            - github.com/driftrules/driftrules/internal/condition
-            - github.com/driftrules/driftrules/internal/fieldpath
-            - github.com/driftrules/driftrules/internal/hazard
-            - github.com/driftrules/driftrules/internal/jq
-            - github.com/driftrules/driftrules/internal/kinds
-            - github.com/driftrules/driftrules/internal/manifest
-            - github.com/driftrules/driftrules/internal/pattern
-            - github.com/driftrules/driftrules/internal/settings
-            - github.com/driftrules/driftrules/internal/spelling
-            - github.com/driftrules/driftrules/internal/version
-            - github.com/driftrules/driftrules/internal/yamlfile
-            - github.com/driftrules/driftrules/internal/fields
-            - github.com/driftrules/driftrules/internal/selection
+            - github.com/driftrules/driftrules/internal/base
             - github.com/driftrules/driftrules/pkg/rules
           deny:
             - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
-            - {pkg: github.com/argoproj/, desc: the compiler builds without Argo CD}
-        # The dialect knows nothing of where its entries go.
-        dialect:
+        compiler:
           list-mode: lax
-          files:
-            - "**/pkg/ignoredifferences/**"
-            - "!$test"
+          files: ["**/internal/compiler/**", "!$test"]
           allow:
-            - github.com/driftrules/driftrules/internal/argocm
-            - github.com/driftrules/driftrules/internal/check
-            - github.com/driftrules/driftrules/internal/condition
-            - github.com/driftrules/driftrules/internal/fieldpath
-            - github.com/driftrules/driftrules/internal/hazard
-            - github.com/driftrules/driftrules/internal/jq
-            - github.com/driftrules/driftrules/internal/kinds
-            - github.com/driftrules/driftrules/internal/manifest
-            - github.com/driftrules/driftrules/internal/pattern
-            - github.com/driftrules/driftrules/internal/settings
-            - github.com/driftrules/driftrules/internal/spelling
-            - github.com/driftrules/driftrules/internal/version
-            - github.com/driftrules/driftrules/internal/yamlfile
-            - github.com/driftrules/driftrules/internal/selection
-            - github.com/driftrules/driftrules/pkg/
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/pkg/rules
+            - github.com/driftrules/driftrules/internal/compiler
           deny:
             - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
-        # What reads or renders objects knows nothing of the jobs.
-        sources:
+        translator:
           list-mode: lax
-          files:
-            - "**/internal/{argoapi,argoapp,cluster,render,rewrite}/**"
-            - "!$test"
+          files: ["**/pkg/normalizers/**", "**/pkg/ignoredifferences/**", "!$test"]
+          allow:
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/internal/compiler
+            - github.com/driftrules/driftrules/pkg
           deny:
-            - {pkg: github.com/driftrules/driftrules/internal/diff, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/gitops, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/migrate, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/argoimport, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/flux, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/terraform, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/lint, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/report, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/suggest, desc: imports point down}
-        # Only the commands start a service.
-        services:
+            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
+        argocd:
           list-mode: lax
-          files:
-            - "$all"
-            - "!**/cmd/**"
-            - "!**/e2e/**"
-            - "!**/internal/{cli,controller,plugin}/**"
-            - "!$test"
+          files: ["**/internal/argocd/**", "!$test"]
+          allow:
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/internal/compiler
+            - github.com/driftrules/driftrules/internal/argocd
+            - github.com/driftrules/driftrules/pkg
           deny:
-            - {pkg: github.com/driftrules/driftrules/internal/controller, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/internal/plugin, desc: imports point down}
-        # Only main imports the commands, and only tests the tests' helpers.
-        commands:
+            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
+        load:
           list-mode: lax
-          files:
-            - "**/internal/**"
-            - "**/pkg/**"
-            - "!$test"
+          files: ["**/internal/load/**", "!$test"]
+          allow:
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/internal/compiler
+            - github.com/driftrules/driftrules/internal/argocd
+            - github.com/driftrules/driftrules/internal/load
+            - github.com/driftrules/driftrules/pkg
           deny:
-            - {pkg: github.com/driftrules/driftrules/internal/cli, desc: imports point down}
-            - {pkg: github.com/driftrules/driftrules/e2e, desc: for tests only}
-            - {pkg: github.com/driftrules/driftrules/internal/argotest, desc: for tests only}
-            - {pkg: github.com/driftrules/driftrules/internal/growth, desc: for tests only}
+            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
+        # No job imports another: what two of them need belongs further down.
+        job:
+          list-mode: lax
+          files: ["**/internal/job/**", "!$test"]
+          allow:
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/internal/compiler
+            - github.com/driftrules/driftrules/internal/argocd
+            - github.com/driftrules/driftrules/internal/load
+            - github.com/driftrules/driftrules/pkg
+          deny:
+            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
+        report:
+          list-mode: lax
+          files: ["**/internal/report/**", "!$test"]
+          allow:
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/internal/compiler
+            - github.com/driftrules/driftrules/internal/argocd
+            - github.com/driftrules/driftrules/internal/load
+            - github.com/driftrules/driftrules/internal/job
+            - github.com/driftrules/driftrules/internal/report
+            - github.com/driftrules/driftrules/pkg
+          deny:
+            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
+        server:
+          list-mode: lax
+          files: ["**/internal/server/**", "!$test"]
+          allow:
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/internal/compiler
+            - github.com/driftrules/driftrules/internal/argocd
+            - github.com/driftrules/driftrules/internal/load
+            - github.com/driftrules/driftrules/internal/job
+            - github.com/driftrules/driftrules/internal/report
+            - github.com/driftrules/driftrules/internal/server
+            - github.com/driftrules/driftrules/pkg
+          deny:
+            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
+        cli:
+          list-mode: lax
+          files: ["**/internal/cli/**", "!$test"]
+          allow:
+            - github.com/driftrules/driftrules/internal/base
+            - github.com/driftrules/driftrules/internal/compiler
+            - github.com/driftrules/driftrules/internal/argocd
+            - github.com/driftrules/driftrules/internal/load
+            - github.com/driftrules/driftrules/internal/job
+            - github.com/driftrules/driftrules/internal/report
+            - github.com/driftrules/driftrules/internal/server
+            - github.com/driftrules/driftrules/internal/cli
+            - github.com/driftrules/driftrules/pkg
+          deny:
+            - {pkg: github.com/driftrules/driftrules/, desc: imports point down}
+        without-argocd:
+          list-mode: lax
+          files: ["**/internal/base/**", "**/internal/compiler/{match,hazard}/**", "**/pkg/{rules,normalizers}/**", "!$test"]
+          deny:
+            - {pkg: github.com/argoproj/, desc: pkg/rules and pkg/normalizers build without Argo CD}
   exclusions:
     presets: [std-error-handling]
 

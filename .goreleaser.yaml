@@ -14,7 +14,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/driftrules/driftrules/internal/version.release={{ .Tag }}"]
+    ldflags: ["-s -w -X github.com/driftrules/driftrules/internal/base/settings.release={{ .Tag }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
     id: cmp-server

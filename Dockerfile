@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
-    -ldflags "-s -w -X github.com/driftrules/driftrules/internal/version.release=$VERSION" -o /out/ ./cmd/...
+    -ldflags "-s -w -X github.com/driftrules/driftrules/internal/base/settings.release=$VERSION" -o /out/ ./cmd/...
 RUN mkdir -m 1777 -p /empty/tmp
 
 # Helm, Kustomize and Jsonnet are linked in, so the image needs no other program, not even a shell.

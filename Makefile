@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ARCHIVE = driftrules_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
-LDFLAGS = -X github.com/driftrules/driftrules/internal/version.release=$(VERSION)
+LDFLAGS = -X github.com/driftrules/driftrules/internal/base/settings.release=$(VERSION)
 BENCHMARKED = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func Benchmark' .)))
 
 .DEFAULT_GOAL := help
@@ -31,7 +31,7 @@ bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)
 
 generate: ## Rewrite the reference tables, the JSON Schema and the outputs shown in the docs
-	UPDATE=1 go test -count=1 -run Current ./docs ./internal/plugin
+	UPDATE=1 go test -count=1 -run Current ./docs ./internal/server/sidecar
 
 completions: ## Write the shells' completion scripts into bin/completions
 	mkdir -p bin/completions

@@ -16,12 +16,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/cli"
-	"github.com/driftrules/driftrules/internal/lint"
-	"github.com/driftrules/driftrules/internal/plugin"
-	"github.com/driftrules/driftrules/internal/render"
-	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/job/lint"
+	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/server/sidecar"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -116,7 +116,7 @@ func yes(condition bool) string {
 
 func commands() string {
 	var out strings.Builder
-	for _, command := range append(cli.NewCommand().Commands(), plugin.NewCommand(slog.Default())) {
+	for _, command := range append(cli.NewCommand().Commands(), sidecar.NewCommand(slog.Default())) {
 		fmt.Fprintf(&out, "### %s\n\n`%s`: %s.\n\n", command.Name(), strings.TrimSuffix(command.UseLine(), " [flags]"), command.Short)
 		if command.HasAvailableLocalFlags() {
 			out.WriteString(flags(command) + "\n")

@@ -18,7 +18,7 @@ import (
 
 	"github.com/driftrules/driftrules/e2e/scenario"
 	"github.com/driftrules/driftrules/e2e/stack"
-	"github.com/driftrules/driftrules/internal/controller"
+	"github.com/driftrules/driftrules/internal/server/controller"
 )
 
 // A fleet is Applications in a namespace that Argo CD does not watch, so that many cost little.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/base/settings"
 )
 
 func decodeFile(t *testing.T, path string, into any) {

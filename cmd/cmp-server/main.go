@@ -4,9 +4,9 @@ package main
 import (
 	"os"
 
-	"github.com/driftrules/driftrules/internal/plugin"
+	"github.com/driftrules/driftrules/internal/server/sidecar"
 )
 
 func main() {
-	os.Exit(plugin.Main())
+	os.Exit(sidecar.Main())
 }

@@ -3,13 +3,13 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/argoapi"
+	"github.com/driftrules/driftrules/internal/load/live"
 )
 
 // argoFlags are the flags of every command that asks the Argo CD API. They have the argocd CLI's names, so --server
 // is always Argo CD's, and --context is left to the kubeconfig. Rarer ones are read from ARGOCD_OPTS alone.
 type argoFlags struct {
-	options argoapi.Options
+	options live.ClientOptions
 }
 
 func (f *argoFlags) register(cmd *cobra.Command) {
@@ -25,7 +25,7 @@ func (f *argoFlags) register(cmd *cobra.Command) {
 }
 
 // newClient returns a client that connects on first use. The caller closes it.
-func (f *argoFlags) newClient() *argoapi.Client { return argoapi.New(f.options) }
+func (f *argoFlags) newClient() *live.Client { return live.NewClient(f.options) }
 
 // appFlags are the flags of every command that takes an Application as its SOURCE.
 type appFlags struct {
@@ -39,7 +39,7 @@ func (f *appFlags) register(cmd *cobra.Command) {
 }
 
 // read returns Argo CD's last comparison of the Application.
-func (f *appFlags) read(cmd *cobra.Command) (*argoapi.State, error) {
+func (f *appFlags) read(cmd *cobra.Command) (*live.State, error) {
 	client := f.newClient()
 	defer client.Close()
 	return client.Read(cmd.Context(), f.name)

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
 
 type compareCommand struct {
@@ -68,11 +68,11 @@ func (c *compareCommand) run(cmd *cobra.Command, livePath, desiredPath string) e
 	if len(live)+len(desired) == 0 {
 		return fmt.Errorf("neither %s nor %s holds a Kubernetes object", inputName(livePath), inputName(desiredPath))
 	}
-	comparer, err := diff.NewComparer(file)
+	comparer, err := compare.NewComparer(file)
 	if err != nil {
 		return err
 	}
-	app := diff.FromPrediction(desired, live, c.namespace)
+	app := compare.FromPrediction(desired, live, c.namespace)
 	noteNamespace(cmd, app, live)
 	report, err := comparer.Compare(app)
 	if err != nil {

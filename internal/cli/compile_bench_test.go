@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftrules/driftrules/internal/growth"
+	"github.com/driftrules/driftrules/internal/testutil"
 )
 
 // ruleShapes are the ways in which rules pick objects and fields. Each takes the rule's number.
@@ -37,7 +37,7 @@ spec:
 
 // BenchmarkCompileGrowth compiles 20,000 objects and 2,000 rules, against a tenth of each.
 func BenchmarkCompileGrowth(b *testing.B) {
-	growth.Report(b, 200, func(rules int) func() {
+	testutil.ReportGrowth(b, 200, func(rules int) func() {
 		var objects, file strings.Builder
 		file.WriteString("version: 1\nonSync: keep\nrules:\n")
 		for i := range rules {

@@ -9,21 +9,21 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftrules/driftrules/internal/argotest"
-	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // compileBoth returns what compile prints for an Application and for argocd-cm.
-func compileBoth(t *testing.T, args ...string) (argotest.Compiled, error) {
+func compileBoth(t *testing.T, args ...string) (testutil.Compiled, error) {
 	t.Helper()
-	var compiled argotest.Compiled
+	var compiled testutil.Compiled
 	for _, to := range []string{"application", "argocd-cm"} {
 		var stdout, stderr bytes.Buffer
 		root := NewCommand()
 		root.SetOut(&stdout)
 		root.SetErr(&stderr)
-		root.SetArgs(append([]string{"compile", "-n", argotest.Namespace, "--to", to}, args...))
+		root.SetArgs(append([]string{"compile", "-n", testutil.Namespace, "--to", to}, args...))
 		if err := root.ExecuteContext(t.Context()); err != nil {
 			return compiled, err
 		}
@@ -36,10 +36,10 @@ func compileBoth(t *testing.T, args ...string) (argotest.Compiled, error) {
 
 func TestCompileCases(t *testing.T) {
 	needManifests := []string{"autoscaled-only", "keda-scaled", "manager-by-pattern", "marks-accepted"}
-	for _, c := range argotest.Cases(t, "../../testdata/cases") {
+	for _, c := range testutil.Cases(t, "../../testdata/cases") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			if got := argotest.Drifted(t, nil, nil, c.Desired, c.Live); !slices.Equal(got, c.DriftedWithoutRules) {
+			if got := testutil.Drifted(t, nil, nil, c.Desired, c.Live); !slices.Equal(got, c.DriftedWithoutRules) {
 				t.Errorf("without rules: drifted %v, want %v", got, c.DriftedWithoutRules)
 			}
 			rulesFile := "--rules=" + filepath.Join(c.Dir, "driftrules.yaml")
@@ -58,7 +58,7 @@ func TestCompileCases(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s: %v", mode, err)
 				}
-				if got := argotest.Drifted(t, compiled.Spec.IgnoreDifferences, compiled.Data, c.Desired, c.Live); !slices.Equal(got, c.Drifted) {
+				if got := testutil.Drifted(t, compiled.Spec.IgnoreDifferences, compiled.Data, c.Desired, c.Live); !slices.Equal(got, c.Drifted) {
 					t.Errorf("%s: drifted %v, want %v (%s)", mode, got, c.Drifted, c.About)
 				}
 			}

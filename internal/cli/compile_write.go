@@ -15,11 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/gitops"
-	"github.com/driftrules/driftrules/internal/gitops/commit"
-	"github.com/driftrules/driftrules/internal/render"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/job/write"
+	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -64,11 +64,11 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 		return renderer.Directory(ctx, dir, app)
 	}
 
-	plan, err := commit.New(cmd.Context(), options)
+	plan, err := write.New(cmd.Context(), options)
 	found, refused := errors.AsType[rules.Diagnostics](err)
 	printDiagnostics(cmd.ErrOrStderr(), found)
 	switch {
-	case errors.Is(err, commit.ErrNoRules):
+	case errors.Is(err, write.ErrNoRules):
 		return errNoRules
 	case refused:
 		return errors.New("no file was changed")
@@ -88,8 +88,8 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 	return nil
 }
 
-func (c *compileCommand) writeOptions(cmd *cobra.Command) (commit.Options, error) {
-	options := commit.Options{Path: c.write.path, Adopt: c.write.adopt, Namespace: c.namespace}
+func (c *compileCommand) writeOptions(cmd *cobra.Command) (write.Options, error) {
+	options := write.Options{Path: c.write.path, Adopt: c.write.adopt, Namespace: c.namespace}
 	if options.Path == "" {
 		return options, errors.New("--at, --adopt and --check need --write, and --write a file or a directory")
 	}
@@ -117,7 +117,7 @@ func (c *compileCommand) writeOptions(cmd *cobra.Command) (commit.Options, error
 }
 
 // writeSource reads SOURCE into the options, and returns the directory in which to look for rules first.
-func (c *compileCommand) writeSource(cmd *cobra.Command, options *commit.Options) (string, error) {
+func (c *compileCommand) writeSource(cmd *cobra.Command, options *write.Options) (string, error) {
 	target, err := os.Stat(options.Path)
 	if err != nil {
 		return "", err

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/driftrules/driftrules/internal/controller"
-	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/server/controller"
 )
 
 type controllerCommand struct {

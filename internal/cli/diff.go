@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
 
 type diffCommand struct {
@@ -43,11 +43,11 @@ func (c *diffCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	comparer, err := diff.NewComparer(file)
+	comparer, err := compare.NewComparer(file)
 	if err != nil {
 		return err
 	}
-	reports, failures, err := eachApp(cmd, &c.state, file, func(app *diff.App) (*diff.Report, error) { return comparer.Compare(app) })
+	reports, failures, err := eachApp(cmd, &c.state, file, func(app *compare.App) (*compare.Report, error) { return comparer.Compare(app) })
 	if err != nil {
 		return err
 	}
@@ -59,5 +59,5 @@ func (c *diffCommand) run(cmd *cobra.Command) error {
 	if c.state.selector != "" || len(failures) > 0 {
 		blocks = nil
 	}
-	return c.report.print(cmd, diff.Join(reports, failures, blocks))
+	return c.report.print(cmd, compare.Join(reports, failures, blocks))
 }

@@ -10,18 +10,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftrules/driftrules/internal/argotest"
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/testutil"
 )
 
 // onCase runs diff or suggest on a case's objects, and returns its standard output.
-func onCase(t *testing.T, c argotest.Case, args ...string) ([]byte, error) {
+func onCase(t *testing.T, c testutil.Case, args ...string) ([]byte, error) {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	root := NewCommand()
 	root.SetOut(&stdout)
 	root.SetErr(&stderr)
-	root.SetArgs(append(args, filepath.Join(c.Dir, "desired.yaml"), "--live", filepath.Join(c.Dir, "live.yaml"), "-n", argotest.Namespace))
+	root.SetArgs(append(args, filepath.Join(c.Dir, "desired.yaml"), "--live", filepath.Join(c.Dir, "live.yaml"), "-n", testutil.Namespace))
 	err := root.ExecuteContext(t.Context())
 	if err != nil && !errors.Is(err, errFound) {
 		t.Fatal(err)
@@ -30,13 +30,13 @@ func onCase(t *testing.T, c argotest.Case, args ...string) ([]byte, error) {
 }
 
 func TestDiffCases(t *testing.T) {
-	for _, c := range argotest.Cases(t, "../../testdata/cases") {
+	for _, c := range testutil.Cases(t, "../../testdata/cases") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			wantVerdicts(t, c, c.DriftedWithoutRules)
 			report := wantVerdicts(t, c, c.Drifted, "-r", filepath.Join(c.Dir, "driftrules.yaml"))
 			for _, object := range report.Objects {
-				if object.Status == diff.Synced && slices.Contains(c.DriftedWithoutRules, object.Kind+"/"+object.Name) && len(object.Changes) == 0 {
+				if object.Status == compare.Synced && slices.Contains(c.DriftedWithoutRules, object.Kind+"/"+object.Name) && len(object.Changes) == 0 {
 					t.Errorf("%s: the report does not say what was hidden", object.Key())
 				}
 			}
@@ -44,19 +44,19 @@ func TestDiffCases(t *testing.T) {
 	}
 }
 
-func wantVerdicts(t *testing.T, c argotest.Case, want []string, args ...string) diff.Report {
+func wantVerdicts(t *testing.T, c testutil.Case, want []string, args ...string) compare.Report {
 	t.Helper()
 	stdout, err := onCase(t, c, append([]string{"diff", "-o", "json"}, args...)...)
-	var report diff.Report
+	var report compare.Report
 	if err := json.Unmarshal(stdout, &report); err != nil {
 		t.Fatal(err)
 	}
 	var got []string
 	for _, object := range report.Objects {
-		if object.Status != diff.Synced {
+		if object.Status != compare.Synced {
 			got = append(got, object.Kind+"/"+object.Name)
 		}
-		if shows := slices.ContainsFunc(object.Changes, func(c diff.Change) bool { return c.IgnoredBy == "" }); shows != (object.Status == diff.Drifted) {
+		if shows := slices.ContainsFunc(object.Changes, func(c compare.Change) bool { return c.IgnoredBy == "" }); shows != (object.Status == compare.Drifted) {
 			t.Errorf("%v: %s is %s, with the changes %+v", args, object.Key(), object.Status, object.Changes)
 		}
 	}
@@ -77,7 +77,7 @@ func TestSuggestCases(t *testing.T) {
 		"aggregated-role":    {"ClusterRole/pod-reader"},
 		"container-by-index": {"Deployment/api"},
 	}
-	for _, c := range argotest.Cases(t, "../../testdata/cases") {
+	for _, c := range testutil.Cases(t, "../../testdata/cases") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			text, err := onCase(t, c, "suggest")
@@ -89,7 +89,7 @@ func TestSuggestCases(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%v in:\n%s", err, text)
 			}
-			got := argotest.Drifted(t, compiled.Spec.IgnoreDifferences, compiled.Data, c.Desired, c.Live)
+			got := testutil.Drifted(t, compiled.Spec.IgnoreDifferences, compiled.Data, c.Desired, c.Live)
 			if want, ok := known[c.Name]; ok && !slices.Equal(got, want) {
 				t.Errorf("drifted %v, want %v, under:\n%s", got, want, text)
 			}

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/migrate"
-	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/job/importer"
 )
 
 func newImportCommand() *cobra.Command {
@@ -30,7 +30,7 @@ you use the result.`,
 			if err != nil {
 				return err
 			}
-			text, notes, err := migrate.Import(paths, cmd.InOrStdin(), s.Limits)
+			text, notes, err := importer.Import(paths, cmd.InOrStdin(), s.Limits)
 			printDiagnostics(cmd.ErrOrStderr(), notes)
 			if err != nil {
 				return err

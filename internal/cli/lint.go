@@ -9,12 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/lint"
-	"github.com/driftrules/driftrules/internal/lint/report"
-	"github.com/driftrules/driftrules/internal/settings"
-	"github.com/driftrules/driftrules/internal/version"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/job/lint"
+	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -89,19 +88,19 @@ func (c *lintCommand) options(cmd *cobra.Command, paths []string) (lint.Options,
 	if c.fix {
 		return options, errors.New("--fix changes files, and cannot change standard input")
 	}
-	options.Stdin, err = yamlfile.Read(inputName(lint.Stdin), cmd.InOrStdin(), s.Limits.FileSize.YAML())
+	options.Stdin, err = yamlfile.Read(inputName(lint.Stdin), cmd.InOrStdin(), s.Limits.FileSize)
 	return options, err
 }
 
 func (c *lintCommand) print(w io.Writer, findings []lint.Finding) error {
 	switch c.output {
 	case "json":
-		return printJSON(w, report.JSON(findings))
+		return printJSON(w, report.FindingsJSON(findings))
 	case "sarif":
-		return printJSON(w, report.SARIF(findings, version.String()))
+		return printJSON(w, report.SARIF(findings, settings.Version()))
 	}
 	for _, finding := range findings {
-		line := report.Text(finding)
+		line := report.FindingText(finding)
 		if c.output == "github" {
 			line = report.GitHub(finding)
 		}
@@ -120,6 +119,6 @@ func printLintNotes(w io.Writer, result *lint.Result) {
 		fmt.Fprintln(w, printable(fmt.Sprintf("%s: fixed %s", finding.Position, finding.Check)))
 	}
 	if len(result.Findings) > 0 {
-		fmt.Fprintln(w, report.Summary(result.Findings))
+		fmt.Fprintln(w, report.FindingsSummary(result.Findings))
 	}
 }

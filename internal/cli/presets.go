@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/condition"
-	"github.com/driftrules/driftrules/internal/draft"
-	"github.com/driftrules/driftrules/internal/spelling"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -59,7 +59,7 @@ func findPreset(name string) (rules.Preset, error) {
 	if i := slices.Index(names, strings.ToLower(name)); i >= 0 {
 		return presets[i], nil
 	}
-	if nearest, ok := spelling.Nearest(name, names); ok {
+	if nearest, ok := pattern.Nearest(name, names); ok {
 		return rules.Preset{}, fmt.Errorf("unknown preset %q; did you mean %q?", name, nearest)
 	}
 	return rules.Preset{}, fmt.Errorf("unknown preset %q; 'driftrules presets' lists them", name)
@@ -78,13 +78,13 @@ func showPreset(w io.Writer, preset rules.Preset) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s\n\n%s\n\nReports:\n  %s\n\nRules:\n", preset.Name, preset.Summary, preset.Why, strings.Join(preset.Sources, "\n  "))
 	for _, rule := range preset.Rules {
-		item, err := draft.List([]rules.Rule{rule})
+		item, err := rulesfile.FormatRules([]rules.Rule{rule})
 		if err != nil {
 			return err
 		}
 		out.Write(item)
 		// A rules file refuses this key, so that a pasted rule cannot quietly lose its condition.
-		if when, ok := condition.Lookup(rule.Condition); ok {
+		if when, ok := match.LookupCondition(rule.Condition); ok {
 			fmt.Fprintf(&out, "  when: %s # %s\n", rule.Condition, when.Summary)
 		}
 	}

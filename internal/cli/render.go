@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/manifest"
-	"github.com/driftrules/driftrules/internal/render"
-	"github.com/driftrules/driftrules/internal/rulesfile"
-	"github.com/driftrules/driftrules/internal/settings"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
+	"github.com/driftrules/driftrules/internal/load/render"
 )
 
 type renderCommand struct {
@@ -76,7 +76,7 @@ func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 		return err
 	}
 	printDiagnostics(cmd.ErrOrStderr(), diagnostics)
-	return manifest.Write(cmd.OutOrStdout(), objects)
+	return kube.WriteObjects(cmd.OutOrStdout(), objects)
 }
 
 // renderDirectory may print no objects, as Argo CD accepts an empty app.
@@ -103,7 +103,7 @@ func (c *renderCommand) renderDirectory(cmd *cobra.Command, dir string, files re
 		return err
 	}
 	printDiagnostics(cmd.ErrOrStderr(), result.Diagnostics)
-	return manifest.Write(cmd.OutOrStdout(), objects)
+	return kube.WriteObjects(cmd.OutOrStdout(), objects)
 }
 
 func (c *renderCommand) rulesFiles(s settings.Settings) (files render.RulesFiles, err error) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/report"
 )
 
@@ -21,7 +21,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 }
 
 // print prints a report, and returns the error that gives its exit code.
-func (f *reportFlags) print(cmd *cobra.Command, r *diff.Report) error {
+func (f *reportFlags) print(cmd *cobra.Command, r *compare.Report) error {
 	printDiagnostics(cmd.ErrOrStderr(), r.Warnings)
 	var err error
 	switch w := cmd.OutOrStdout(); f.output {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/render"
-	"github.com/driftrules/driftrules/internal/version"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/load/render"
 )
 
 // errFound makes a command exit with 1: it ran, and has printed drift, lint errors or stale files.
@@ -52,7 +52,7 @@ Argo CD would mishandle is reported before it is used.
 Results go to stdout and notes to stderr. The exit code is 0 for a clean result,
 1 for drift, lint errors or stale files, and 2 if the command could not run or a
 check refused a rule.`,
-		Version:       version.String(),
+		Version:       settings.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/manifest"
-	"github.com/driftrules/driftrules/internal/settings"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
 // readSource returns the objects of a SOURCE: a directory to render, a manifest file, or "-".
@@ -36,17 +36,17 @@ func readManifests(cmd *cobra.Command, path string) ([]*unstructured.Unstructure
 	if err != nil {
 		return nil, err
 	}
-	limits := s.Limits.YAML()
+	limits := s.Limits
 	var data []byte
 	if path == "-" {
-		data, err = yamlfile.Read(inputName(path), cmd.InOrStdin(), limits.FileBytes)
+		data, err = yamlfile.Read(inputName(path), cmd.InOrStdin(), limits.FileSize)
 	} else {
-		data, err = yamlfile.ReadFile(path, limits.FileBytes)
+		data, err = yamlfile.ReadFile(path, limits.FileSize)
 	}
 	if err != nil {
 		return nil, err
 	}
-	objects, err := manifest.Parse(inputName(path), data, limits)
+	objects, err := kube.ParseObjects(inputName(path), data, limits)
 	if err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/driftrules/driftrules/internal/cluster"
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -73,7 +73,7 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 
 // eachApp returns what visit makes of each app that the flags name. Only with --all can there be failures, which
 // it has then printed.
-func eachApp[T any](cmd *cobra.Command, f *stateFlags, file *rules.File, visit func(*diff.App) (T, error)) ([]T, []diff.Failure, error) {
+func eachApp[T any](cmd *cobra.Command, f *stateFlags, file *rules.File, visit func(*compare.App) (T, error)) ([]T, []compare.Failure, error) {
 	if !f.all {
 		app, err := f.oneApp(cmd, file)
 		if err != nil {
@@ -88,14 +88,14 @@ func eachApp[T any](cmd *cobra.Command, f *stateFlags, file *rules.File, visit f
 	}
 	client := f.app.newClient()
 	defer client.Close()
-	results, failures, err := diff.Each(cmd.Context(), client, f.selector, visit, progress(stderr))
+	results, failures, err := compare.Each(cmd.Context(), client, f.selector, visit, progress(stderr))
 	for _, failure := range failures {
 		printError(stderr, errors.New(failure.Application+": "+failure.Message))
 	}
 	return results, failures, err
 }
 
-func errFailures(failures []diff.Failure) error {
+func errFailures(failures []compare.Failure) error {
 	if len(failures) == 0 {
 		return nil
 	}
@@ -119,19 +119,19 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func (f *stateFlags) oneApp(cmd *cobra.Command, file *rules.File) (*diff.App, error) {
+func (f *stateFlags) oneApp(cmd *cobra.Command, file *rules.File) (*compare.App, error) {
 	switch {
 	case f.app.name != "":
 		client := f.app.newClient()
 		defer client.Close()
-		return diff.Read(cmd.Context(), client, f.app.name)
+		return compare.Read(cmd.Context(), client, f.app.name)
 	case f.live != "":
 		return f.fromFile(cmd, file)
 	}
 	return f.fromCluster(cmd)
 }
 
-func (f *stateFlags) fromFile(cmd *cobra.Command, file *rules.File) (*diff.App, error) {
+func (f *stateFlags) fromFile(cmd *cobra.Command, file *rules.File) (*compare.App, error) {
 	desired, err := readSource(cmd, f.source, f.namespace, &f.render)
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func (f *stateFlags) fromFile(cmd *cobra.Command, file *rules.File) (*diff.App, 
 	if len(live) == 0 {
 		return nil, fmt.Errorf("%s holds no Kubernetes objects", inputName(f.live))
 	}
-	app := diff.FromManifests(desired, live, f.namespace)
+	app := compare.FromManifests(desired, live, f.namespace)
 	noteNamespace(cmd, app, live)
 	trustsManagers := slices.ContainsFunc(slices.Concat(file.Rules, file.Defaults), func(rule rules.Rule) bool { return len(rule.Managers) > 0 })
 	if trustsManagers && !app.HasManagers() {
@@ -153,7 +153,7 @@ func (f *stateFlags) fromFile(cmd *cobra.Command, file *rules.File) (*diff.App, 
 }
 
 // noteNamespace explains an object that is missing only because -n was forgotten.
-func noteNamespace(cmd *cobra.Command, app *diff.App, live []*unstructured.Unstructured) {
+func noteNamespace(cmd *cobra.Command, app *compare.App, live []*unstructured.Unstructured) {
 	elsewhere := map[[2]string]string{}
 	for _, object := range live {
 		elsewhere[[2]string{object.GetKind(), object.GetName()}] = object.GetNamespace()
@@ -166,7 +166,7 @@ func noteNamespace(cmd *cobra.Command, app *diff.App, live []*unstructured.Unstr
 	}
 }
 
-func (f *stateFlags) fromCluster(cmd *cobra.Command) (*diff.App, error) {
+func (f *stateFlags) fromCluster(cmd *cobra.Command) (*compare.App, error) {
 	kubeconfig := f.kube.config()
 	config, err := kubeconfig.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
@@ -184,9 +184,9 @@ func (f *stateFlags) fromCluster(cmd *cobra.Command) (*diff.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	live, err := cluster.Live(cmd.Context(), config, desired, namespace)
+	live, err := live.Objects(cmd.Context(), config, desired, namespace)
 	if err != nil {
 		return nil, err
 	}
-	return diff.FromManifests(desired, live, namespace), nil
+	return compare.FromManifests(desired, live, namespace), nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftrules/driftrules/internal/suggest"
+	"github.com/driftrules/driftrules/internal/job/suggest"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
 
 const (
@@ -22,7 +22,7 @@ type comment struct {
 }
 
 // Markdown writes a pull request comment. Where all does not fit, failures and drift come first.
-func Markdown(w io.Writer, r *diff.Report) error {
+func Markdown(w io.Writer, r *compare.Report) error {
 	c := &comment{}
 	title := "No drift"
 	if r.HasDrift() {
@@ -67,7 +67,7 @@ func (c *comment) section(opening string, lines []string, closing string) {
 }
 
 // objectLines lists the ignored changes, or else the objects that are out of sync with their visible changes.
-func objectLines(r *diff.Report, ignored bool) []string {
+func objectLines(r *compare.Report, ignored bool) []string {
 	var lines []string
 	for _, object := range r.Objects {
 		var changes []string
@@ -83,14 +83,14 @@ func objectLines(r *diff.Report, ignored bool) []string {
 		if !ignored {
 			heading += ": **" + string(object.Status) + "**"
 		}
-		if len(changes) > 0 || !ignored && object.Status != diff.Synced {
+		if len(changes) > 0 || !ignored && object.Status != compare.Synced {
 			lines = append(append(lines, heading), changes...)
 		}
 	}
 	return lines
 }
 
-func changeLine(change diff.Change) string {
+func changeLine(change compare.Change) string {
 	line := "  - " + code(change.Field) + ": " + sides(change, code, code) + setBy(change, code)
 	if change.IgnoredBy != "" {
 		line += ", ignored by " + code(change.IgnoredBy)

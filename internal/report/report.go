@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // values returns a change's two values on one line each, as JSON or else "" for the side that lacks it.
 // Long ones are cut down to where they start to differ.
-func values(change diff.Change) (desired, live string) {
+func values(change compare.Change) (desired, live string) {
 	a, b := []rune(oneLine(change.Desired)), []rune(oneLine(change.Live))
 	start := 0
 	if max(len(a), len(b)) > valueWidth {
@@ -69,11 +69,11 @@ func visible(text string) string {
 }
 
 // Sides words a change's values, and who has set the live one, as plain text on one line.
-func Sides(change diff.Change) string {
+func Sides(change compare.Change) string {
 	return sides(change, visible, visible) + setBy(change, visible)
 }
 
-func setBy(change diff.Change, style func(string) string) string {
+func setBy(change compare.Change, style func(string) string) string {
 	if change.Manager == "" {
 		return ""
 	}
@@ -81,7 +81,7 @@ func setBy(change diff.Change, style func(string) string) string {
 }
 
 // sides words a change's values, each of which is passed through its style.
-func sides(change diff.Change, desiredStyle, liveStyle func(string) string) string {
+func sides(change compare.Change, desiredStyle, liveStyle func(string) string) string {
 	side := func(name, value string, style func(string) string) string {
 		switch {
 		case value == "":
@@ -96,13 +96,13 @@ func sides(change diff.Change, desiredStyle, liveStyle func(string) string) stri
 }
 
 // isQuiet reports whether there is nothing to say of an object.
-func isQuiet(object diff.Object) bool {
-	return object.Status == diff.Synced && len(object.Changes) == 0
+func isQuiet(object compare.Object) bool {
+	return object.Status == compare.Synced && len(object.Changes) == 0
 }
 
 // summary counts the verdicts, and names who gave them.
-func summary(r *diff.Report) string {
-	statuses, ignored := map[diff.Status]int{}, 0
+func summary(r *compare.Report) string {
+	statuses, ignored := map[compare.Status]int{}, 0
 	for _, object := range r.Objects {
 		statuses[object.Status]++
 		for _, change := range object.Changes {
@@ -112,7 +112,7 @@ func summary(r *diff.Report) string {
 		}
 	}
 	var parts []string
-	for _, status := range []diff.Status{diff.Drifted, diff.Missing, diff.Extra, diff.Synced} {
+	for _, status := range []compare.Status{compare.Drifted, compare.Missing, compare.Extra, compare.Synced} {
 		if statuses[status] > 0 {
 			parts = append(parts, fmt.Sprint(statuses[status], " ", status))
 		}

@@ -5,20 +5,20 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
 
-func reportWith(text string) *diff.Report {
-	change := diff.Change{Field: text, Desired: text, Live: map[string]any{text: text}, Manager: text}
+func reportWith(text string) *compare.Report {
+	change := compare.Change{Field: text, Desired: text, Live: map[string]any{text: text}, Manager: text}
 	hidden := change
 	hidden.IgnoredBy = text
-	return &diff.Report{
-		Strategy: diff.Server, UnusedRules: []string{text}, Failures: []diff.Failure{{Application: text, Message: text}},
-		Objects: []diff.Object{{Application: text, Kind: text, Name: text, Status: diff.Drifted, Changes: []diff.Change{change, hidden}}},
+	return &compare.Report{
+		Strategy: compare.Server, UnusedRules: []string{text}, Failures: []compare.Failure{{Application: text, Message: text}},
+		Objects: []compare.Object{{Application: text, Kind: text, Name: text, Status: compare.Drifted, Changes: []compare.Change{change, hidden}}},
 	}
 }
 
-func text(t *testing.T, r *diff.Report, color bool) string {
+func text(t *testing.T, r *compare.Report, color bool) string {
 	t.Helper()
 	var out strings.Builder
 	if err := Text(&out, r, color); err != nil {
@@ -27,7 +27,7 @@ func text(t *testing.T, r *diff.Report, color bool) string {
 	return out.String()
 }
 
-func markdown(t *testing.T, r *diff.Report) string {
+func markdown(t *testing.T, r *compare.Report) string {
 	t.Helper()
 	var out strings.Builder
 	if err := Markdown(&out, r); err != nil {
@@ -75,12 +75,12 @@ func TestUsersTextStaysInCodeSpans(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	r := &diff.Report{Strategy: diff.ClientSide}
+	r := &compare.Report{Strategy: compare.ClientSide}
 	for i := range 5000 {
-		change := diff.Change{Field: "data.key", Desired: strings.Repeat("é", 9000), Live: "b", IgnoredBy: "rule"}
-		r.Objects = append(r.Objects, diff.Object{Kind: "ConfigMap", Name: fmt.Sprint(i), Status: diff.Synced, Changes: []diff.Change{change}})
+		change := compare.Change{Field: "data.key", Desired: strings.Repeat("é", 9000), Live: "b", IgnoredBy: "rule"}
+		r.Objects = append(r.Objects, compare.Object{Kind: "ConfigMap", Name: fmt.Sprint(i), Status: compare.Synced, Changes: []compare.Change{change}})
 	}
-	r.Objects = append(r.Objects, diff.Object{Kind: "Service", Name: "last", Status: diff.Missing})
+	r.Objects = append(r.Objects, compare.Object{Kind: "Service", Name: "last", Status: compare.Missing})
 	got := markdown(t, r)
 	if len(got) > 65536 {
 		t.Errorf("it has %d bytes", len(got))
@@ -94,7 +94,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 
 func TestLongValuesShowWhereTheyDiffer(t *testing.T) {
 	same := strings.Repeat("x", 5000)
-	got := Sides(diff.Change{Desired: same + "OLD" + same, Live: same + "NEW" + same})
+	got := Sides(compare.Change{Desired: same + "OLD" + same, Live: same + "NEW" + same})
 	if len(got) > 300 || !strings.Contains(got, "OLD") || !strings.Contains(got, "NEW") {
 		t.Errorf("got %s", got)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/driftrules/driftrules/internal/diff"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
 
 // ANSI's codes for them.
@@ -23,7 +23,7 @@ type textWriter struct {
 }
 
 // Text writes each object that is out of sync or has hidden changes, then the unused rules and a summary.
-func Text(w io.Writer, r *diff.Report, color bool) error {
+func Text(w io.Writer, r *compare.Report, color bool) error {
 	t := textWriter{bufio.NewWriter(w), color}
 	application, gap := "", ""
 	for _, object := range r.Objects {
@@ -45,9 +45,9 @@ func Text(w io.Writer, r *diff.Report, color bool) error {
 	return t.Flush()
 }
 
-func (t textWriter) object(object diff.Object) {
+func (t textWriter) object(object compare.Object) {
 	tint := red
-	if object.Status == diff.Synced {
+	if object.Status == compare.Synced {
 		tint = green
 	}
 	fmt.Fprintf(t, "%s: %s\n", t.style(bold)(visible(object.Key().String())), t.style(tint)(string(object.Status)))

@@ -10,7 +10,8 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -43,6 +44,9 @@ type Application struct {
 type Spec struct {
 	// Entries go after the Application's own, in this order.
 	Entries []v1alpha1.ResourceIgnoreDifferences
+	// Compiled is all that the rules give, with the rules behind each part. Entries leaves out of it what the
+	// Application already has.
+	Compiled []normalizers.Entry
 	// AddRespect says that [Respect] must be added to its sync options.
 	AddRespect bool
 	// Diagnostics are warnings and notes.
@@ -64,24 +68,23 @@ func ForApplication(set rules.Set, app Application) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec := &Spec{Diagnostics: compiled.Diagnostics}
-	others := newNeighbours(set, app)
+	spec := &Spec{Compiled: compiled.Entries, Diagnostics: compiled.Diagnostics}
+	others := newExisting(app.Entries)
 	for _, entry := range compiled.Entries {
-		if entry, needed := others.complete(entry); needed {
+		if entry, needed := others.missing(entry); needed {
 			spec.Entries = append(spec.Entries, entry)
 		}
 	}
 	reached, found := checkDefaults(app.Defaults, options, spec.Entries)
-	spec.Diagnostics = append(spec.Diagnostics, found...)
 
 	hasEntry := len(compiled.Entries) > 0
 	spec.AddRespect = options.Respect && !hasRespect && (hasEntry || reached || app.RespectAhead)
 	if hasRespect || spec.AddRespect {
-		others.checkHazards(spec.AddRespect)
+		found = append(found, checkHandWritten(set, app, spec)...)
 	} else if set.OnSync == "" && hasEntry {
-		others.diagnostics = append(others.diagnostics, syncOverwrites(set))
+		found = append(found, syncOverwrites(set))
 	}
-	spec.Diagnostics = append(spec.Diagnostics, others.diagnostics...)
+	spec.Diagnostics = check.Distinct(slices.Concat(spec.Diagnostics, others.diagnostics, found))
 	if err := spec.Diagnostics.Err(); err != nil {
 		return nil, err
 	}
@@ -101,12 +104,12 @@ func checkOnSync(set rules.Set, syncOptions []string) error {
 
 // checkDefaults reports whether any default reaches the Application, and what its Respect and our entries,
 // which Argo CD applies first, make of them. The rest is said when argocd-cm is compiled.
-func checkDefaults(defaults []rules.Rule, options normalizers.Options, ours []v1alpha1.ResourceIgnoreDifferences) (bool, rules.Diagnostics) {
+func checkDefaults(defaults []rules.Rule, options normalizers.Options, entries []stored.Entry) (bool, rules.Diagnostics) {
 	if len(defaults) == 0 {
 		return false, nil
 	}
-	earlier := newNeighbours(rules.Set{}, Application{Entries: ours})
-	if !options.Respect && len(earlier.items) == 0 {
+	earlier := newExisting(entries)
+	if !options.Respect && len(earlier.removed) == 0 {
 		return false, nil
 	}
 	compiled, err := normalizers.CompileDefaults(defaults, options)
@@ -114,7 +117,7 @@ func checkDefaults(defaults []rules.Rule, options normalizers.Options, ours []v1
 		compiled = &normalizers.Result{Diagnostics: found}
 	}
 	for _, entry := range compiled.Entries {
-		earlier.complete(entry)
+		earlier.missing(entry)
 	}
 	underRespect := []string{check.FrozenList, check.FrozenObject, check.BreaksSync, check.RemovedItem}
 	hazards := slices.DeleteFunc(compiled.Diagnostics, func(d rules.Diagnostic) bool { return !options.Respect || !slices.Contains(underRespect, d.Check) })
@@ -134,6 +137,14 @@ func Entry(entry normalizers.Entry) v1alpha1.ResourceIgnoreDifferences {
 		Group: entry.Group, Kind: entry.Kind, Name: entry.Name, Namespace: entry.Namespace,
 		JSONPointers: texts(entry.Pointers), JQPathExpressions: texts(entry.JQ), ManagedFieldsManagers: texts(entry.Managers),
 	}
+}
+
+func entriesOf(compiled []normalizers.Entry) []stored.Entry {
+	entries := make([]stored.Entry, len(compiled))
+	for i, entry := range compiled {
+		entries[i] = Entry(entry)
+	}
+	return entries
 }
 
 func texts(ignores []normalizers.Ignore) []string {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftrules/driftrules/internal/argotest"
+	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -132,14 +132,14 @@ func TestChecks(t *testing.T) {
 		{`{target: {kind: (Deployment|Service), name: web|dns, namespace: default|b}, managers: [a]}`, "", ""},
 	} {
 		file := parse(t, "onSync: keep\nrules: ["+test.rule+"]")
-		if _, got := compile(t, file, ignoredifferences.Application{Objects: argotest.Objects(t, shop)}); got != test.withManifests {
+		if _, got := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop)}); got != test.withManifests {
 			t.Errorf("%s with manifests: got %q, want %q", test.rule, got, test.withManifests)
 		}
 		if _, got := compile(t, file, ignoredifferences.Application{}); got != test.without {
 			t.Errorf("%s without manifests: got %q, want %q", test.rule, got, test.without)
 		}
 		file.OnSync = rules.Overwrite
-		if _, got := compile(t, file, ignoredifferences.Application{Objects: argotest.Objects(t, shop)}); strings.Contains(got, "error") {
+		if _, got := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop)}); strings.Contains(got, "error") {
 			t.Errorf("%s without Respect: got %q", test.rule, got)
 		}
 	}
@@ -147,7 +147,7 @@ func TestChecks(t *testing.T) {
 
 func TestFluxDriftDetectionUnderRespect(t *testing.T) {
 	file := parse(t, "onSync: keep\npresets: [flux-marks]")
-	if _, got := compile(t, file, ignoredifferences.Application{Objects: argotest.Objects(t, shop)}); !strings.HasPrefix(got, "error frozen-object") {
+	if _, got := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop)}); !strings.HasPrefix(got, "error frozen-object") {
 		t.Errorf("with manifests: got %q", got)
 	}
 	spec, got := compile(t, file, ignoredifferences.Application{})
@@ -157,7 +157,7 @@ func TestFluxDriftDetectionUnderRespect(t *testing.T) {
 }
 
 func TestRespectCoversOnlyTheItemsInGit(t *testing.T) {
-	live := argotest.Objects(t, `
+	live := testutil.Objects(t, `
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}
@@ -179,12 +179,12 @@ spec: {ports: [{name: tcp, port: 53, nodePort: 1}, {name: udp, port: 53, nodePor
 		"spec.ports[name=udp].nodePort":          `[map[name:tcp nodePort:1 port:53] map[name:udp port:53] map[name:udp nodePort:3 port:54]]`,
 	} {
 		file := parse(t, fmt.Sprintf("rules: [{except: [{kind: Widget}], paths: [%q]}]", path))
-		spec, _ := compile(t, file, ignoredifferences.Application{Objects: argotest.Objects(t, shop), SyncOptions: []string{ignoredifferences.Respect}})
+		spec, _ := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop), SyncOptions: []string{ignoredifferences.Respect}})
 		object, list := live[0], strings.Split(containers, ".")
 		if strings.HasPrefix(path, "spec.ports") {
 			object, list = live[1], []string{"spec", "ports"}
 		}
-		if got, _, _ := unstructured.NestedSlice(argotest.Normalizer(t, spec.Entries, nil)(object).Object, list...); fmt.Sprint(got) != want {
+		if got, _, _ := unstructured.NestedSlice(testutil.Normalizer(t, spec.Entries, nil)(object).Object, list...); fmt.Sprint(got) != want {
 			t.Errorf("%s leaves\n%v, want\n%s", path, got, want)
 		}
 	}
@@ -204,7 +204,7 @@ func TestOnSync(t *testing.T) {
 		{"onSync: keep", ignoredifferences.Application{}, false, ""},
 		{"onSync: keep", ignoredifferences.Application{RespectAhead: true}, true, ""},
 		{"onSync: keep\ndefaults: [{target: {kind: Service}, paths: [spec.type]}]", ignoredifferences.Application{}, true, ""},
-		{"onSync: keep\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]", ignoredifferences.Application{Objects: argotest.Objects(t, shop)}, false, ""},
+		{"onSync: keep\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]", ignoredifferences.Application{Objects: testutil.Objects(t, shop)}, false, ""},
 		{"onSync: keep\ndefaults: [{paths: [/metadata/managedFields]}]", ignoredifferences.Application{}, false, "breaks-sync"},
 		{"onSync: keep" + rule, ignoredifferences.Application{SyncOptions: []string{"RespectIgnoreDifferences=false"}}, false, "sync-conflict"},
 		{"onSync: overwrite" + rule, ignoredifferences.Application{}, false, ""},
@@ -275,7 +275,7 @@ items:
 		`{target: {kind: Pool}, paths: [/spec/l/2, /spec/l/10, /spec/l/2, /spec/l/10/a]}`: `[{group: "*", kind: Pool, jsonPointers: [/spec/l/10/a, /spec/l/10, /spec/l/2]}]`,
 		`{paths: [/l/0]}, {target: {kind: Pool}, paths: [/l/0, /l/1]}`:                    `[{group: "*", kind: Pool, jsonPointers: [/l/1]}, {group: "*", kind: "*", jsonPointers: [/l/0]}]`,
 	} {
-		spec, _ := compile(t, parse(t, "rules: ["+rule+"]"), ignoredifferences.Application{Objects: argotest.Objects(t, twins), Namespace: "demo"})
+		spec, _ := compile(t, parse(t, "rules: ["+rule+"]"), ignoredifferences.Application{Objects: testutil.Objects(t, twins), Namespace: "demo"})
 		if diff := cmp.Diff(entriesOf(t, want), spec.Entries); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", rule, diff)
 		}
@@ -292,23 +292,23 @@ metadata:
   annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}", argocd.argoproj.io/tracking-id: a}
   labels: {app.kubernetes.io/instance: a, argocd.argoproj.io/secret-type: a}
 `
-	want := argotest.Objects(t, kept)[0]
-	object := argotest.Objects(t, strings.ReplaceAll(kept, ": a}", ": a, x.io/y: b}"))[0]
+	want := testutil.Objects(t, kept)[0]
+	object := testutil.Objects(t, strings.ReplaceAll(kept, ": a}", ": a, x.io/y: b}"))[0]
 	for _, rule := range []string{
 		`all: true`, `paths: [""]`, `paths: [/*]`, `paths: [metadata]`, `paths: [/metadata/*]`, `paths: [/*/*/*]`, `paths: ["m*.*s"]`,
 		`paths: [/metadata/annotations, metadata.labels]`, `paths: [/metadata/annotations/*, "metadata.labels.*.io/*"]`,
 		`annotations: ["*"], labels: [{regex: io/}]`,
 	} {
 		spec, _ := compile(t, parse(t, "rules: [{"+rule+"}]"), ignoredifferences.Application{})
-		if diff := cmp.Diff(want, argotest.Normalizer(t, spec.Entries, nil)(object)); diff != "" {
+		if diff := cmp.Diff(want, testutil.Normalizer(t, spec.Entries, nil)(object)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", rule, diff)
 		}
 	}
 }
 
 func TestServerSideApplyNeedsTheAnnotationsTidied(t *testing.T) {
-	desired := argotest.Objects(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a, annotations: {x: b}}}")[0]
-	live := argotest.Objects(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}")[0]
+	desired := testutil.Objects(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a, annotations: {x: b}}}")[0]
+	live := testutil.Objects(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}")[0]
 	for _, options := range [][]string{nil, {"ServerSideApply=true"}} {
 		spec, _ := compile(t, parse(t, "rules: [{annotations: [x]}]"), ignoredifferences.Application{SyncOptions: options})
 		config, err := argodiff.NewDiffConfigBuilder().WithDiffSettings(spec.Entries, map[string]v1alpha1.ResourceOverride{}, false, normalizers.IgnoreNormalizerOpts{}).

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/driftrules/driftrules/internal/argotest"
+	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
 // BenchmarkNormalizerCost compares what our entries cost inside Argo CD's normalizer with the cases' references.
 func BenchmarkNormalizerCost(b *testing.B) {
 	var ratios []float64
-	for _, c := range argotest.Cases(b, "../../testdata/cases") {
+	for _, c := range testutil.Cases(b, "../../testdata/cases") {
 		if len(c.Reference.Spec.IgnoreDifferences)+len(c.Reference.Data) == 0 {
 			continue
 		}
-		spec, err := ignoredifferences.ForApplication(c.Rules.Set, ignoredifferences.Application{Objects: c.Desired, Namespace: argotest.Namespace})
+		spec, err := ignoredifferences.ForApplication(c.Rules.Set, ignoredifferences.Application{Objects: c.Desired, Namespace: testutil.Namespace})
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -24,7 +24,7 @@ func BenchmarkNormalizerCost(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		ours := argotest.Compiled{Data: data.Keys}
+		ours := testutil.Compiled{Data: data.Keys}
 		ours.Spec.IgnoreDifferences = spec.Entries
 		b.Run(c.Name, func(b *testing.B) {
 			cost, reference := microsecondsPerObject(b, c, ours), microsecondsPerObject(b, c, c.Reference)
@@ -46,8 +46,8 @@ func BenchmarkNormalizerCost(b *testing.B) {
 }
 
 // microsecondsPerObject is the best of several rounds, which is the least disturbed.
-func microsecondsPerObject(b *testing.B, c argotest.Case, compiled argotest.Compiled) float64 {
-	normalize := argotest.Normalizer(b, compiled.Spec.IgnoreDifferences, argotest.Overrides(b, compiled.Data))
+func microsecondsPerObject(b *testing.B, c testutil.Case, compiled testutil.Compiled) float64 {
+	normalize := testutil.Normalizer(b, compiled.Spec.IgnoreDifferences, testutil.Overrides(b, compiled.Data))
 	best := math.Inf(1)
 	for range 40 {
 		start := b.Elapsed()

@@ -1,24 +1,20 @@
 package ignoredifferences
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
-	"sigs.k8s.io/yaml"
 
-	"github.com/driftrules/driftrules/internal/argocm"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // Data is what to set in argocd-cm.
 type Data struct {
-	// Keys replace any of the same name. Each holds what Argo CD applied under it before, then ours.
+	// Keys replace any of the same name. Each holds what Argo CD applied under it before, then the compiled lists.
 	Keys map[string]string
 	// Diagnostics are warnings and notes.
 	Diagnostics rules.Diagnostics
@@ -42,23 +38,24 @@ func ForConfigMap(file *rules.File, existing map[string]string) (*Data, error) {
 	if len(compiled.Entries) == 0 {
 		return data, nil
 	}
-	theirs, err := readOverrides(existing)
+	overrides, err := stored.ReadOverrides(existing)
 	if err != nil {
 		return nil, err
 	}
-	others := newNeighbours(file.Set, Application{Entries: asEntries(theirs)})
+	others := newExisting(overrides.Entries())
 	for _, entry := range compiled.Entries {
-		others.complete(entry)
-		for name, ours := range byOverride(Entry(entry)) {
+		others.missing(entry)
+		for name, added := range byOverride(Entry(entry)) {
 			// A split key replaces the legacy entry for its kind, which must therefore come along.
-			value, err := yamlfile.MarshalTagged(theirs[name].with(ours))
+			old := overrides[name].IgnoreDifferences
+			value, err := yamlfile.MarshalTagged(lists{old.JSONPointers, old.JQPathExpressions, old.ManagedFieldsManagers}.with(added))
 			if err != nil {
 				return nil, err
 			}
-			data.Keys[keyOf(name)] = string(value)
+			data.Keys[stored.KeyPrefix+stored.OverrideName(name).Suffix()] = string(value)
 		}
 	}
-	data.Diagnostics = append(data.Diagnostics, others.diagnostics...)
+	data.Diagnostics = append(data.Diagnostics, check.Distinct(others.diagnostics)...)
 	if file.OnSync == "" {
 		data.Diagnostics = append(data.Diagnostics, syncOverwrites(file.Set))
 	}
@@ -85,13 +82,6 @@ func byOverride(entry v1alpha1.ResourceIgnoreDifferences) map[string]lists {
 	return split
 }
 
-func keyOf(override string) string {
-	if override == "*/*" {
-		return argocm.KeyPrefix + "all"
-	}
-	return argocm.KeyPrefix + strings.Replace(override, "/", "_", 1)
-}
-
 func (l lists) with(more lists) lists {
 	join := func(first, second []string) []string {
 		return slices.Concat(first, slices.DeleteFunc(slices.Clone(second), func(text string) bool { return slices.Contains(first, text) }))
@@ -101,50 +91,6 @@ func (l lists) with(more lists) lists {
 
 // Overrides reads back what argocd-cm's data makes Argo CD ignore, in both key styles, as entries in a stable order.
 func Overrides(data map[string]string) ([]v1alpha1.ResourceIgnoreDifferences, error) {
-	overrides, err := readOverrides(data)
-	return asEntries(overrides), err
-}
-
-func readOverrides(data map[string]string) (map[string]lists, error) {
-	var legacy map[string]v1alpha1.ResourceOverride
-	if err := yaml.Unmarshal([]byte(data[argocm.LegacyKey]), &legacy); err != nil {
-		return nil, fmt.Errorf("argocd-cm: Argo CD cannot load the key %s: %w", argocm.LegacyKey, err)
-	}
-	overrides := map[string]lists{}
-	for name, override := range legacy {
-		ignored := override.IgnoreDifferences
-		overrides[name] = lists{ignored.JSONPointers, ignored.JQPathExpressions, ignored.ManagedFieldsManagers}
-	}
-	for _, key := range slices.Sorted(maps.Keys(data)) {
-		suffix, ok := strings.CutPrefix(key, argocm.KeyPrefix)
-		if !ok {
-			continue
-		}
-		var value lists
-		if err := yaml.Unmarshal([]byte(data[key]), &value); err != nil {
-			return nil, fmt.Errorf("argocd-cm: Argo CD cannot load the key %s: %w", key, err)
-		}
-		if suffix == "all" {
-			suffix = "*_*"
-		}
-		overrides[strings.Replace(suffix, "_", "/", 1)] = value
-	}
-	return overrides, nil
-}
-
-func asEntries(overrides map[string]lists) []v1alpha1.ResourceIgnoreDifferences {
-	var entries []v1alpha1.ResourceIgnoreDifferences
-	for _, name := range slices.Sorted(maps.Keys(overrides)) {
-		value := overrides[name]
-		group, kind, hasGroup := strings.Cut(name, "/")
-		if !hasGroup {
-			group = ""
-		}
-		if len(value.Pointers)+len(value.JQ)+len(value.Managers) > 0 {
-			entries = append(entries, v1alpha1.ResourceIgnoreDifferences{
-				Group: group, Kind: cmp.Or(kind, name), JSONPointers: value.Pointers, JQPathExpressions: value.JQ, ManagedFieldsManagers: value.Managers,
-			})
-		}
-	}
-	return entries
+	overrides, err := stored.ReadOverrides(data)
+	return overrides.Entries(), err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/driftrules/driftrules/internal/argotest"
+	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
@@ -33,7 +33,7 @@ defaults:
 		t.Fatal(err)
 	}
 	maps.Copy(existing, data.Keys)
-	loaded := argotest.Overrides(t, existing)
+	loaded := testutil.Overrides(t, existing)
 	for name, want := range map[string]v1alpha1.OverrideIgnoreDiff{
 		"Service":         {JSONPointers: []string{"/metadata/annotations/string1~1string2"}},
 		"/Service":        {ManagedFieldsManagers: []string{"dns"}},
@@ -69,7 +69,7 @@ func TestOverridesAgreeWithArgoCD(t *testing.T) {
 	for _, entry := range entries {
 		got = append(got, entry.JSONPointers...)
 	}
-	for _, override := range argotest.Overrides(t, data) {
+	for _, override := range testutil.Overrides(t, data) {
 		want = append(want, override.IgnoreDifferences.JSONPointers...)
 	}
 	slices.Sort(got)

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
-	"github.com/driftrules/driftrules/internal/argotest"
+	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -233,7 +233,7 @@ func TestArgoCDRemovesExactlyTheNamedFields(t *testing.T) {
 					rt.Fatalf("%v\n%s", err, text)
 				}
 				entries := compileFor(rt, mode, file, objects)
-				normalize := argotest.Normalizer(t, entries, nil)
+				normalize := testutil.Normalizer(t, entries, nil)
 				for i, object := range objects {
 					if diff := cmp.Diff(without(object.Object, named[i]), any(normalize(object).Object)); diff != "" {
 						rt.Fatalf("object %d (-want +got):\n%s\nrules: %v\nentries: %+v", i, diff, written, entries)

@@ -3,7 +3,7 @@ package normalizers
 import (
 	"slices"
 
-	"github.com/driftrules/driftrules/internal/selection"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -19,24 +19,24 @@ func arrange(removals []*removal, forDefaults bool) []Entry {
 			}
 		}
 	}
-	l := layout{latest: map[selection.Scope]int{}}
-	slots := make([]slot, len(removals))
+	l := layout{latest: map[match.Scope]int{}}
+	stages := make([]stage, len(removals))
 	for _, members := range components(earlier) {
-		var after slot
+		var after stage
 		group := make([]*removal, len(members))
 		for i, member := range members {
 			group[i] = removals[member]
 			for _, before := range earlier[member] {
-				after = max(after, slots[before])
+				after = max(after, stages[before])
 			}
 		}
 		r := group[0]
 		if len(group) > 1 {
 			r = fuse(group, forDefaults)
 		}
-		next := l.place(r, after)
+		next := l.add(r, after)
 		for _, member := range members {
-			slots[member] = next
+			stages[member] = next
 		}
 	}
 	return l.entries()
@@ -45,7 +45,7 @@ func arrange(removals []*removal, forDefaults bool) []Entry {
 // distinct merges the removals that say the same.
 func distinct(removals []*removal) []*removal {
 	type content struct {
-		scope                selection.Scope
+		scope                match.Scope
 		pointer, jq, manager string
 	}
 	first := map[content]*removal{}
@@ -59,7 +59,7 @@ func distinct(removals []*removal) []*removal {
 			return false
 		}
 		first[key].rules = appendRules(first[key].rules, r.rules)
-		first[key].tidy = append(first[key].tidy, r.tidy...)
+		first[key].cleanups = append(first[key].cleanups, r.cleanups...)
 		return true
 	})
 }
@@ -91,38 +91,38 @@ func appendRules(list, more []*rules.Rule) []*rules.Rule {
 	return list
 }
 
-// A slot is a list that Argo CD works through: entry n has its pointers in slot 2n and its jq in slot 2n+1.
-type slot int
+// A stage is a list that Argo CD works through: entry n has its pointers in stage 2n and its jq in stage 2n+1.
+type stage int
 
 // A layout is the entries being filled.
 type layout struct {
 	drafts []*draftEntry
-	latest map[selection.Scope]int
+	latest map[match.Scope]int
 }
 
 type draftEntry struct {
 	Entry
-	tidy     []Ignore // runs after the other jq
-	tidyText map[string]int
+	cleanups     []Ignore // runs after the other jq
+	cleanupIndex map[string]int
 }
 
-// place adds a removal at or after a slot, and returns the first slot for what must follow it.
-func (l *layout) place(r *removal, after slot) slot {
-	var part slot
+// add puts a removal at or after a stage, and returns the first stage for what must follow it.
+func (l *layout) add(r *removal, after stage) stage {
+	var part stage
 	if r.pointer == "" {
 		part = 1
 	}
 	n, exists := l.latest[r.scope]
-	if !exists || slot(2*n)+part < after {
+	if !exists || stage(2*n)+part < after {
 		n = len(l.drafts)
 		l.latest[r.scope] = n
 		l.drafts = append(l.drafts, &draftEntry{Entry: Entry{Group: r.scope.Group, Kind: r.scope.Kind, Name: r.scope.Name, Namespace: r.scope.Namespace}})
 	}
 	l.drafts[n].add(r)
-	if len(r.tidy) > 0 {
-		return slot(2*n + 2)
+	if len(r.cleanups) > 0 {
+		return stage(2*n + 2)
 	}
-	return slot(2*n) + part
+	return stage(2*n) + part
 }
 
 func (d *draftEntry) add(r *removal) {
@@ -134,16 +134,16 @@ func (d *draftEntry) add(r *removal) {
 	default:
 		d.JQ = append(d.JQ, Ignore{r.expression(r.scope), r.rules})
 	}
-	for _, t := range r.tidy {
+	for _, t := range r.cleanups {
 		text := t.expression(r.scope)
-		if d.tidyText == nil {
-			d.tidyText = map[string]int{}
+		if d.cleanupIndex == nil {
+			d.cleanupIndex = map[string]int{}
 		}
-		if _, ok := d.tidyText[text]; !ok {
-			d.tidyText[text] = len(d.tidy)
-			d.tidy = append(d.tidy, Ignore{Text: text})
+		if _, ok := d.cleanupIndex[text]; !ok {
+			d.cleanupIndex[text] = len(d.cleanups)
+			d.cleanups = append(d.cleanups, Ignore{Text: text})
 		}
-		ignore := &d.tidy[d.tidyText[text]]
+		ignore := &d.cleanups[d.cleanupIndex[text]]
 		ignore.Rules = appendRules(ignore.Rules, r.rules)
 	}
 }
@@ -151,7 +151,7 @@ func (d *draftEntry) add(r *removal) {
 func (l *layout) entries() []Entry {
 	var entries []Entry
 	for _, draft := range l.drafts {
-		draft.JQ = append(draft.JQ, draft.tidy...)
+		draft.JQ = append(draft.JQ, draft.cleanups...)
 		entries = append(entries, draft.Entry)
 	}
 	return entries

@@ -5,26 +5,27 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/hazard"
-	"github.com/driftrules/driftrules/internal/selection"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// report says a thing once, however many objects it holds for.
-func (c *compiler) report(rule *rules.Rule, severity rules.Severity, id, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	switch {
+// addDiagnostic reports a diagnostic at a rule, and names the rule in it.
+func (c *compiler) addDiagnostic(rule *rules.Rule, d rules.Diagnostic) {
+	switch d.Position = rule.Position; {
 	case rule.Preset != "":
-		message = "preset " + rule.Preset + ": " + message
+		d.Message = "preset " + rule.Preset + ": " + d.Message
 	case rule.Name != "":
-		message = "rule " + strconv.Quote(rule.Name) + ": " + message
+		d.Message = "rule " + strconv.Quote(rule.Name) + ": " + d.Message
 	}
-	diagnostic := rules.Diagnostic{Position: rule.Position, Severity: severity, Check: id, Message: message}
-	if !c.reported[diagnostic] {
-		c.reported[diagnostic] = true
-		c.diagnostics = append(c.diagnostics, diagnostic)
+	if last := len(c.diagnostics) - 1; last < 0 || c.diagnostics[last] != d {
+		c.diagnostics = append(c.diagnostics, d)
 	}
+}
+
+func (c *compiler) report(rule *rules.Rule, severity rules.Severity, id, format string, args ...any) {
+	c.addDiagnostic(rule, rules.Diagnostic{Severity: severity, Check: id, Message: fmt.Sprintf(format, args...)})
 }
 
 func (c *compiler) refuse(rule *rules.Rule, id, format string, args ...any) {
@@ -32,14 +33,15 @@ func (c *compiler) refuse(rule *rules.Rule, id, format string, args ...any) {
 }
 
 // unlessAllowed reports a check that the rule may allow, which is the last of the ways out.
-func (c *compiler) unlessAllowed(rule *rules.Rule, severity rules.Severity, id, message string) {
+func (c *compiler) unlessAllowed(rule *rules.Rule, severity rules.Severity, id, cause, waysOut string) {
 	if !rule.Allows(id) {
-		c.report(rule, severity, id, "%s, or add allow: [%s]", message, id)
+		message := fmt.Sprintf("%s; %s, or add allow: [%s]", cause, waysOut, id)
+		c.addDiagnostic(rule, rules.Diagnostic{Severity: severity, Check: id, Message: message, Cause: cause})
 	}
 }
 
-func (c *compiler) warn(rule *rules.Rule, id, message string) {
-	c.unlessAllowed(rule, rules.Warning, id, message)
+func (c *compiler) warn(rule *rules.Rule, id, cause, waysOut string) {
+	c.unlessAllowed(rule, rules.Warning, id, cause, waysOut)
 }
 
 // hazards returns those that matter. A default reaches every Application, some of which may have Respect.
@@ -68,30 +70,34 @@ func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.H
 	case check.BreaksSync:
 		waysOut = "name narrower fields, since Argo CD does not compare managedFields anyway, " + withoutRespect
 	}
-	severity := rules.Warning
-	if c.respect && found.IsFatal() {
-		severity = rules.Error
+	if !rule.Allows(found.Check) {
+		c.addDiagnostic(rule, rules.Diagnostic{
+			Severity: found.Severity(c.respect), Check: found.Check, Cause: "the rule " + found.Loss(),
+			Message: fmt.Sprintf("%s: it %s; %s, or add allow: [%s]", subject, found.Loss(), waysOut, found.Check),
+		})
 	}
-	c.unlessAllowed(rule, severity, found.Check, fmt.Sprintf("%s: %s; %s", subject, found.Loss(), waysOut))
 }
 
 // checkFrozenObject reports whether to go on with a rule. In Flux the root pointer, and the switch that a
 // preset writes as one, still let upgrades through; under Respect nothing would.
-func (c *compiler) checkFrozenObject(at site) bool {
+func (c *compiler) checkFrozenObject(at target) bool {
 	rule := at.rule
 	if !c.respect || rule.All || !slices.Contains(rule.Paths, "") || rule.Allows(check.FrozenObject) {
 		return true
 	}
-	const loss = " create-only under RespectIgnoreDifferences=true: no change in Git would be applied again, where Flux still applies upgrades; "
+	const loss = " create-only under RespectIgnoreDifferences=true: " +
+		"no change in Git would be applied again, where Flux still applies upgrades"
 	switch {
 	case rule.Preset == "":
-		c.unlessAllowed(rule, rules.Error, check.FrozenObject, `the root pointer "" makes an object`+loss+"name the fields, write all: true if you mean it, "+withoutRespect)
-	case at.seen:
-		c.unlessAllowed(rule, rules.Error, check.FrozenObject, "driftDetection: disabled makes "+at.kinds[0].objects[0].String()+loss+
+		c.unlessAllowed(rule, rules.Error, check.FrozenObject, `the root pointer "" makes an object`+loss,
+			"name the fields, write all: true if you mean it, "+withoutRespect)
+	case at.hasManifests:
+		c.unlessAllowed(rule, rules.Error, check.FrozenObject, "driftDetection: disabled makes "+at.kinds[0].Objects[0].String()+loss,
 			"remove the switch and name the fields, write a rule with all: true if you mean it, "+withoutRespect)
 	default:
 		// Whether any object carries the switch is unknown, so the rest of the preset may go ahead.
-		c.warn(rule, check.FrozenObject, "driftDetection: disabled is left without effect, since it would make an object"+loss+c.howToGiveManifests()+", "+withoutRespect)
+		c.warn(rule, check.FrozenObject, "driftDetection: disabled is left without effect, since it would make an object"+loss,
+			c.howToGiveManifests()+", "+withoutRespect)
 	}
 	return false
 }
@@ -101,14 +107,15 @@ func (c *compiler) checkNumbers() {
 	if c.index == nil {
 		return
 	}
-	large := slices.DeleteFunc(slices.Clone(c.index.Objects()), func(object *selection.Object) bool { return !holdsInexactInteger(object.Content) })
+	large := slices.DeleteFunc(slices.Clone(c.index.Objects()), func(object *match.Object) bool { return !holdsInexactInteger(object.Content) })
 	for _, r := range c.removals {
-		if r.manager != "" || r.pointer != "" && len(r.tidy) == 0 {
+		if r.manager != "" || r.pointer != "" && len(r.cleanups) == 0 {
 			continue
 		}
-		if i := slices.IndexFunc(large, func(object *selection.Object) bool { return r.scope.Has(object.Key) }); i >= 0 {
+		if i := slices.IndexFunc(large, func(object *match.Object) bool { return r.scope.Has(object.Key) }); i >= 0 {
 			c.warn(r.rules[0], check.RoundedNumber, large[i].String()+" holds an integer above 2^53, and Argo CD's jq, which this rule needs, rounds it: "+
-				"small changes to it go unseen, and a sync under RespectIgnoreDifferences=true may apply the rounded value; use literal paths, leave the object out")
+				"small changes to it go unseen, and a sync under RespectIgnoreDifferences=true may apply the rounded value",
+				"use literal paths, leave the object out")
 		}
 	}
 }

@@ -6,27 +6,26 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/manifest"
-	"github.com/driftrules/driftrules/internal/selection"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // A compiler collects the removals that rules ask for.
 type compiler struct {
-	index       *selection.Index // nil without manifests
+	index       *match.Index // nil without manifests
 	respect     bool
 	serverSide  bool
 	forDefaults bool
 
-	removals    []*removal
-	populations map[selection.Scope][]population
-	diagnostics rules.Diagnostics
-	reported    map[rules.Diagnostic]bool
+	removals      []*removal
+	groupsByScope map[match.Scope][]match.KindGroup
+	diagnostics   rules.Diagnostics
 }
 
 func (c *compiler) rule(rule *rules.Rule) {
-	selections, err := selection.Of(rule)
+	selections, err := match.Selections(rule)
 	if err != nil {
 		c.refuse(rule, check.InvalidRules, "%v", err)
 		return
@@ -48,31 +47,31 @@ func (c *compiler) rule(rule *rules.Rule) {
 }
 
 // decided settles a selection on the desired objects, and reports whether it has any.
-func (c *compiler) decided(rule *rules.Rule, s selection.Selection) bool {
+func (c *compiler) decided(rule *rules.Rule, s match.Selection) bool {
 	s = c.withoutNeedlessParts(rule, s)
 	objects := c.index.Select(s)
 	switch scope := s.Scope(); {
 	case rule.Preset != "" && len(objects) == 0:
 	case s.IsWhole() && !scope.HasGlob() && !s.NamesVersion():
-		if c.populations[scope] == nil {
-			c.populations[scope] = byKind(objects)
+		if c.groupsByScope[scope] == nil {
+			c.groupsByScope[scope] = match.ByKind(objects...)
 		}
-		c.emit(site{rule: rule, scope: scope, seen: true, kinds: c.populations[scope]})
+		c.emit(target{rule: rule, scope: scope, hasManifests: true, kinds: c.groupsByScope[scope]})
 	default:
-		selected := map[manifest.Key]int{}
+		selected := map[kube.Key]int{}
 		for _, object := range objects {
 			selected[object.InAnyNamespace()]++
 		}
 		for _, object := range objects {
-			leavesNamesake := selected[object.InAnyNamespace()] < c.index.Namesakes(object)
-			c.emitFor(rule, object, s.NamesNamespace() || leavesNamesake)
+			leavesOutSameName := selected[object.InAnyNamespace()] < c.index.CountByName(object)
+			c.emitFor(rule, object, s.NamesNamespace() || leavesOutSameName)
 		}
 	}
 	return len(objects) > 0
 }
 
 // withoutNeedlessParts drops a version that all of the objects have, and a namespace that none of them can have.
-func (c *compiler) withoutNeedlessParts(rule *rules.Rule, s selection.Selection) selection.Selection {
+func (c *compiler) withoutNeedlessParts(rule *rules.Rule, s match.Selection) match.Selection {
 	s, dropped := c.index.WithoutImpossibleNamespace(s)
 	if dropped {
 		c.report(rule, rules.Note, check.Corrected, "a %s has no namespace; read without one", s.Kinds.Kind)
@@ -84,28 +83,29 @@ func (c *compiler) withoutNeedlessParts(rule *rules.Rule, s selection.Selection)
 }
 
 // emitFor applies a rule to one object by its exact name.
-func (c *compiler) emitFor(rule *rules.Rule, object *selection.Object, withNamespace bool) {
+func (c *compiler) emitFor(rule *rules.Rule, object *match.Object, withNamespace bool) {
 	// An entry without a name would cover the whole kind, and Argo CD never compares a generated name.
 	if object.Name != "" {
-		c.emit(siteOf(rule, object, withNamespace))
+		c.emit(objectTarget(rule, object, withNamespace))
 	}
 }
 
 // guarded leaves it to Argo CD to decide a selection, with jq.
-func (c *compiler) guarded(rule *rules.Rule, s selection.Selection) {
+func (c *compiler) guarded(rule *rules.Rule, s match.Selection) {
 	if s.NeedsOthers() {
 		c.refuse(rule, check.NeedsManifests, "it depends on the app's other objects; %s, or name the objects in a rule of your own", c.howToGiveManifests())
 		return
 	}
 	guard, selectsAny := s.Guard()
-	if !selectsAny || !c.checkFrozenObject(site{rule: rule}) {
+	if !selectsAny || !c.checkFrozenObject(target{rule: rule}) {
 		return
 	}
 	if guard.OnContent() {
-		c.warn(rule, check.OneSidedCondition, "Argo CD tests its condition on the live and the desired object separately: where they disagree it shows false drift, "+
-			"and a sync under RespectIgnoreDifferences=true can delete the field; "+c.howToGiveManifests()+", target by name")
+		c.warn(rule, check.OneSidedCondition, "Argo CD tests its condition on the live and the desired object separately: "+
+			"where they disagree it shows false drift, and a sync under RespectIgnoreDifferences=true can delete the field",
+			c.howToGiveManifests()+", target by name")
 	}
-	c.emit(site{rule: rule, scope: s.Scope(), guard: guard})
+	c.emit(target{rule: rule, scope: s.Scope(), guard: guard})
 }
 
 func (c *compiler) howToGiveManifests() string {
@@ -122,11 +122,11 @@ var (
 )
 
 // defaultsScope returns the narrowest scope that argocd-cm has a key for.
-func defaultsScope(scope selection.Scope) selection.Scope {
+func defaultsScope(scope match.Scope) match.Scope {
 	if keyGroup.MatchString(scope.Group) && keyKind.MatchString(scope.Kind) {
-		return selection.Scope{Group: scope.Group, Kind: scope.Kind}
+		return match.Scope{Group: scope.Group, Kind: scope.Kind}
 	}
-	return selection.Everything
+	return match.Everything
 }
 
 func (c *compiler) marks(set rules.Set) {
@@ -144,7 +144,7 @@ func (c *compiler) marks(set rules.Set) {
 		}
 		for i := range marks {
 			marks[i].Allow = append(marks[i].Allow, set.Allow...)
-			c.emitFor(&marks[i], object, c.index.Namesakes(object) > 1)
+			c.emitFor(&marks[i], object, c.index.CountByName(object) > 1)
 		}
 	}
 }

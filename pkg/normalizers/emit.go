@@ -4,18 +4,17 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/fields"
-	"github.com/driftrules/driftrules/internal/hazard"
-	"github.com/driftrules/driftrules/internal/jq"
-	"github.com/driftrules/driftrules/internal/kinds"
-	"github.com/driftrules/driftrules/internal/selection"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/jq"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 )
 
-// emit adds the removals for all that a rule names at a site.
-func (c *compiler) emit(at site) {
-	if at.seen {
+// emit adds the removals for all that a rule names at a target.
+func (c *compiler) emit(at target) {
+	if at.hasManifests {
 		c.checkFrozenObject(at)
 	}
 	general := c.paths(at)
@@ -43,9 +42,9 @@ func sameFields(a, b fieldpath.Path) bool {
 	return okA && okB && pointerA == pointerB || a.String() == b.String()
 }
 
-// paths returns what the rule names in the site's kind, on a pod template that is known to be one too.
-func (c *compiler) paths(at site) []fieldpath.Path {
-	paths, err := fields.Of(at.rule, at.kind())
+// paths returns what the rule names in the target's kind, on a pod template that is known to be one too.
+func (c *compiler) paths(at target) []fieldpath.Path {
+	paths, err := match.Paths(at.rule, at.kind())
 	if err != nil {
 		c.refuse(at.rule, check.InvalidRules, "%v", err)
 		return nil
@@ -54,34 +53,34 @@ func (c *compiler) paths(at site) []fieldpath.Path {
 		return paths
 	}
 	if template, ok := at.podTemplate(); ok {
-		keys, _ := fields.Keys(at.rule, template) // fields.Of has read the same keys
+		keys, _ := match.KeyPaths(at.rule, template) // fields.Of has read the same keys
 		paths = append(paths, keys...)
 	}
 	return paths
 }
 
 var (
-	runsPods = selection.Test{
-		JQ:    "any(" + fields.CustomContainers.JQ() + "; . != null)",
-		Reads: []fieldpath.Path{fields.CustomContainers},
+	runsPods = match.Test{
+		JQ:    "any(" + match.CustomContainers.JQ() + "; . != null)",
+		Reads: []fieldpath.Path{match.CustomContainers},
 	}
 	// Only the desired object, and the copy of it in last-applied, lack a uid.
-	isDesired = selection.Test{JQ: ".metadata.uid == null", Reads: []fieldpath.Path{fieldpath.Of("metadata", "uid")}, OnContent: true}
+	isDesired = match.Test{JQ: ".metadata.uid == null", Reads: []fieldpath.Path{fieldpath.Of("metadata", "uid")}, OnContent: true}
 )
 
 // emitCustomTemplate covers the pod templates of kinds that neither a schema nor an object describes.
-func (c *compiler) emitCustomTemplate(at site) {
-	if len(at.kinds) > 0 || kinds.IsBuiltin(at.kind()) {
+func (c *compiler) emitCustomTemplate(at target) {
+	if len(at.kinds) > 0 || kube.IsBuiltin(at.kind()) {
 		return
 	}
 	at.guard = append(slices.Clip(at.guard), runsPods)
-	keys, _ := fields.Keys(at.rule, fields.CustomTemplate) // c.paths has reported any fault
+	keys, _ := match.KeyPaths(at.rule, match.CustomTemplate) // c.paths has reported any fault
 	for _, path := range keys {
 		c.emitPath(at, path)
 	}
 }
 
-func (c *compiler) emitPath(at site, path fieldpath.Path) {
+func (c *compiler) emitPath(at target, path fieldpath.Path) {
 	if c.forDefaults && path.Last().IsIndex() {
 		c.refuse(at.rule, check.NoSoundForm, "%s is a whole list item by index, and Argo CD applies argocd-cm's keys in random order, after other entries have shifted the list; "+
 			"choose the item by content, as in [name=app], or move the rule to rules", path)
@@ -93,8 +92,8 @@ func (c *compiler) emitPath(at site, path fieldpath.Path) {
 		return
 	}
 	narrow := false
-	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.InSet(path, at.scope.Kinds(), at.populations()) }) {
-		if found.Check == check.RemovedItem && at.seen && !at.rule.Allows(found.Check) {
+	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.InSet(path, at.scope.Kinds(), at.kinds) }) {
+		if found.Check == check.RemovedItem && at.hasManifests && !at.rule.Allows(found.Check) {
 			narrow = true
 		} else {
 			c.reportHazard(at.rule, path.String(), found)
@@ -105,8 +104,8 @@ func (c *compiler) emitPath(at site, path fieldpath.Path) {
 		return
 	}
 	for _, p := range at.kinds {
-		for _, object := range p.objects {
-			own := siteOf(at.rule, object, at.scope.Namespace != "" || c.index.Namesakes(object) > 1)
+		for _, object := range p.Objects {
+			own := objectTarget(at.rule, object, at.scope.Namespace != "" || c.index.CountByName(object) > 1)
 			for _, narrowed := range hazard.Narrow(path, p.Kind, object.Content) {
 				if object.Name != "" {
 					c.add(own, narrowed)
@@ -116,9 +115,9 @@ func (c *compiler) emitPath(at site, path fieldpath.Path) {
 	}
 }
 
-func (c *compiler) add(at site, path fieldpath.Path) {
+func (c *compiler) add(at target, path fieldpath.Path) {
 	r := c.newRemoval(at, path)
-	r.tidy = c.tidyAfter(at, path)
+	r.cleanups = c.cleanupsAfter(at, path)
 	pointer, literal := path.Pointer()
 	switch {
 	case at.rule.OmitWhen != nil:
@@ -135,21 +134,21 @@ func (c *compiler) add(at site, path fieldpath.Path) {
 	c.removals = append(c.removals, r)
 }
 
-func (c *compiler) emitJQ(at site, expression string) {
+func (c *compiler) emitJQ(at target, expression string) {
 	if err := jq.Check(expression); err != nil {
 		c.refuse(at.rule, check.InvalidRules, "jq: %v", err)
 		return
 	}
-	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.OfJQ(expression, at.scope.Kinds(), at.populations()) }) {
+	reach, _ := fieldpath.FromJQ(expression) // the parser warns of what is no path
+	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.OfReach(reach, at.scope.Kinds(), at.kinds) }) {
 		c.reportHazard(at.rule, "jq "+expression, found)
 	}
-	reach, _ := fieldpath.FromJQ(expression) // the parser warns of what is no path
 	r := c.newRemoval(at, reach.Paths...)
 	r.jq, r.raw = expression, true
 	c.removals = append(c.removals, r)
 }
 
-func (c *compiler) emitManagers(at site) {
+func (c *compiler) emitManagers(at target) {
 	for _, manager := range at.rule.Managers {
 		r := c.newRemoval(at)
 		switch r.manager = manager; {

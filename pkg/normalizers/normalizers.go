@@ -11,7 +11,8 @@ package normalizers
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/selection"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -80,17 +81,18 @@ func CompileDefaults(defaults []rules.Rule, options Options) (*Result, error) {
 func newCompiler(options Options) *compiler {
 	c := &compiler{
 		respect: options.Respect, serverSide: options.ServerSideApply,
-		populations: map[selection.Scope][]population{}, reported: map[rules.Diagnostic]bool{},
+		groupsByScope: map[match.Scope][]match.KindGroup{},
 	}
 	if options.Objects != nil {
-		c.index = selection.NewIndex(options.Objects, options.Namespace)
+		c.index = match.NewIndex(options.Objects, options.Namespace)
 	}
 	return c
 }
 
 func (c *compiler) result() (*Result, error) {
-	c.dropNeedlessTidying()
+	c.dropNeedlessCleanups()
 	c.checkNumbers()
+	c.diagnostics = check.Distinct(c.diagnostics)
 	if err := c.diagnostics.Err(); err != nil {
 		return nil, err
 	}

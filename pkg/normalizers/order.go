@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/driftrules/driftrules/internal/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
 )
 
 // Argo CD applies removals one after another, each to what the last one left. One disturbs another if it takes
@@ -130,7 +130,7 @@ func components(edges [][]int) [][]int {
 		found  [][]int
 		stack  []int
 		visit  func(node int) int
-		number = make([]int, len(edges)) // the place on the stack, from 1
+		number = make([]int, len(edges)) // the position on the stack, from 1
 	)
 	visit = func(node int) int {
 		stack = append(stack, node)

@@ -4,16 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/selection"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A removal is one pointer, jq expression or manager, before it has its place among the others.
+// A removal is one pointer, jq expression or manager, before it is ordered among the others.
 type removal struct {
 	rules []*rules.Rule
-	scope selection.Scope
-	guard selection.Guard
+	scope match.Scope
+	guard match.Guard
 	// paths are the fields that it removes, as far as they are known.
 	paths []fieldpath.Path
 
@@ -22,10 +22,10 @@ type removal struct {
 	raw     bool   // jq is a user's own, and may fail
 	manager string
 
-	tidy []tidying
+	cleanups []cleanup
 }
 
-func (c *compiler) newRemoval(at site, paths ...fieldpath.Path) *removal {
+func (c *compiler) newRemoval(at target, paths ...fieldpath.Path) *removal {
 	r := &removal{rules: []*rules.Rule{at.rule}, scope: at.scope, guard: at.guard, paths: paths}
 	if c.forDefaults {
 		r.scope = defaultsScope(at.scope)
@@ -35,7 +35,7 @@ func (c *compiler) newRemoval(at site, paths ...fieldpath.Path) *removal {
 }
 
 // expression returns the removal as jq for an entry of the given scope.
-func (r *removal) expression(scope selection.Scope) string {
+func (r *removal) expression(scope match.Scope) string {
 	guard := r.guard
 	if scope != r.scope {
 		guard = slices.Concat(r.scope.GuardWithin(scope), guard)
@@ -61,7 +61,7 @@ func fuse(group []*removal, forDefaults bool) *removal {
 			parts[i] += "?" // its failure must not cancel the others
 		}
 		fused.rules = append(fused.rules, r.rules...)
-		fused.tidy = append(fused.tidy, r.tidy...)
+		fused.cleanups = append(fused.cleanups, r.cleanups...)
 	}
 	fused.jq = strings.Join(parts, ", ")
 	return fused

@@ -43,6 +43,9 @@ type Diagnostic struct {
 	Check string
 	// Message gives the cause and the ways out.
 	Message string
+	// Cause says only what would go wrong, for a program that words the rest itself. It is set on the errors
+	// that allow can lift.
+	Cause string
 }
 
 // String returns the diagnostic on one line.

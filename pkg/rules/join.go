@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/base/check"
 )
 
 // Join makes one file of several, in order and without duplicates. Two different onSync values are an error.
@@ -30,8 +30,9 @@ func (s Set) With(others ...Set) (Set, error) {
 	s.Rules, s.Allow = slices.Clone(s.Rules), slices.Clone(s.Allow)
 	for _, other := range others {
 		if s.OnSync != "" && other.OnSync != "" && s.OnSync != other.OnSync {
-			return Set{}, Diagnostics{{other.Position, Error, check.SyncConflict,
-				fmt.Sprintf("onSync: %s contradicts onSync: %s at %s; an Application has only one, so remove or change either", other.OnSync, s.OnSync, s.Position)}}
+			return Set{}, Diagnostics{{Position: other.Position, Severity: Error, Check: check.SyncConflict, Message: fmt.Sprintf(
+				"onSync: %s contradicts onSync: %s at %s; an Application has only one, so remove or change either",
+				other.OnSync, s.OnSync, s.Position)}}
 		}
 		if s.OnSync == "" && (other.OnSync != "" || other.Marks || s.Position == Position{}) {
 			s.OnSync, s.Position = other.OnSync, other.Position

@@ -8,8 +8,8 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/kinds"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
 // The annotations that hold an object's own rules.
@@ -48,7 +48,7 @@ func Marks(object *unstructured.Unstructured) ([]Rule, error) {
 
 func kindOf(object *unstructured.Unstructured) Target {
 	kind := object.GroupVersionKind()
-	return Target{Group: cmp.Or(kind.Group, kinds.Core), Kind: kind.Kind}
+	return Target{Group: cmp.Or(kind.Group, kube.CoreGroup), Kind: kind.Kind}
 }
 
 func (p *parser) mark(annotation string, value any, target Target) []Rule {

@@ -8,8 +8,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
 // An Option changes how [Parse] reads.
@@ -17,7 +18,9 @@ type Option func(*parser)
 
 // WithLimits replaces the limits of 10,000 rules and 4 MiB.
 func WithLimits(maxRules, maxBytes int) Option {
-	return func(p *parser) { p.maxRules.Max, p.limits.FileBytes.Max = maxRules, maxBytes }
+	return func(p *parser) {
+		p.limits.Rules, p.limits.FileSize = p.limits.Rules.At(int64(maxRules)), p.limits.FileSize.At(int64(maxBytes))
+	}
 }
 
 // Parse reads a rules file, which is called name in positions. Several YAML documents are joined.
@@ -45,17 +48,15 @@ func Parse(name string, data []byte, options ...Option) (*File, error) {
 // A parser reads one file, and goes on after a fault so that all are reported at once.
 type parser struct {
 	name        string
-	limits      yamlfile.Limits
-	maxRules    yamlfile.Limit
-	ruleCount   int
+	limits      settings.Limits
+	ruleCount   int64
 	presets     map[string][]Rule
 	diagnostics Diagnostics
 }
 
 func newParser(name string) *parser {
-	p := &parser{name: name, limits: yamlfile.DefaultLimits(), presets: map[string][]Rule{}}
-	p.limits.FileBytes = yamlfile.Limit{Max: 4 << 20, Setting: "DRIFTRULES_MAX_RULES_SIZE"}
-	p.maxRules = yamlfile.Limit{Max: 10_000, Setting: "DRIFTRULES_MAX_RULES"}
+	p := &parser{name: name, limits: settings.DefaultLimits(), presets: map[string][]Rule{}}
+	p.limits.FileSize = p.limits.RulesSize
 	return p
 }
 

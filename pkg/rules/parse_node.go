@@ -7,9 +7,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/spelling"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
 func (p *parser) position(node *yaml.Node) Position {
@@ -17,7 +17,9 @@ func (p *parser) position(node *yaml.Node) Position {
 }
 
 func (p *parser) report(node *yaml.Node, severity Severity, id, format string, args ...any) {
-	p.diagnostics = append(p.diagnostics, Diagnostic{p.position(node), severity, id, fmt.Sprintf(format, args...)})
+	p.diagnostics = append(p.diagnostics, Diagnostic{
+		Position: p.position(node), Severity: severity, Check: id, Message: fmt.Sprintf(format, args...),
+	})
 }
 
 func (p *parser) errorf(node *yaml.Node, format string, args ...any) {
@@ -73,14 +75,14 @@ func keyAdvice(key string, known []string) string {
 	if slices.Contains(known, "select") && slices.Contains(selectKeys, key) {
 		return "it belongs under select"
 	}
-	if _, misspelt := spelling.Nearest(key, known); !misspelt && slices.Contains(known, "kind") && slices.Contains(ruleKeys, key) {
+	if _, misspelt := pattern.Nearest(key, known); !misspelt && slices.Contains(known, "kind") && slices.Contains(ruleKeys, key) {
 		return "it belongs beside target, so indent it less"
 	}
 	return advice(key, known)
 }
 
 func advice(word string, known []string) string {
-	if nearest, ok := spelling.Nearest(word, known); ok {
+	if nearest, ok := pattern.Nearest(word, known); ok {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "the choices are " + strings.Join(known, ", ")

@@ -7,10 +7,10 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/kinds"
-	"github.com/driftrules/driftrules/internal/spelling"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/pattern"
 )
 
 // A reading is a path as it is understood for one kind. The empty kind stands for any other.
@@ -21,9 +21,9 @@ type reading struct {
 
 // readings parses a path for each kind that the target names.
 func (p *parser) readings(node *yaml.Node, target Target) []reading {
-	sets, err := kinds.Sets(target.Group, target.Kind)
+	sets, err := kube.KindSets(target.Group, target.Kind)
 	if err != nil {
-		sets = []kinds.Set{{}} // already reported
+		sets = []kube.KindSet{{}} // already reported
 	}
 	var readings []reading
 	for _, set := range sets {
@@ -56,7 +56,7 @@ func (p *parser) checkPath(node *yaml.Node, rule Rule) {
 
 func (p *parser) checkOmitted(node *yaml.Node, rule Rule, readings []reading) {
 	for _, r := range readings {
-		if err := kinds.CheckOmit(r.kind, r.path); err != nil {
+		if err := kube.CheckOmit(r.kind, r.path); err != nil {
 			p.errorf(node, "path %q: %v", node.Value, err)
 			return
 		}
@@ -70,8 +70,8 @@ func (p *parser) checkOmitted(node *yaml.Node, rule Rule, readings []reading) {
 // mayTarget reports whether some object of the kind could be selected.
 func (r Rule) mayTarget(kind schema.GroupKind) bool {
 	has := func(target Target) bool {
-		sets, _ := kinds.Sets(target.Group, target.Kind)
-		return slices.ContainsFunc(sets, func(set kinds.Set) bool { return set.Has(kind) })
+		sets, _ := kube.KindSets(target.Group, target.Kind)
+		return slices.ContainsFunc(sets, func(set kube.KindSet) bool { return set.Has(kind) })
 	}
 	return has(r.Target) && !slices.ContainsFunc(r.Except, func(except Target) bool {
 		return has(except) && except.Version+except.Name+except.Namespace+except.LabelSelector+except.AnnotationSelector == "" && except.Has == nil
@@ -79,18 +79,18 @@ func (r Rule) mayTarget(kind schema.GroupKind) bool {
 }
 
 func (r reading) exists() bool {
-	taken, _ := kinds.SchemaOf(r.kind).Walk(r.path)
+	taken, _ := kube.SchemaOf(r.kind).Walk(r.path)
 	return taken == len(r.path)
 }
 
 func (r reading) whyAbsent() string {
-	taken, reached := kinds.SchemaOf(r.kind).Walk(r.path)
+	taken, reached := kube.SchemaOf(r.kind).Walk(r.path)
 	parent, step := r.path[:taken], r.path[taken]
 	switch shape := reached[0].Shape(); {
-	case shape == kinds.List:
+	case shape == kube.List:
 		return fmt.Sprintf("%s is a list in a %s; choose items, as in %s[*]", parent, r.kind.Kind, parent)
-	case shape == kinds.Object && step.Kind == fieldpath.Key:
-		if nearest, ok := spelling.Nearest(step.Key, reached[0].FieldNames()); ok {
+	case shape == kube.Object && step.Kind == fieldpath.Key:
+		if nearest, ok := pattern.Nearest(step.Key, reached[0].FieldNames()); ok {
 			return fmt.Sprintf("a %s has no %s; did you mean %q?", r.kind.Kind, r.path[:taken+1], nearest)
 		}
 	}

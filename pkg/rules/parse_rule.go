@@ -9,13 +9,12 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
-	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/fieldpath"
-	"github.com/driftrules/driftrules/internal/jq"
-	"github.com/driftrules/driftrules/internal/pattern"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/jq"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
 var (
@@ -34,10 +33,10 @@ type ruleContext struct {
 func (p *parser) rules(node *yaml.Node, what string, context ruleContext) []Rule {
 	var rules []Rule
 	for _, item := range p.list(node, what) {
-		if p.ruleCount++; p.ruleCount == p.maxRules.Max+1 {
-			p.errorf(item, "%v", p.maxRules.Exceeded("the file holds more than the limit of %d rules"))
+		if p.ruleCount++; p.ruleCount == p.limits.Rules.Max+1 {
+			p.errorf(item, "%v", p.limits.Rules.Exceeded())
 		}
-		if p.ruleCount > p.maxRules.Max {
+		if p.ruleCount > p.limits.Rules.Max {
 			break
 		}
 		rules = append(rules, p.rule(item, context))
@@ -178,22 +177,10 @@ func (p *parser) value(node *yaml.Node) json.RawMessage {
 		p.errorf(node, `omitWhen has no value; write the one that the server drops, such as false, 0 or ""`)
 		return nil
 	}
-	text, err := yaml.Marshal(withoutAliases(node))
-	if err == nil {
-		text, err = kubeyaml.YAMLToJSON(text)
-	}
+	text, err := yamlfile.JSON(node)
 	if err != nil {
 		p.errorf(node, "omitWhen must be a value that JSON can hold")
 		return nil
 	}
 	return text
-}
-
-func withoutAliases(node *yaml.Node) *yaml.Node {
-	plain := *yamlfile.Resolve(node)
-	plain.Content = slices.Clone(plain.Content)
-	for i, child := range plain.Content {
-		plain.Content[i] = withoutAliases(child)
-	}
-	return &plain
 }

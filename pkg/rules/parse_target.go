@@ -11,11 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftrules/driftrules/internal/check"
-	"github.com/driftrules/driftrules/internal/kinds"
-	"github.com/driftrules/driftrules/internal/pattern"
-	"github.com/driftrules/driftrules/internal/spelling"
-	"github.com/driftrules/driftrules/internal/yamlfile"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
 var targetKeys = []string{"kind", "name", "namespace", "group", "version", "apiVersion", "labelSelector", "annotationSelector", "has"}
@@ -33,7 +32,7 @@ func (p *parser) target(node *yaml.Node, allow []string) Target {
 	if strings.Contains(target.Version, "/") {
 		p.errorf(fields["version"], "version takes only what follows the slash; name the group under group")
 	}
-	if group, ok := kinds.Group(target.Kind); ok {
+	if group, ok := kube.GroupOf(target.Kind); ok {
 		p.checkBuiltin(fields, &target, group)
 	}
 	for _, path := range p.scalars(fields["has"], "has") {
@@ -45,7 +44,7 @@ func (p *parser) target(node *yaml.Node, allow []string) Target {
 
 // checkBuiltin holds a target against what is known of its built-in kind.
 func (p *parser) checkBuiltin(fields fields, target *Target, group string) {
-	name := cmp.Or(group, kinds.Core)
+	name := cmp.Or(group, kube.CoreGroup)
 	if target.Group != "" && target.Group != name {
 		// A custom resource may share a built-in kind's name, but its group then has a dot.
 		if !hasCustomKinds(target.Group) && target.Group != "extensions" {
@@ -53,7 +52,7 @@ func (p *parser) checkBuiltin(fields fields, target *Target, group string) {
 		}
 		return
 	}
-	if target.Namespace != "" && kinds.IsClusterScoped(schema.GroupKind{Group: group, Kind: target.Kind}) {
+	if target.Namespace != "" && kube.IsClusterScoped(schema.GroupKind{Group: group, Kind: target.Kind}) {
 		p.corrected(fields["namespace"], "a %s has no namespace; read without one", target.Kind)
 		target.Namespace = ""
 	}
@@ -63,7 +62,7 @@ var plainWord = regexp.MustCompile(`^[A-Za-z0-9.-]+$`)
 
 // hasCustomKinds reports whether a group, or a pattern for one, can hold kinds that Kubernetes does not define.
 func hasCustomKinds(group string) bool {
-	return !plainWord.MatchString(group) || strings.Contains(group, ".") && !kinds.IsBuiltinGroup(group)
+	return !plainWord.MatchString(group) || strings.Contains(group, ".") && !kube.IsBuiltinGroup(group)
 }
 
 var apiVersion = regexp.MustCompile(`^(?:([A-Za-z0-9.-]*)/)?v[0-9]+(?:(?:alpha|beta)[0-9]+)?$`)
@@ -76,7 +75,7 @@ func (p *parser) group(fields fields) string {
 	written, _ := p.pattern(node, "group")
 	group := written
 	if match := apiVersion.FindStringSubmatch(written); match != nil {
-		group = cmp.Or(match[1], kinds.Core)
+		group = cmp.Or(match[1], kube.CoreGroup)
 	} else if written != "" && (fields["group"] == nil || strings.Contains(written, "/")) {
 		p.errorf(node, "%q is no group; write the group alone, as in group: apps", written)
 		return ""
@@ -95,15 +94,15 @@ func (p *parser) kind(node *yaml.Node, group string, allow []string) string {
 	if strings.Contains(kind, "/") {
 		p.errorf(node, "kind takes the kind alone; name the group under group")
 	}
-	if _, builtin := kinds.Group(kind); builtin || !plainWord.MatchString(kind) {
+	if _, builtin := kube.GroupOf(kind); builtin || !plainWord.MatchString(kind) {
 		return kind
 	}
 	maybeBuiltin := group == "" || !hasCustomKinds(group)
-	if spelt, ok := kinds.Spelling(kind); ok && maybeBuiltin {
+	if spelt, ok := kube.KindSpelling(kind); ok && maybeBuiltin {
 		p.corrected(node, "%q read as %s", kind, spelt)
 		return spelt
 	}
-	nearest, near := spelling.Nearest(kind, kinds.Names())
+	nearest, near := pattern.Nearest(kind, kube.KindNames())
 	lowerCase := unicode.IsLower(rune(kind[0]))
 	switch {
 	case near && maybeBuiltin && (lowerCase || group != ""):
@@ -111,7 +110,7 @@ func (p *parser) kind(node *yaml.Node, group string, allow []string) string {
 	case slices.Contains(allow, check.UnknownKind):
 	case lowerCase:
 		p.report(node, Warning, check.UnknownKind, "kinds start with a capital, and Argo CD compares them exactly; write %q as its objects do", kind)
-	case group == "" && near && spelling.IsSlip(kind, nearest):
+	case group == "" && near && pattern.IsTypo(kind, nearest):
 		p.report(node, Warning, check.UnknownKind, "%q is no built-in kind; did you mean %q? For a custom resource, name its group", kind, nearest)
 	}
 	return kind

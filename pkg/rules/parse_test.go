@@ -141,7 +141,7 @@ func TestFileErrors(t *testing.T) {
 		"version: 1\napplications: [{select: {labelSelector: a=b=}}]":         "labelSelector",
 		"version: 1\nonSync: keep\n---\nversion: 1\nonSync: overwrite":        "f:5:9: error: onSync: overwrite contradicts onSync: keep at f:2:9",
 		"version: 1\nrules: &a [*a]":                                          "contains itself",
-		"version: 1\nrules: [" + strings.Repeat("{all: true},", 10_001) + "]": "limit of 10000 rules (DRIFTRULES_MAX_RULES)",
+		"version: 1\nrules: [" + strings.Repeat("{all: true},", 10_001) + "]": "the number of rules is past the limit of 10000 (DRIFTRULES_MAX_RULES)",
 		"version: 1\n#" + strings.Repeat("x", 4<<20):                          "DRIFTRULES_MAX_RULES_SIZE",
 	} {
 		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -10,8 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/argotest"
-	"github.com/driftrules/driftrules/internal/check"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -25,7 +25,7 @@ var changeMarker = regexp.MustCompile(`(hidden|shown)\(([^|\n]*)\|([^)\n]*)\)`)
 // objects returns the manifests with the chosen changes made. They are counted from 0.
 func (e presetExample) objects(t *testing.T, changes ...int) []*unstructured.Unstructured {
 	i := -1
-	return argotest.Objects(t, changeMarker.ReplaceAllStringFunc(string(e), func(marker string) string {
+	return testutil.Objects(t, changeMarker.ReplaceAllStringFunc(string(e), func(marker string) string {
 		sides := changeMarker.FindStringSubmatch(marker)
 		if i++; slices.Contains(changes, i) {
 			return sides[3]
@@ -105,7 +105,7 @@ func TestPresetsHideTheirDriftAndNoMore(t *testing.T) {
 }
 
 func compilePreset(set rules.Set, objects []*unstructured.Unstructured) (*ignoredifferences.Spec, error) {
-	return ignoredifferences.ForApplication(set, ignoredifferences.Application{Objects: objects, Namespace: argotest.Namespace})
+	return ignoredifferences.ForApplication(set, ignoredifferences.Application{Objects: objects, Namespace: testutil.Namespace})
 }
 
 func firstRefusal(err error) string {
@@ -121,11 +121,11 @@ func firstRefusal(err error) string {
 func checkVerdicts(t *testing.T, example presetExample, spec *ignoredifferences.Spec) {
 	git := example.objects(t)
 	hidden, shown := example.changes()
-	if drifted := argotest.Drifted(t, spec.Entries, nil, git, example.objects(t, hidden...)); len(drifted) > 0 {
+	if drifted := testutil.Drifted(t, spec.Entries, nil, git, example.objects(t, hidden...)); len(drifted) > 0 {
 		t.Errorf("%v still drifted under %+v", drifted, spec.Entries)
 	}
 	for _, change := range shown {
-		if len(argotest.Drifted(t, spec.Entries, nil, git, example.objects(t, append(hidden, change)...))) != 1 {
+		if len(testutil.Drifted(t, spec.Entries, nil, git, example.objects(t, append(hidden, change)...))) != 1 {
 			t.Errorf("change %d is hidden by %+v", change, spec.Entries)
 		}
 	}
@@ -136,13 +136,13 @@ func checkEachPartMatters(t *testing.T, example presetExample, preset rules.Pres
 	git := example.objects(t)
 	hidden, _ := example.changes()
 	for _, change := range hidden {
-		if len(argotest.Drifted(t, nil, nil, git, example.objects(t, change))) != 1 {
+		if len(testutil.Drifted(t, nil, nil, git, example.objects(t, change))) != 1 {
 			t.Errorf("change %d is no drift even without the preset", change)
 		}
 	}
 	for i := range preset.Rules {
 		spec, err := compilePreset(rules.Set{Rules: slices.Delete(slices.Clone(preset.Rules), i, i+1)}, git)
-		if err != nil || len(argotest.Drifted(t, spec.Entries, nil, git, example.objects(t, hidden...))) == 0 {
+		if err != nil || len(testutil.Drifted(t, spec.Entries, nil, git, example.objects(t, hidden...))) == 0 {
 			t.Errorf("the example does not need rule %d: %v", i, err)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/driftrules/driftrules/internal/pattern"
+	"github.com/driftrules/driftrules/internal/base/pattern"
 )
 
 // A Block is a set of rules for the Applications that it selects.

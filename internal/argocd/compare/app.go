@@ -1,0 +1,153 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/argoproj/gitops-engine/pkg/sync/hook"
+	"github.com/argoproj/gitops-engine/pkg/sync/resource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/load/live"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// An App is desired and live objects, paired and ready to compare under any rules.
+type App struct {
+	// Name and Identity are empty unless the app is an Application read from Argo CD.
+	Name     string
+	Identity rules.Application
+	// OneOfMany leaves out a file's own rules, which are for the one app that it belongs to.
+	OneOfMany bool
+	// Desired is what rules are compiled for.
+	Desired ignoredifferences.Application
+	Pairs   []Pair
+
+	strategy Strategy
+	engine   engine
+	// stored is what Argo CD ignores before any rule of ours.
+	stored *ignoreIndex
+	// partial says that the app has other objects too, so that a rule which reaches none of these may still be of use.
+	partial bool
+	// viaPlugin says that a plugin, which may be ours, has rendered the desired objects.
+	viaPlugin bool
+}
+
+// A Pair is the two sides of one object, of which one may be nil.
+type Pair struct {
+	kube.Key
+	Desired, Live *unstructured.Unstructured
+
+	// predicted says that Desired is the live object as a sync would leave it.
+	predicted bool
+	// served is the server's comparison, if there is one.
+	served *live.Resource
+}
+
+// FromManifests pairs an app's manifests with live objects. Of the live ones without a partner, those count that
+// Argo CD would prune. Objects that name no namespace are in the given one.
+func FromManifests(desired, live []*unstructured.Unstructured, namespace string) *App {
+	app := &App{
+		Desired:  ignoredifferences.Application{Objects: desired, Namespace: namespace},
+		strategy: ClientSide, stored: builtinIgnores(),
+	}
+	pairs := pairUp(desired, live, namespace)
+	owners := map[string]bool{}
+	for _, p := range pairs {
+		if p.Desired != nil && p.Live != nil {
+			owners[ownerOf(p.Live)] = true
+		}
+	}
+	delete(owners, "")
+	app.Pairs = slices.DeleteFunc(pairs, func(p Pair) bool {
+		return p.isHook() || p.Desired == nil && (!owners[ownerOf(p.Live)] || !isPrunable(p.Live))
+	})
+	return app
+}
+
+// FromPrediction pairs what kubectl diff and argocd app diff hand to a diff program: live objects, and the same
+// as a sync would leave them. A field that only the live side has is therefore one to be deleted.
+func FromPrediction(predicted, live []*unstructured.Unstructured, namespace string) *App {
+	app := &App{
+		Desired: ignoredifferences.Application{Objects: []*unstructured.Unstructured{}, Namespace: namespace},
+		Pairs:   pairUp(predicted, live, namespace), strategy: ClientSide, stored: builtinIgnores(), partial: true,
+	}
+	for i, p := range app.Pairs {
+		switch {
+		case p.Desired == nil:
+		// A prediction has the live object's uid. Without it this is a manifest, which Argo CD's diff predicts from.
+		case p.Live == nil, p.Desired.GetUID() == "" && p.Live.GetUID() != "":
+			app.Desired.Objects = append(app.Desired.Objects, p.Desired)
+		default:
+			app.Pairs[i].predicted = true
+			app.Desired.Objects = append(app.Desired.Objects, withoutLiveOnlyKeys(p.Desired, p.Live))
+		}
+	}
+	return app
+}
+
+// withoutLiveOnlyKeys takes from a prediction the labels and annotations that others have put on the live
+// object, so that none of them switches a rule on.
+func withoutLiveOnlyKeys(predicted, live *unstructured.Unstructured) *unstructured.Unstructured {
+	applied := lastApplied(live)
+	if applied == nil {
+		return predicted
+	}
+	predicted = predicted.DeepCopy()
+	for _, field := range []string{"labels", "annotations"} {
+		wanted, before := kube.Texts(predicted, "metadata", field), kube.Texts(applied, "metadata", field)
+		for key, value := range kube.Texts(live, "metadata", field) {
+			if _, fromGit := before[key]; !fromGit && wanted[key] == value {
+				unstructured.RemoveNestedField(predicted.Object, "metadata", field, key)
+			}
+		}
+	}
+	return predicted
+}
+
+// pairUp keeps the order of the desired objects. As in Argo CD, the last of several with one key counts.
+func pairUp(desired, live []*unstructured.Unstructured, namespace string) []Pair {
+	// Only the cluster knows the scope of a custom kind that the app does not define.
+	clusterScoped := map[schema.GroupKind]bool{}
+	for _, object := range live {
+		if object.GetNamespace() == "" && object.GetUID() != "" {
+			clusterScoped[kube.KeyOf(object).GroupKind] = true
+		}
+	}
+	var pairs []Pair
+	places := map[kube.Key]int{}
+	for i, object := range kube.InNamespace(slices.Concat(desired, live), namespace) {
+		key := kube.KeyOf(object)
+		if clusterScoped[key.GroupKind] {
+			object, key.Namespace = object.DeepCopy(), ""
+			object.SetNamespace("")
+		}
+		if _, ok := places[key]; !ok {
+			places[key], pairs = len(pairs), append(pairs, Pair{Key: key})
+		}
+		if i < len(desired) {
+			pairs[places[key]].Desired = object
+		} else {
+			pairs[places[key]].Live = object
+		}
+	}
+	return pairs
+}
+
+// isHook reports whether Argo CD gives the object no sync status.
+func (p Pair) isHook() bool {
+	return p.Desired != nil && (hook.IsHook(p.Desired) || hook.Skip(p.Desired)) || p.Live != nil && hook.IsHook(p.Live)
+}
+
+// isPrunable reports whether a tracked object that Git lacks makes its app OutOfSync. Kubernetes copies labels
+// to the Endpoints of a Service and the claims of a StatefulSet, which have no owner reference to tell by.
+func isPrunable(live *unstructured.Unstructured) bool {
+	derived := (live.GetKind() == "Endpoints" || live.GetKind() == "PersistentVolumeClaim") && lastApplied(live) == nil
+	return !derived && len(live.GetOwnerReferences()) == 0 && !isExtraneous(live)
+}
+
+func isExtraneous(live *unstructured.Unstructured) bool {
+	return resource.HasAnnotationOption(live, "argocd.argoproj.io/compare-options", "IgnoreExtraneous")
+}

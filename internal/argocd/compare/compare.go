@@ -1,0 +1,105 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/normalizers"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// A Comparer compares apps under one rules file. It is safe for concurrent use.
+type Comparer struct {
+	file     *rules.File
+	defaults *ignoreIndex
+	warnings rules.Diagnostics
+}
+
+// NewComparer compiles a file's defaults. If a check refuses, the error is a [rules.Diagnostics].
+func NewComparer(file *rules.File) (*Comparer, error) {
+	compiled, err := normalizers.CompileDefaults(file.Defaults, normalizers.Options{Respect: file.OnSync == rules.Keep})
+	if err != nil {
+		return nil, err
+	}
+	return &Comparer{file, indexOf(compiled.Entries), compiled.Diagnostics}, nil
+}
+
+// Compare judges an app under the file's defaults, the rules that the file has for it, and any more. If a check
+// refuses, the error is a [rules.Diagnostics].
+func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
+	set, err := c.setFor(app, more)
+	if err != nil {
+		return nil, err
+	}
+	own, diagnostics, err := c.compile(set, app)
+	if err != nil {
+		return nil, err
+	}
+	report := newReport(app.strategy)
+	report.Warnings = slices.DeleteFunc(slices.Concat(c.warnings, diagnostics), func(d rules.Diagnostic) bool { return d.Severity == rules.Note })
+	j := &judge{app: app, own: own, defaults: c.defaults, report: report}
+	for _, p := range app.Pairs {
+		object, err := j.object(p)
+		if err != nil && isSecret(p.GroupKind) {
+			err = errors.New("it is malformed, and the cause is not shown since it may quote a value")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be compared: %w", p.Key, err)
+		}
+		report.Objects = append(report.Objects, object)
+	}
+	if !app.partial {
+		for _, rule := range slices.Concat(set.Rules, c.file.Defaults) {
+			report.tried = append(report.tried, idOf(&rule))
+			// What the sidecar has left out never reaches the server, so nobody can tell what the rule hides.
+			if app.viaPlugin && (rule.Omit || rule.OmitWhen != nil) {
+				report.used[idOf(&rule)] = true
+			}
+		}
+	}
+	report.finish()
+	return report, nil
+}
+
+func (c *Comparer) setFor(app *App, more []rules.Rule) (rules.Set, error) {
+	file := *c.file
+	if app.OneOfMany {
+		file.Set = rules.Set{}
+	}
+	if app.Name == "" {
+		file.Applications = nil
+	}
+	set, err := file.For(app.Identity)
+	if err != nil {
+		return set, err
+	}
+	set, err = set.With(rules.Set{Rules: more})
+	// The sidecar needs no entry for an omitted field, so a sync under Respect loses nothing there.
+	for i, rule := range set.Rules {
+		if rule.Omit {
+			set.Rules[i].Allow = slices.Concat(rule.Allow, []string{check.FrozenList, check.RemovedItem})
+		}
+	}
+	return set, err
+}
+
+// compile runs the checks of the compile command, then takes the entries in the form that knows their rules.
+func (c *Comparer) compile(set rules.Set, app *App) (*ignoreIndex, rules.Diagnostics, error) {
+	target := app.Desired
+	target.Defaults = c.file.Defaults
+	spec, err := ignoredifferences.ForApplication(set, target)
+	if err != nil {
+		return nil, nil, err
+	}
+	compiled, err := normalizers.Compile(set, normalizers.Options{
+		Objects: target.Objects, Namespace: target.Namespace, ServerSideApply: app.engine.serverSideApply,
+		Respect: set.OnSync == rules.Keep || slices.Contains(target.SyncOptions, ignoredifferences.Respect),
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return indexOf(compiled.Entries), spec.Diagnostics, nil
+}

@@ -1,0 +1,146 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	argodiff "github.com/argoproj/argo-cd/v2/util/argo/diff"
+	"github.com/argoproj/argo-cd/v2/util/argo/normalizers"
+	gitops "github.com/argoproj/gitops-engine/pkg/diff"
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// jqTimeout is longer than Argo CD's second, after which it skips an expression: a busy laptop must not change a verdict.
+const jqTimeout = 10 * time.Second
+
+// An engine runs Argo CD's diff code as one Application's controller would.
+type engine struct {
+	appLabelKey, trackingMethod string
+	knownTypes                  map[string]v1alpha1.ResourceOverride
+	serverSideApply             bool
+}
+
+// An outcome is one comparison: the live object after a sync and before it, without what is ignored.
+type outcome struct {
+	predicted, live *unstructured.Unstructured
+	changes         []Change
+	modified        bool
+}
+
+func newOutcome(kind schema.GroupKind, predicted, live *unstructured.Unstructured) (outcome, error) {
+	changes, err := changesBetween(kind, predicted.Object, live.Object)
+	// Where Git has dropped its last annotation, the prediction loses last-applied too, which a sync writes anew.
+	if len(changes) > 1 {
+		changes = slices.DeleteFunc(changes, func(c Change) bool {
+			return c.Desired == nil && c.Steps.Is("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+		})
+	}
+	return outcome{predicted: predicted, live: live, changes: changes}, err
+}
+
+func (e engine) config(p Pair, ignores []*ignore) (argodiff.DiffConfig, error) {
+	entries := make([]v1alpha1.ResourceIgnoreDifferences, len(ignores))
+	for i, ignore := range ignores {
+		entries[i] = ignore.entry
+	}
+	parser, err := parserFor(p.Desired.GroupVersionKind())
+	if err != nil {
+		return nil, err
+	}
+	return argodiff.NewDiffConfigBuilder().
+		WithDiffSettings(entries, e.knownTypes, false, normalizers.IgnoreNormalizerOpts{JQExecutionTimeout: jqTimeout}).
+		WithTracking(e.appLabelKey, e.trackingMethod).
+		WithStructuredMergeDiff(e.serverSideApply).WithManager(common.ArgoCDSSAManager).WithGVKParser(parser).
+		WithLogger(logr.Discard()).WithNoCache().Build()
+}
+
+// compare runs whichever comparison suits the pair.
+func (e engine) compare(p Pair, ignores []*ignore) (outcome, error) {
+	if p.predicted {
+		return e.compareStates(p, ignores)
+	}
+	return e.predict(p, ignores)
+}
+
+// predict is Argo CD's client-side diff.
+func (e engine) predict(p Pair, ignores []*ignore) (_ outcome, err error) {
+	defer recoverAs(&err)
+	config, err := e.config(p, ignores)
+	if err != nil {
+		return outcome{}, err
+	}
+	result, err := argodiff.StateDiff(p.Live, p.Desired, config)
+	if err != nil {
+		return outcome{}, err
+	}
+	var predicted, live unstructured.Unstructured
+	if err := errors.Join(json.Unmarshal(result.PredictedLive, &predicted.Object), json.Unmarshal(result.NormalizedLive, &live.Object)); err != nil {
+		return outcome{}, err
+	}
+	if !result.Modified {
+		return outcome{predicted: &predicted, live: &live}, nil
+	}
+	found, err := newOutcome(p.GroupKind, &predicted, &live)
+	found.modified = true
+	return found, err
+}
+
+// compareStates compares a prediction that another has made, once Argo CD's normalizers have been over both sides.
+func (e engine) compareStates(p Pair, ignores []*ignore) (outcome, error) {
+	p.Desired, p.Live = p.Desired.DeepCopy(), p.Live.DeepCopy()
+	gitops.NormalizeSecret(p.Desired, gitops.WithLogr(logr.Discard()))
+	gitops.NormalizeSecret(p.Live, gitops.WithLogr(logr.Discard()))
+	predicted, live, err := e.normalize(p, ignores)
+	if err != nil {
+		return outcome{}, err
+	}
+	found, err := newOutcome(p.GroupKind, withoutBookkeeping(predicted), withoutBookkeeping(live))
+	// A field that a rule takes from the desired side alone is one that a sync leaves as it is.
+	found.changes = slices.DeleteFunc(found.changes, func(c Change) bool { return c.Desired == nil && c.Steps.Exists(p.Desired.Object) })
+	found.predicted, found.live, found.modified = p.Desired, p.Live, len(found.changes) > 0
+	return found, err
+}
+
+// normalize returns a prediction and its live object without what the ignores remove.
+func (e engine) normalize(p Pair, ignores []*ignore) (predicted, live *unstructured.Unstructured, err error) {
+	defer recoverAs(&err)
+	config, err := e.config(p, ignores)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Compiled rules tell the desired side by its having no uid.
+	predicted = p.Desired.DeepCopy()
+	predicted.SetUID("")
+	result, err := argodiff.Normalize([]*unstructured.Unstructured{p.Live}, []*unstructured.Unstructured{predicted}, config)
+	if err != nil {
+		return nil, nil, err
+	}
+	return result.Targets[0], result.Lives[0], nil
+}
+
+// withoutBookkeeping removes, in place, what the API server and kubectl change with every write.
+func withoutBookkeeping(object *unstructured.Unstructured) *unstructured.Unstructured {
+	for _, key := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
+		unstructured.RemoveNestedField(object.Object, "metadata", key)
+	}
+	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	if annotations, ok, _ := unstructured.NestedMap(object.Object, "metadata", "annotations"); ok && len(annotations) == 0 {
+		unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
+	}
+	return object
+}
+
+// recoverAs turns into an error the panics of Argo CD's diff code, which trusts objects to be well formed.
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("it is malformed: %v", cause)
+	}
+}

@@ -1,0 +1,100 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"github.com/driftrules/driftrules/internal/load/live"
+)
+
+// Each Application takes three requests, two of which the server passes on to Kubernetes.
+const (
+	parallelApps = 8
+	appInterval  = time.Second / 20
+)
+
+// Each reads the Applications that match a label selector, several at a time at a bounded rate, and returns what
+// visit makes of them, in order of name. One that fails is among the failures, and the rest go on. Progress is
+// called for each, one call at a time.
+func Each[T any](ctx context.Context, client *live.Client, selector string, visit func(*App) (T, error), progress func(done, total int)) ([]T, []Failure, error) {
+	apps, err := client.List(ctx, selector)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(apps) == 0 {
+		return nil, nil, errNoApplications(selector)
+	}
+	settings, err := client.Settings(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	var (
+		results, errs = make([]T, len(apps)), make([]error, len(apps))
+		limiter       = rate.NewLimiter(rate.Every(appInterval), parallelApps)
+		group         errgroup.Group
+		mu            sync.Mutex
+		done          int
+	)
+	group.SetLimit(parallelApps)
+	for i := range apps {
+		group.Go(func() error {
+			if err := limiter.Wait(ctx); err != nil {
+				return err
+			}
+			var app *App
+			if app, errs[i] = read(ctx, client, apps[i].QualifiedName(), settings); errs[i] == nil {
+				app.OneOfMany = true
+				results[i], errs[i] = visit(app)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			progress(done, len(apps))
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, nil, err
+	}
+	var good []T
+	var failures []Failure
+	for i, err := range errs {
+		if err != nil {
+			failures = append(failures, Failure{nameOf(&apps[i], settings), err.Error()})
+		} else {
+			good = append(good, results[i])
+		}
+	}
+	return good, failures, nil
+}
+
+func errNoApplications(selector string) error {
+	const cause = `, or the token lacks the Argo CD permission "applications, get"`
+	if selector != "" {
+		return fmt.Errorf("no Application matches %q"+cause, selector)
+	}
+	return errors.New("there are no Applications" + cause)
+}
+
+// Read returns the Application called NAME, or NAMESPACE/NAME.
+func Read(ctx context.Context, client *live.Client, name string) (*App, error) {
+	settings, err := client.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return read(ctx, client, name, settings)
+}
+
+func read(ctx context.Context, client *live.Client, name string, settings *live.Settings) (*App, error) {
+	state, err := client.Read(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return fromServer(state, settings)
+}

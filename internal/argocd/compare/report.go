@@ -1,0 +1,143 @@
+// Package compare gives Argo CD's verdict on each object of an app under a rules file, with the changes behind it
+// and the rule that hid each. Verdicts come from Argo CD's own diff code, or from its server.
+package compare
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// A Report is the verdicts on one app or several. Its JSON form is a public contract, and it holds no Secret value.
+type Report struct {
+	Strategy    Strategy  `json:"strategy"`
+	UnusedRules []string  `json:"unusedRules,omitempty"`
+	Objects     []Object  `json:"objects"`
+	Failures    []Failure `json:"errors,omitempty"`
+	// Warnings are the compiler's.
+	Warnings rules.Diagnostics `json:"-"`
+
+	// tried lists the rules that applied, in order, and used holds those that hid something.
+	tried []ruleID
+	used  map[ruleID]bool
+}
+
+// A Strategy says who compared.
+type Strategy string
+
+// The strategies.
+const (
+	ClientSide Strategy = "client-side"
+	Server     Strategy = "server"
+)
+
+// A Failure is an Application that could not be compared.
+type Failure struct {
+	Application string `json:"application"`
+	Message     string `json:"message"`
+}
+
+// An Object is the verdict on one.
+type Object struct {
+	Application string   `json:"application,omitempty"`
+	Group       string   `json:"group,omitempty"`
+	Kind        string   `json:"kind"`
+	Namespace   string   `json:"namespace,omitempty"`
+	Name        string   `json:"name"`
+	Status      Status   `json:"status"`
+	Changes     []Change `json:"changes,omitempty"`
+}
+
+// Key returns the object's identity within its app.
+func (o Object) Key() kube.Key {
+	return kube.Key{GroupKind: schema.GroupKind{Group: o.Group, Kind: o.Kind}, Namespace: o.Namespace, Name: o.Name}
+}
+
+// A Status is a verdict. Argo CD shows all but Synced as OutOfSync.
+type Status string
+
+// The verdicts.
+const (
+	Synced  Status = "synced"
+	Drifted Status = "drifted"
+	Missing Status = "missing"
+	Extra   Status = "extra"
+)
+
+// A Change is a field that a sync without any rule would change.
+type Change struct {
+	// Path is a JSON pointer into the live object, or into the desired one for a list item that only it has.
+	Path string `json:"path"`
+	// Field names list items by key where they have one.
+	Field string `json:"field"`
+	// Desired and Live are nil on the side that lacks the field.
+	Desired any `json:"desired,omitempty"`
+	Live    any `json:"live,omitempty"`
+	// Reordered says that the field is a list, and the two values are its items' keys in their two orders.
+	Reordered bool   `json:"reordered,omitempty"`
+	Manager   string `json:"manager,omitempty"`
+	IgnoredBy string `json:"ignoredBy,omitempty"`
+
+	// Steps is Field, parsed.
+	Steps fieldpath.Path `json:"-"`
+	// Pending says that it is Git that has changed since the last sync, not the cluster.
+	Pending bool `json:"-"`
+}
+
+// HasDrift reports whether any object is out of sync.
+func (r *Report) HasDrift() bool {
+	return slices.ContainsFunc(r.Objects, func(o Object) bool { return o.Status != Synced })
+}
+
+// A ruleID is the same for a rule in every app, and for all the rules of a preset where a file names it.
+type ruleID struct {
+	position rules.Position
+	name     string
+}
+
+func idOf(rule *rules.Rule) ruleID {
+	if rule.Preset != "" {
+		return ruleID{rule.Position, rule.Preset}
+	}
+	return ruleID{rule.Position, rule.String()}
+}
+
+func newReport(strategy Strategy) *Report {
+	return &Report{Strategy: strategy, Objects: []Object{}, used: map[ruleID]bool{}}
+}
+
+// Join makes one report of many Applications'. A rule is unused if it hid nothing in any that it applied to,
+// or if it is in one of the given blocks and applied to none.
+func Join(reports []*Report, failures []Failure, blocks []rules.Block) *Report {
+	joined := newReport(Server)
+	joined.Failures = failures
+	for _, block := range blocks {
+		for _, rule := range block.Rules {
+			joined.tried = append(joined.tried, idOf(&rule))
+		}
+	}
+	for _, r := range reports {
+		joined.Objects = append(joined.Objects, r.Objects...)
+		joined.Warnings = append(joined.Warnings, r.Warnings...)
+		joined.tried = append(joined.tried, r.tried...)
+		for id := range r.used {
+			joined.used[id] = true
+		}
+	}
+	joined.finish()
+	return joined
+}
+
+func (r *Report) finish() {
+	r.tried, r.Warnings = check.Distinct(r.tried), check.Distinct(r.Warnings)
+	for _, id := range r.tried {
+		if !r.used[id] {
+			r.UnusedRules = append(r.UnusedRules, id.name)
+		}
+	}
+}

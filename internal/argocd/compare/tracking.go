@@ -1,0 +1,104 @@
+package compare
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	gitops "github.com/argoproj/gitops-engine/pkg/diff"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// chartLabel is the tracking label that Argo CD's Helm chart configures.
+const chartLabel = "argocd.argoproj.io/instance"
+
+// lastApplied returns the manifest of the last client-side apply, or nil.
+func lastApplied(live *unstructured.Unstructured) *unstructured.Unstructured {
+	applied, _ := gitops.GetLastAppliedConfigAnnotation(live) // Argo CD too does without one that it cannot read
+	return applied
+}
+
+// forgetAppliedStatus takes the status out of last-applied. Argo CD 3 ignores every status, so a sync under Respect
+// applies the live one, which would then look like something that Git has deleted.
+func forgetAppliedStatus(live *unstructured.Unstructured) {
+	applied := lastApplied(live)
+	if applied == nil || applied.Object["status"] == nil {
+		return
+	}
+	delete(applied.Object, "status")
+	if text, err := applied.MarshalJSON(); err == nil {
+		setMetadataKey(live, "annotations", corev1.LastAppliedConfigAnnotation, string(text))
+	}
+}
+
+// withTracking returns a desired object as the repo-server would stamp it, going by the live one. The stamp of
+// the last sync comes first, so that one which was changed in the cluster shows as drift.
+func withTracking(desired, live *unstructured.Unstructured) *unstructured.Unstructured {
+	stamped, applied := desired.DeepCopy(), cmp.Or(lastApplied(live), live)
+	stampOf := func(field, key string) string {
+		return cmp.Or(kube.Texts(applied, "metadata", field)[key], kube.Texts(live, "metadata", field)[key])
+	}
+	stamp := func(field, key string) {
+		if value := stampOf(field, key); value != "" {
+			setMetadataKey(stamped, field, key, value)
+		}
+	}
+	stamp("annotations", common.AnnotationKeyAppInstance)
+	stamp("annotations", common.AnnotationInstallationID)
+	stamp("labels", chartLabel)
+
+	// Beside another stamp this label is the app's own, unless it repeats the Application's name.
+	app, _, _ := strings.Cut(stampOf("annotations", common.AnnotationKeyAppInstance), ":")
+	label := stampOf("labels", common.LabelKeyAppInstance)
+	if (app == "" || app == label) && stampOf("labels", chartLabel) == "" && desired.GetKind() != "CustomResourceDefinition" {
+		stamp("labels", common.LabelKeyAppInstance)
+	}
+	return stamped
+}
+
+// copyMarks gives a desired object without a mark of its own the marks of the last sync, which the sidecar has
+// made from the rules file.
+func copyMarks(desired, live *unstructured.Unstructured) {
+	own := kube.Texts(desired, "metadata", "annotations")
+	synced := kube.Texts(cmp.Or(lastApplied(live), live), "metadata", "annotations")
+	if own[rules.Mark] != "" || synced[rules.Mark] == "" {
+		return
+	}
+	for _, key := range []string{rules.Mark, rules.ArgoMark} {
+		if synced[key] != "" {
+			setMetadataKey(desired, "annotations", key, synced[key])
+		}
+	}
+}
+
+func setMetadataKey(object *unstructured.Unstructured, field, key, value string) {
+	metadata, _ := object.Object["metadata"].(map[string]any)
+	if keys, ok := metadata[field].(map[string]any); ok {
+		keys[key] = value
+	} else if metadata != nil && metadata[field] == nil {
+		metadata[field] = map[string]any{key: value}
+	}
+}
+
+// ownerOf says how a live object is tracked and by which Application, or returns "" if it is not.
+func ownerOf(live *unstructured.Unstructured) string {
+	key, labels := kube.KeyOf(live), kube.Texts(live, "metadata", "labels")
+	if id, ok := kube.Texts(live, "metadata", "annotations")[common.AnnotationKeyAppInstance]; ok {
+		// An id that a controller copied from another object does not count.
+		app, rest, _ := strings.Cut(id, ":")
+		if strings.HasPrefix(rest, key.Group+"/"+key.Kind+":") && strings.HasSuffix(rest, "/"+key.Name) {
+			return common.AnnotationKeyAppInstance + "=" + app
+		}
+		return ""
+	}
+	for _, label := range []string{chartLabel, common.LabelKeyAppInstance} {
+		if labels[label] != "" {
+			return label + "=" + labels[label]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,87 @@
+package editor
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+)
+
+// tidy takes our entries out, and then undoes what was done only to make room for them.
+func tidy(o *gitops.Outline, removals []gitops.Edit) string {
+	o = o.Like(o.Apply(removals))
+	o = o.Like(o.Apply(dropTaggedKeys(o)))
+	return o.Apply(restoreValues(o))
+}
+
+// holdsOurs reports whether lines still hold entries of ours, for a mapping that this run does not name.
+func holdsOurs(lines []gitops.Line) bool {
+	return slices.ContainsFunc(lines, func(l gitops.Line) bool { return l.Is(gitops.BeginComment) || isOurRespect(l) })
+}
+
+func isTaggedKey(l gitops.Line) bool {
+	return l.Kind == gitops.Code && !l.Item && l.ValueAt > 0 && l.Value() == "" && l.Comment() == gitops.TagComment
+}
+
+// dropTaggedKeys removes the keys that we made for Respect. One under which people have written becomes theirs.
+func dropTaggedKeys(o *gitops.Outline) []gitops.Edit {
+	var edits []gitops.Edit
+	for i, l := range o.Lines {
+		if !isTaggedKey(l) {
+			continue
+		}
+		switch body := o.Lines[i+1 : o.KeyEnd(i)]; {
+		case holdsOurs(body):
+		case slices.ContainsFunc(body, func(l gitops.Line) bool { return l.Kind == gitops.Code && !isTaggedKey(l) }):
+			edits = append(edits, gitops.Edit{Start: l.Start + l.ValueAt, End: l.Start + len(l.Text)})
+		default:
+			edits = append(edits, o.Replace(i, i+1))
+		}
+	}
+	return edits
+}
+
+// restoreValues brings back each value that was commented out, unless people have changed the block that it became.
+func restoreValues(o *gitops.Outline) []gitops.Edit {
+	var edits []gitops.Edit
+	for i, l := range o.Lines {
+		old, found := strings.CutPrefix(l.Text[l.CommentAt:], gitops.Was)
+		if !found || l.ValueAt == 0 {
+			continue
+		}
+		end := o.KeyEnd(i)
+		comment := gitops.Edit{Start: l.Start + l.CommentAt, End: l.Start + l.CommentAt + len(gitops.Was)}
+		switch body := o.Lines[i+1 : end]; {
+		case holdsOurs(body):
+		case !slices.ContainsFunc(body, hasOwnComment) && sameValue(old, o.Slice(i+1, end)):
+			edits = append(edits, comment, o.Replace(i+1, end))
+		default:
+			// The value goes, and the comment that followed it stays.
+			comment.Start, comment.End = l.Start+len(strings.TrimRight(l.Text[:l.CommentAt], " \t")), l.Start+len(l.Text)
+			if rest := gitops.NewOutline(old).Lines; len(rest) > 0 && rest[0].Comment() != "" {
+				comment.Text = " " + rest[0].Comment()
+			}
+			edits = append(edits, comment)
+		}
+	}
+	return edits
+}
+
+func hasOwnComment(l gitops.Line) bool {
+	return l.Comment() != "" && !strings.HasPrefix(l.Comment(), gitops.Was)
+}
+
+// sameValue reports whether a block means the same as the value that it was made from.
+func sameValue(old, block string) bool {
+	before, err := parseValue(old)
+	if err != nil {
+		return false
+	}
+	after, err := parseValue(block)
+	if after == nil {
+		return err == nil && (before == nil || isCollection(before) && len(before.Content) == 0)
+	}
+	return reflect.DeepEqual(yamlfile.Value(before), yamlfile.Value(after))
+}

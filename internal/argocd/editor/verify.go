@@ -1,0 +1,100 @@
+package editor
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
+)
+
+// meaning returns the content of a file's documents, with the YAML in split keys read as Argo CD reads it.
+func meaning(file *gitops.File) []any {
+	documents := make([]any, len(file.Documents))
+	for i, root := range file.Documents {
+		documents[i] = interpret("", yamlfile.Value(root))
+	}
+	return documents
+}
+
+func interpret(key string, value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, child := range value {
+			value[key] = interpret(key, child)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = interpret(key, item)
+		}
+	case string:
+		// An item that we append gives a final line end to jq in a block scalar, if the file had none.
+		if key == "jqPathExpressions" {
+			return strings.TrimRight(value, "\n")
+		}
+		if !strings.HasPrefix(key, stored.KeyPrefix) {
+			break
+		}
+		if node, err := parseValue(value); err == nil {
+			return interpret("", yamlfile.Value(node))
+		}
+	}
+	return value
+}
+
+func contentOf(entry v1alpha1.ResourceIgnoreDifferences) any {
+	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&entry) // strings always convert
+	return interpret("", content)
+}
+
+// expect changes the value that a path under a place must come to have.
+func (e *Editor) expect(p *Place, keys []string, change func(any) any) {
+	e.want[p.Document] = update(e.want[p.Document], slices.Concat(p.Path, keys), change)
+}
+
+func update(value any, path []string, change func(any) any) any {
+	if len(path) == 0 {
+		return change(value)
+	}
+	if list, ok := value.([]any); ok {
+		if i, err := strconv.Atoi(path[0]); err == nil && 0 <= i && i < len(list) {
+			list[i] = update(list[i], path[1:], change)
+		}
+		return list
+	}
+	content, ok := value.(map[string]any)
+	if !ok {
+		content = map[string]any{}
+	}
+	content[path[0]] = update(content[path[0]], path[1:], change)
+	return content
+}
+
+func (e *Editor) expectItem(p *Place, item any, keys ...string) {
+	e.expect(p, keys, func(value any) any {
+		list, _ := value.([]any)
+		return append(list, item)
+	})
+}
+
+func (e *Editor) expectLists(p *Place, key string, value lists) {
+	for name, items := range value {
+		for _, item := range items {
+			e.expectItem(p, interpret(name, item), key, name)
+		}
+	}
+}
+
+// verify is the safety net: the edits went by lines, and the parser now says whether they did what was meant.
+func (e *Editor) verify() error {
+	if !reflect.DeepEqual(meaning(e.file), e.want) {
+		return e.unsafe()
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+package gitops
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// An Outline is a text and its lines. Lines are indexed from 0, and break where the YAML parser's do.
+type Outline struct {
+	Text  string
+	Lines []Line
+
+	eol string // for new lines: that of the first line
+}
+
+// A LineKind says what a line is to YAML.
+type LineKind uint8
+
+// The kinds of line.
+const (
+	Blank     LineKind = iota
+	Comment            // nothing but a comment
+	Code               // starts a key, an item or a value
+	Continued          // goes on with a plain, quoted or flow value
+	Literal            // the text of a block scalar
+	Separator          // --- or ...
+)
+
+// A Line is one line. Its offsets count bytes from its start.
+type Line struct {
+	Start     int // in the whole text
+	Text, EOL string
+	Kind      LineKind
+	Indent    int
+	Item      bool   // it starts with a dash
+	Key       string // its first key, without quotes
+	KeyAt     int
+	ValueAt   int  // just past that key's colon, or 0 without a key
+	CommentAt int  // len(Text) without a comment
+	Action    bool // {{ opens the line or an unquoted value
+}
+
+// Comment returns the line's comment, from its #.
+func (l Line) Comment() string { return strings.TrimRight(l.Text[l.CommentAt:], " \t") }
+
+// Value returns what stands between the line's key and its comment.
+func (l Line) Value() string { return strings.TrimSpace(l.Text[l.ValueAt:l.CommentAt]) }
+
+// NewOutline outlines a text. It accepts any, but means little for one that is not YAML.
+func NewOutline(text string) *Outline {
+	o := &Outline{Text: text, Lines: make([]Line, 0, strings.Count(text, "\n")+1)}
+	s := scanner{parent: -1}
+	for start := 0; start < len(text); {
+		line := Line{Start: start}
+		line.Text, line.EOL = cutLine(text[start:])
+		s.scan(&line)
+		o.Lines = append(o.Lines, line)
+		start += len(line.Text) + len(line.EOL)
+	}
+	if o.eol = "\n"; len(o.Lines) > 0 && strings.HasPrefix(o.Lines[0].EOL, "\r") {
+		o.eol = o.Lines[0].EOL
+	}
+	return o
+}
+
+// Like outlines a text that is, or is to be, part of o's, and so takes o's line ends.
+func (o *Outline) Like(text string) *Outline {
+	part := NewOutline(text)
+	part.eol = o.eol
+	return part
+}
+
+// Slice returns the text from one line up to another.
+func (o *Outline) Slice(from, to int) string { return o.Text[o.Start(from):o.Start(to)] }
+
+func cutLine(text string) (line, eol string) {
+	for i, r := range text {
+		switch r {
+		case '\r', '\n', '\u0085', '\u2028', '\u2029':
+			if strings.HasPrefix(text[i:], "\r\n") {
+				return text[:i], "\r\n"
+			}
+			return text[:i], text[i : i+len(string(r))]
+		}
+	}
+	return text, ""
+}
+
+// Offset returns the place in the text of a node's line and column, which count from 1.
+func (o *Outline) Offset(line, column int) int {
+	if line > len(o.Lines) {
+		return len(o.Text)
+	}
+	l := o.Lines[line-1]
+	for i := range l.Text {
+		if column--; column == 0 {
+			return l.Start + i
+		}
+	}
+	return l.Start + len(l.Text)
+}
+
+// Start returns the place in the text of a line, or the text's end for the line past the last.
+func (o *Outline) Start(line int) int {
+	if line == len(o.Lines) {
+		return len(o.Text)
+	}
+	return o.Lines[line].Start
+}
+
+// KeyEnd returns the line past the value of the key on a line. Comments that follow the value are not part of it,
+// but for the marker that ends a block in it.
+func (o *Outline) KeyEnd(line int) int { return o.end(line, o.Lines[line].KeyAt, true) }
+
+// ItemEnd is KeyEnd for the list item that starts on a line.
+func (o *Outline) ItemEnd(line int) int { return o.end(line, o.Lines[line].Indent, false) }
+
+func (o *Outline) end(line, indent int, takesItems bool) int {
+	end, inBlock := line+1, false
+	for i := end; i < len(o.Lines); i++ {
+		switch l := o.Lines[i]; {
+		case l.Is(BeginComment):
+			inBlock = true
+		case l.Is(EndComment) && inBlock:
+			end, inBlock = i+1, false
+		case l.Kind == Blank, l.Kind == Comment:
+		case l.Kind == Separator, l.Kind == Code && (l.Indent < indent || l.Indent == indent && (!takesItems || !l.Item)):
+			return end
+		default:
+			end = i + 1
+		}
+	}
+	return end
+}
+
+// Outermost yields the least indented items or keys from one line up to another.
+func (o *Outline) Outermost(from, to int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		first := -1
+		for i := from; i < to; i++ {
+			l := o.Lines[i]
+			if l.Kind != Code {
+				continue
+			}
+			if first < 0 {
+				first = i
+			}
+			// A list need not be indented under its key.
+			top := o.Lines[first]
+			nested := l.Indent > top.Indent || l.Indent == top.Indent && l.Item && !top.Item
+			if !nested && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// Children returns the lines that start the items or keys under the key on a line.
+func (o *Outline) Children(line int) []int {
+	return slices.Collect(o.Outermost(line+1, o.KeyEnd(line)))
+}
+
+// An Edit replaces the bytes from Start up to End.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// Replace returns the edit that puts lines in the place of those from one up to another, and so also inserts and
+// deletes. The new lines get the text's own line ends.
+func (o *Outline) Replace(from, to int, lines ...string) Edit {
+	edit := Edit{Start: o.Start(from), End: o.Start(to)}
+	if len(lines) > 0 {
+		edit.Text = strings.Join(lines, o.eol) + o.eol
+	}
+	return edit
+}
+
+// Apply returns the text with edits made. Insertions at one place keep their order, and an edit that overlaps an
+// earlier one in the text is dropped. A text without a final line end stays without.
+func (o *Outline) Apply(edits []Edit) string {
+	text, open := o.Text, len(o.Lines) > 0 && o.Lines[len(o.Lines)-1].EOL == ""
+	edits = slices.Clone(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	var out strings.Builder
+	out.Grow(len(text))
+	done := 0
+	for _, edit := range edits {
+		if edit.Start < done {
+			continue
+		}
+		out.WriteString(text[done:edit.Start])
+		if open && edit.Start == len(text) && strings.HasSuffix(edit.Text, o.eol) && !strings.HasSuffix(out.String(), o.eol) {
+			out.WriteString(o.eol)
+		}
+		out.WriteString(edit.Text)
+		done = edit.End
+	}
+	out.WriteString(text[done:])
+	if open {
+		return strings.TrimSuffix(out.String(), o.eol)
+	}
+	return out.String()
+}

@@ -1,0 +1,83 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// addEntries compiles into the objects that configure Argo CD itself.
+func (r *rewriter) addEntries(object *unstructured.Unstructured) error {
+	if app, ok := argoapp.Read(object); ok {
+		return r.addToApp(object, app)
+	}
+	if argoapp.IsConfigMap(object) {
+		return r.addToConfigMap(object)
+	}
+	return nil
+}
+
+func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App) error {
+	set, err := r.file.Select(app.Identities...)
+	if set == nil {
+		return err
+	}
+	if set.Marks {
+		// One file may serve the controller too, so this must not fail the parent app.
+		set.Marks = false
+		r.report(rules.Diagnostic{
+			Position: set.Position, Severity: rules.Warning, Check: check.NeedsManifests,
+			Message: "the marks of " + kube.KeyOf(object).String() + " are not read, since its objects are not rendered here; the controller can read them",
+		})
+	}
+	app.Defaults = r.file.Defaults
+	spec, err := app.Compile(*set)
+	if err != nil {
+		return err
+	}
+	r.report(spec.Diagnostics...)
+	for _, entry := range spec.Entries {
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&entry)
+		if err != nil {
+			return err
+		}
+		if err := appendAt(object.Object, content, slices.Concat(app.SpecPath, []string{"ignoreDifferences"})); err != nil {
+			return err
+		}
+	}
+	if !spec.AddRespect {
+		return nil
+	}
+	return appendAt(object.Object, ignoredifferences.Respect, slices.Concat(app.SpecPath, []string{"syncPolicy", "syncOptions"}))
+}
+
+func appendAt(content map[string]any, item any, keys []string) error {
+	value, _, _ := unstructured.NestedFieldNoCopy(content, keys...)
+	list, ok := value.([]any)
+	if !ok && value != nil {
+		return fmt.Errorf("%s is not a list", keys[len(keys)-1])
+	}
+	return kube.SetAt(content, append(list, item), keys...)
+}
+
+func (r *rewriter) addToConfigMap(object *unstructured.Unstructured) error {
+	data, err := ignoredifferences.ForConfigMap(r.file, kube.Texts(object, "data"))
+	if err != nil {
+		return err
+	}
+	r.report(data.Diagnostics...)
+	for key, value := range data.Keys {
+		if err := kube.SetAt(object.Object, value, "data", key); err != nil {
+			return err
+		}
+	}
+	return nil
+}

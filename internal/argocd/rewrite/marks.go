@@ -1,0 +1,116 @@
+package rewrite
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
+	"github.com/driftrules/driftrules/pkg/normalizers"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// applyRules omits what an object's rules and marks omit, and writes the rest as its marks.
+func (r *rewriter) applyRules(object *unstructured.Unstructured, selected []*rules.Rule) error {
+	carried, err := rules.Marks(object)
+	// Unless marks are accepted, what is left of them is Argo CD's own: kept, but not ours to judge or adopt.
+	var foreign []rules.Rule
+	if !r.file.Marks {
+		foreign, carried = carried, nil
+	} else if err != nil {
+		return r.collect(err)
+	}
+	var own []*rules.Rule
+	for i := range carried {
+		carried[i].Allow = append(carried[i].Allow, r.file.Allow...)
+		own = append(own, &carried[i])
+	}
+	var omitting []*rules.Rule
+	var marks []rules.Rule
+	for _, rule := range slices.Concat(own, selected) {
+		if rule.Omit || rule.OmitWhen != nil {
+			omitting = append(omitting, rule)
+		} else if mark, ok := r.asMark(*rule, object); ok {
+			marks = append(marks, mark)
+		}
+	}
+	r.omit(object, omitting)
+	if len(marks) == 0 {
+		return nil
+	}
+	set, err := rules.Set{Rules: marks}.With()
+	if err != nil {
+		return err
+	}
+	return r.collect(r.mark(object, set.Rules, foreign))
+}
+
+// asMark returns what a mark can say of a rule, for one object.
+func (r *rewriter) asMark(rule rules.Rule, object *unstructured.Unstructured) (rules.Rule, bool) {
+	if len(rule.JQ) > 0 {
+		r.report(rules.Diagnostic{
+			Position: rule.Position, Severity: rules.Warning, Check: check.NotAMark,
+			Message: "jq cannot be a mark, and is left out; write it as paths, or compile the rule into the Application",
+		})
+	}
+	kind := object.GroupVersionKind()
+	rule.Target, rule.Except, rule.Condition, rule.JQ = rules.Target{Group: cmp.Or(kind.Group, kube.CoreGroup), Kind: kind.Kind}, nil, "", nil
+	return rule, rule.All || len(rule.Paths)+len(rule.Annotations)+len(rule.Labels)+len(rule.Managers) > 0
+}
+
+// mark writes ours in full, and Argo CD's for the pointers.
+func (r *rewriter) mark(object *unstructured.Unstructured, marks, foreign []rules.Rule) error {
+	for i := range foreign {
+		foreign[i].Allow = check.Allowable()
+	}
+	compiled, err := normalizers.Compile(rules.Set{Rules: slices.Concat(foreign, marks)}, normalizers.Options{
+		Objects: []*unstructured.Unstructured{object}, Namespace: r.namespace, Respect: r.file.OnSync == rules.Keep,
+	})
+	if err != nil {
+		return err
+	}
+	r.report(compiled.Diagnostics...)
+	var argo struct {
+		Pointers []string `json:"jsonPointers"`
+	}
+	for _, entry := range compiled.Entries {
+		for _, pointer := range entry.Pointers {
+			argo.Pointers = append(argo.Pointers, pointer.Text)
+		}
+	}
+	for i := range marks {
+		marks[i].Name, marks[i].Target = cmp.Or(marks[i].Name, marks[i].Preset), rules.Target{}
+	}
+	ours, oursErr := rulesfile.FormatRules(marks)
+	theirs, theirsErr := yamlfile.MarshalTagged(argo)
+	if err := errors.Join(oursErr, theirsErr, kube.SetAt(object.Object, string(ours), "metadata", "annotations", rules.Mark)); err != nil || argo.Pointers == nil {
+		return err
+	}
+	if slices.ContainsFunc(argo.Pointers, func(pointer string) bool { return strings.HasPrefix(pointer, "/stringData/") }) {
+		foldStringData(object)
+	}
+	return kube.SetAt(object.Object, string(theirs), "metadata", "annotations", rules.ArgoMark)
+}
+
+// foldStringData moves a Secret's stringData into its data, as the API server would. Recent Argo CD releases
+// drop the whole data map when they sync a Secret with single stringData keys ignored.
+func foldStringData(object *unstructured.Unstructured) {
+	plain, found, err := unstructured.NestedStringMap(object.Object, "stringData")
+	if !found || err != nil || object.GroupVersionKind().GroupKind() != fieldpath.Secret {
+		return
+	}
+	for key, text := range plain {
+		if kube.SetAt(object.Object, base64.StdEncoding.EncodeToString([]byte(text)), "data", key) != nil {
+			return
+		}
+	}
+	delete(object.Object, "stringData")
+}

@@ -1,0 +1,84 @@
+package rewrite
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// omit removes what the rules name, all at once.
+func (r *rewriter) omit(object *unstructured.Unstructured, omitting []*rules.Rule) {
+	kind := object.GroupVersionKind().GroupKind()
+	var gone []fieldpath.Path
+	for _, rule := range omitting {
+		found, err := omitted(rule, kind, object.Object)
+		if err != nil {
+			r.report(rules.Diagnostic{
+				Position: rule.Position, Severity: rules.Error, Check: check.InvalidRules, Message: fmt.Sprintf("%s: %v", kube.KeyOf(object), err),
+			})
+		}
+		gone = append(gone, found...)
+	}
+	fieldpath.Remove(object.Object, append(gone, emptiedMaps(gone, kind, object.Object)...))
+}
+
+// omitted returns the exact fields that one rule leaves out.
+func omitted(rule *rules.Rule, kind schema.GroupKind, content map[string]any) ([]fieldpath.Path, error) {
+	paths, err := match.Paths(rule, kind)
+	if template, ok := match.PodTemplate(kind, content); ok {
+		keys, keysErr := match.KeyPaths(rule, template)
+		paths, err = append(paths, keys...), errors.Join(err, keysErr)
+	}
+	var found []fieldpath.Path
+	for _, path := range paths {
+		for field, value := range path.Find(content) {
+			if rule.OmitWhen != nil && !holds(value, rule.OmitWhen) {
+				continue
+			}
+			if err := kube.CheckOmit(kind, path); err != nil {
+				return nil, fmt.Errorf("%s: %w", field, err)
+			}
+			found = append(found, field)
+		}
+	}
+	return found, err
+}
+
+// holds compares encodings, which are canonical: both come from encoding/json.
+func holds(value any, want json.RawMessage) bool {
+	encoded, err := json.Marshal(value)
+	return err == nil && bytes.Equal(encoded, want)
+}
+
+// emptiedMaps returns the flat maps that lose their last key.
+func emptiedMaps(gone []fieldpath.Path, kind schema.GroupKind, content map[string]any) []fieldpath.Path {
+	var emptied []fieldpath.Path
+	lostKeys := map[string]map[string]bool{}
+	for _, field := range gone {
+		parent, flat := field.FlatParent(kind)
+		if !flat {
+			continue
+		}
+		name := parent.String()
+		if lostKeys[name] == nil {
+			lostKeys[name] = map[string]bool{}
+		}
+		lostKeys[name][field.Last().Key] = true
+		for _, value := range parent.Find(content) {
+			if keys, _ := value.(map[string]any); len(keys) == len(lostKeys[name]) {
+				emptied = append(emptied, parent)
+			}
+		}
+	}
+	return emptied
+}

@@ -1,0 +1,101 @@
+// Package rewrite applies a rules file to rendered objects. It is all that a plugin can do, since a plugin
+// returns manifests and cannot touch its own Application.
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// Apply changes an app's objects in place. It leaves out the omitted fields, writes the other rules as marks,
+// and gives Applications, ApplicationSets and argocd-cm their entries. It returns warnings and notes. After
+// an error the objects are in no usable state.
+func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace string) (rules.Diagnostics, error) {
+	r := &rewriter{file: file, namespace: namespace, reported: map[rules.Diagnostic]bool{}}
+	if !file.Marks {
+		for _, object := range objects {
+			removeAnnotation(object, rules.Mark)
+		}
+	}
+	// Every target is decided before any field is removed.
+	selected, err := r.selectAll(objects)
+	if err != nil {
+		return nil, err
+	}
+	for i, object := range objects {
+		err := errors.Join(r.addEntries(object), r.applyRules(object, selected[i]))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", kube.KeyOf(object), err)
+		}
+	}
+	if err := r.diagnostics.Err(); err != nil {
+		return nil, err
+	}
+	return r.diagnostics, nil
+}
+
+type rewriter struct {
+	file        *rules.File
+	namespace   string
+	diagnostics rules.Diagnostics
+	reported    map[rules.Diagnostic]bool
+}
+
+// report says each thing once, however many objects it holds for.
+func (r *rewriter) report(diagnostics ...rules.Diagnostic) {
+	for _, diagnostic := range diagnostics {
+		if !r.reported[diagnostic] {
+			r.reported[diagnostic] = true
+			r.diagnostics = append(r.diagnostics, diagnostic)
+		}
+	}
+}
+
+// collect takes a refusal in with the diagnostics, so that all are reported at once. It returns any other error.
+func (r *rewriter) collect(err error) error {
+	if found, ok := errors.AsType[rules.Diagnostics](err); ok {
+		r.report(found...)
+		return nil
+	}
+	return err
+}
+
+// selectAll returns each object's rules.
+func (r *rewriter) selectAll(objects []*unstructured.Unstructured) ([][]*rules.Rule, error) {
+	selected := make([][]*rules.Rule, len(objects))
+	if len(r.file.Rules) == 0 {
+		return selected, nil
+	}
+	index := match.NewIndex(objects, r.namespace)
+	for i := range r.file.Rules {
+		rule := &r.file.Rules[i]
+		selections, err := match.Selections(rule)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", rule.Position, err)
+		}
+		for _, s := range selections {
+			s, _ = index.WithoutImpossibleNamespace(s)
+			for _, object := range index.Select(s) {
+				selected[object.Order] = append(selected[object.Order], rule)
+			}
+		}
+	}
+	return selected, nil
+}
+
+func removeAnnotation(object *unstructured.Unstructured, key string) {
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "annotations")
+	annotations, _ := value.(map[string]any)
+	if _, ok := annotations[key]; !ok {
+		return
+	}
+	if delete(annotations, key); len(annotations) == 0 {
+		unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
+	}
+}

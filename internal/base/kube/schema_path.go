@@ -1,0 +1,81 @@
+package kube
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+)
+
+// Follow returns the schemas that a step leads to. Past Unknown everything is Unknown.
+func (s *Schema) Follow(step fieldpath.Step) []*Schema {
+	switch s.Shape() {
+	case Unknown:
+		return []*Schema{nil}
+	case List:
+		if step.OnLists() {
+			return []*Schema{s.Elem()}
+		}
+	case Map:
+		if step.Kind != fieldpath.Index && step.Kind != fieldpath.Items {
+			return []*Schema{s.Elem()}
+		}
+	case Object:
+		names := []string{step.Key}
+		if step.IsWildcard() {
+			names = s.FieldNames()
+		}
+		var fields []*Schema
+		for _, name := range names {
+			if field := s.Field(name); field != nil && step.TakesKey(name) {
+				fields = append(fields, field)
+			}
+		}
+		return fields
+	}
+	return nil
+}
+
+// Walk follows a path as far as the schema has it. It returns the number of steps taken, and where they lead.
+func (s *Schema) Walk(path fieldpath.Path) (int, []*Schema) {
+	reached := []*Schema{s}
+	for taken, step := range path {
+		var next []*Schema
+		for _, from := range reached {
+			next = append(next, from.Follow(step)...)
+		}
+		if len(next) == 0 {
+			return taken, reached
+		}
+		reached = slices.Compact(next)
+	}
+	return len(path), reached
+}
+
+// ShapeAt returns what a path leads to, or Unknown if that is not one field of the schema.
+func (s *Schema) ShapeAt(path fieldpath.Path) Shape {
+	if taken, reached := s.Walk(path); taken == len(path) && len(reached) == 1 {
+		return reached[0].Shape()
+	}
+	return Unknown
+}
+
+// PodTemplate returns where a built-in kind holds its pod template.
+func PodTemplate(kind schema.GroupKind) (fieldpath.Path, bool) {
+	root := SchemaOf(kind)
+	for _, path := range podTemplates {
+		if taken, reached := root.Walk(path); taken == len(path) && reached[0].isType("PodTemplateSpec") {
+			return path, true
+		}
+	}
+	return nil, false
+}
+
+var podTemplates = []fieldpath.Path{
+	fieldpath.Of("spec", "template"),
+	fieldpath.Of("spec", "jobTemplate", "spec", "template"),
+	fieldpath.Of("template"),
+}
+
+func (s *Schema) isType(name string) bool { return s != nil && s.types[0].Name() == name }

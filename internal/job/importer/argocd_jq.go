@@ -1,0 +1,84 @@
+package importer
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/job/lint"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// addJQ adds an expression as a path where it is exactly one, since the compiler can make a path safe.
+func addJQ(rule *Rule, at rules.Position, expression string) {
+	if gitops.IsMasked(expression) {
+		rule.Notes.Add(at, Dropped, "a template computes this jq expression")
+		return
+	}
+	cause, mended := lint.WhyDeadJQ(expression, rule.Kind())
+	if mended != "" {
+		rule.Revive(at, cause, mended)
+		cause, expression = "", mended
+	}
+	path, isPath := exactPath(expression, rule.Kind())
+	if cause != "" {
+		if meant, ok := meantPath(rule, expression, path); ok {
+			rule.Revive(at, cause, meant.String())
+			rule.AddPath(at, meant.String())
+			return
+		}
+		rule.Notes.Add(at, Dead, "%s has no effect: %s", expression, cause)
+	}
+	if !isPath {
+		rule.AddJQ(at, expression)
+		return
+	}
+	if _, rest, _ := strings.Cut(expression, "[]"); strings.Count(rest, "[]") > strings.Count(rest, "[]?") {
+		rule.Notes.Add(at, Broader, "the expression ignored nothing in an object where one item lacked the inner list; the path covers the other items there")
+	}
+	rule.AddPath(at, path.String())
+}
+
+// meantPath reads a dead expression that has stars in a key, or is in the syntax of a rules file's paths.
+func meantPath(rule *Rule, expression string, exact fieldpath.Path) (fieldpath.Path, bool) {
+	if exact != nil {
+		return rule.Wildcards(exact)
+	}
+	path, err := fieldpath.Parse(strings.TrimSpace(expression), rule.Kind())
+	return path, err == nil && len(path) > 0
+}
+
+// pathSyntax is keys, indexes, iterations and tests for equality, joined by pipes. It leaves out commas and
+// filters by type, which fieldpath.FromJQ only approximates.
+var pathSyntax = regexp.MustCompile(`^(?:[\s.?|\[\]0-9()]|\.\w+|"[^"\\]*"|select\(|==)+$`)
+
+// exactPath returns the path that names the same fields as an expression, if there is one.
+func exactPath(expression string, kind schema.GroupKind) (fieldpath.Path, bool) {
+	if !pathSyntax.MatchString(expression) || len(Known(expression)) > 1 {
+		return nil, false
+	}
+	reach, err := fieldpath.FromJQ(expression)
+	if err != nil || reach.Conditional || reach.Partial || len(reach.Paths) != 1 || len(reach.Paths[0]) == 0 {
+		return nil, false
+	}
+	path := reach.Paths[0]
+	for i, step := range path {
+		if step.Kind != fieldpath.Items {
+			continue
+		}
+		// A path chooses only among a list's items, and compares numbers as text.
+		value, _ := step.Where[0].Values[0].Literal()
+		if kube.SchemaOf(kind).ShapeAt(path[:i]) != kube.List || json.Valid([]byte(value)) {
+			return nil, false
+		}
+	}
+	if _, err := fieldpath.Parse(path.String(), kind); err != nil {
+		return nil, false
+	}
+	return path, true
+}

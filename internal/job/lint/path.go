@@ -1,0 +1,129 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+)
+
+// judgePath says why no object of a kind has a path, or returns nil if one may.
+func judgePath(path fieldpath.Path, kind schema.GroupKind) *fault {
+	switch {
+	case len(path) == 0:
+		return &fault{wholeObject, "it names the whole object, which Argo CD cannot ignore; name the top-level fields, such as spec"}
+	case path.Is("kind"):
+		return &fault{wholeObject, "Argo CD cannot read an object without its kind; remove the path"}
+	}
+	if at, ok := flatMapIn(path, kind); ok {
+		if found := judgeKey(path[:at], path[at:]); found != nil {
+			return found
+		}
+	}
+	return judgeFields(path, kind)
+}
+
+// flatMapIn returns the length of a prefix that surely leads to a mapping of plain values, if the path goes past one.
+func flatMapIn(path fieldpath.Path, kind schema.GroupKind) (int, bool) {
+	for at := 1; at < len(path); at++ {
+		parent := path[:at]
+		// Custom resources give the other maps' names to richer things.
+		if parent.IsFlatMap(kind) && (holdsMetadataKeys(parent) || kube.SchemaOf(kind).ShapeAt(parent) == kube.Map) {
+			return at, true
+		}
+	}
+	return 0, false
+}
+
+func holdsMetadataKeys(path fieldpath.Path) bool {
+	return path.HasSuffix("metadata", "annotations") || path.HasSuffix("metadata", "labels")
+}
+
+// judgeKey judges the steps that follow a flat map.
+func judgeKey(flatMap, rest fieldpath.Path) *fault {
+	step := rest[0]
+	switch {
+	case len(rest) > 1 && rest[1].Kind != fieldpath.Items:
+		return &fault{impossiblePath, fmt.Sprintf("the values in %s are text, which Argo CD cannot look into; ignore the whole key", flatMap)}
+	case step.Kind == fieldpath.Index, len(step.Where) > 0:
+		return &fault{impossiblePath, fmt.Sprintf("%s is a mapping, not a list; name a key, as in %s[\"example.com/key\"]", flatMap, flatMap)}
+	case step.Kind != fieldpath.Key || isLegalKey(flatMap, step.Key):
+		return nil
+	case strings.Contains(step.Key, "*"):
+		return &fault{impossiblePath, fmt.Sprintf("the key %q is taken literally, and no key can hold a star; choose keys by pattern with .[keys[] | select(test(\"...\"))]", step.Key)}
+	}
+	return &fault{impossiblePath, fmt.Sprintf("Kubernetes allows no key %q in %s; write the key as the object has it", step.Key, flatMap)}
+}
+
+func isLegalKey(flatMap fieldpath.Path, key string) bool {
+	if len(flatMap) == 1 {
+		return len(validation.IsConfigMapKey(key)) == 0
+	}
+	return len(validation.IsQualifiedName(strings.ToLower(key))) == 0
+}
+
+// schemaFor returns the schema that describes a path. Every kind has the same metadata.
+func schemaFor(path fieldpath.Path, kind schema.GroupKind) *kube.Schema {
+	if path.HasPrefix("metadata") {
+		kind = fieldpath.ConfigMap
+	}
+	return kube.SchemaOf(kind)
+}
+
+func judgeFields(path fieldpath.Path, kind schema.GroupKind) *fault {
+	taken, reached := schemaFor(path, kind).Walk(path)
+	if taken == len(path) {
+		return nil
+	}
+	parent, step := path[:taken], path[taken]
+	if len(reached) > 1 || step.Kind != fieldpath.Key && !step.IsIndex() {
+		return nil
+	}
+	switch shape := reached[0].Shape(); {
+	case shape == kube.List:
+		return &fault{indexByValue, fmt.Sprintf("%s is a list, so it has no key %q; choose the item in jq, as in %s", parent, step.Key, howToChoose(reached[0], step.Key))}
+	case shape == kube.Scalar:
+		return &fault{impossiblePath, fmt.Sprintf("%s is a plain value, with nothing inside; end the path there", parent)}
+	case step.IsIndex():
+		return &fault{impossiblePath, fmt.Sprintf("%s is not a list; remove the index", parentName(parent))}
+	}
+	return judgeUnknownField(parent, step.Key, reached[0].FieldNames())
+}
+
+func howToChoose(list *kube.Schema, word string) string {
+	switch key, _ := list.Merge(); {
+	case list.Elem().Shape() == kube.Scalar:
+		return fmt.Sprintf("[] | select(. == %q)", word)
+	case key != "" && list.Elem().Field(word) == nil:
+		return fmt.Sprintf("[] | select(.%s == %q)", key, word)
+	}
+	return "[]?"
+}
+
+// judgeUnknownField is sure only of slips: a later Kubernetes may have the field, or Git may hold it all the same.
+func judgeUnknownField(parent fieldpath.Path, name string, names []string) *fault {
+	absent := fmt.Sprintf("%s has no field %q", parentName(parent), name)
+	nearest, near := pattern.Nearest(name, names)
+	head, _, dotted := strings.Cut(name, ".")
+	switch {
+	case near && pattern.IsTypo(name, nearest):
+		return &fault{impossiblePath, fmt.Sprintf("%s; did you mean %q?", absent, nearest)}
+	case dotted && slices.Contains(names, head):
+		return &fault{impossiblePath, absent + "; give each field a step of its own"}
+	}
+	return &fault{check.UnknownPath, absent + " as of Kubernetes 1.32; check the path against a live object"}
+}
+
+func parentName(parent fieldpath.Path) string {
+	if len(parent) == 0 {
+		return "the object"
+	}
+	return parent.String()
+}

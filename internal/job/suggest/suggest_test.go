@@ -1,0 +1,170 @@
+package suggest
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/testutil"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// sides marks, as <desired|live>, where the two copies of a manifest differ.
+var sides = regexp.MustCompile(`<([^<>|]*)\|([^<>|]*)>`)
+
+func appOf(t *testing.T, manifests string) *compare.App {
+	t.Helper()
+	return compare.FromManifests(testutil.Objects(t, sides.ReplaceAllString(manifests, "$1")), testutil.Objects(t, sides.ReplaceAllString(manifests, "$2")), "demo")
+}
+
+func suggestFor(t *testing.T, existing string, apps ...*compare.App) (string, *rules.File) {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	file, err := rules.Parse("existing", []byte("version: 1\n"+existing))
+	must(err)
+	suggester, err := New(file)
+	must(err)
+	studies := make([]*Study, len(apps))
+	for i, app := range apps {
+		studies[i], err = suggester.Study(app)
+		must(err)
+	}
+	text, err := suggester.File(studies)
+	must(err)
+	suggested, err := rules.Parse("suggested", text)
+	must(err)
+	return string(text), suggested
+}
+
+// brief gives each preset by its name, and each rule as "NAME: PATH... =OMITWHEN".
+func brief(set rules.Set) []string {
+	var lines []string
+	for _, rule := range set.Rules {
+		line := rule.Preset
+		if line == "" {
+			line = strings.TrimPrefix(rule.Target.Namespace+"/"+rule.Target.Name, "/") + ": " + strings.Join(rule.Paths, " ")
+			if rule.OmitWhen != nil {
+				line += " =" + string(rule.OmitWhen)
+			}
+		}
+		if len(lines) == 0 || lines[len(lines)-1] != line {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func widget(name, spec string) string {
+	return fmt.Sprintf("---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: %s}, spec: {%s}}\n", name, spec)
+}
+
+func deployment(metadata, spec, pod string) string {
+	return fmt.Sprintf("---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, %s}, spec: {template: {spec: {%s}}, %s}}\n", metadata, pod, spec)
+}
+
+func rbac(kind, content string) string {
+	return fmt.Sprintf("---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: %s, metadata: {name: r}, %s}\n", kind, content)
+}
+
+func TestSuggestions(t *testing.T) {
+	const autoscaler = "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}\n"
+	for name, test := range map[string]struct {
+		existing, manifests string
+		want                []string
+		says                string
+	}{
+		"no drift":                   {manifests: widget("w", "a: 1"), says: "no drift"},
+		"a preset first":             {manifests: deployment("", "replicas: <2|7>", "") + autoscaler, want: []string{"autoscaled-replicas"}},
+		"no preset that cannot help": {manifests: deployment("", "replicas: <2|7>", ""), want: []string{"web: spec.replicas"}, says: "desired 2, live 7"},
+		"no preset that would hide an image": {
+			manifests: deployment("labels: {kustomize.toolkit.fluxcd.io/reconcile: disabled}", "replicas: <2|7>", "containers: [{name: a, image: <a|b>}]"),
+			want:      []string{"web: spec.replicas"}, says: "an image",
+		},
+		"only what is to be added": {existing: "rules: [{paths: [spec.a]}]", manifests: widget("w", "a: <1|2>, b: <1|2>"), want: []string{"w: spec.b"}},
+		"a dropped zero value":     {manifests: widget("w", "a: 1, <insecure: false|>"), want: []string{"w: spec.insecure =false"}, says: "drop the field"},
+		"an item by content, and none of its list's defaults": {
+			manifests: widget("w", "routes: [{host: a, weight: <1|5>}, {host: b, weight: 1, <|port: 80>}]"),
+			want:      []string{"w: spec.routes[host=a].weight"}, says: "frozen-list",
+		},
+		"every item, where nothing tells them apart": {manifests: widget("w", "routes: [{weight: <1|5>}, {weight: 1}]"), want: []string{"w: spec.routes[*].weight"}},
+		"an added item":         {manifests: widget("w", "routes: [{host: a}, <|{host: b}>]"), want: []string{"w: spec.routes[host=b]"}, says: "ServerSideDiff=true"},
+		"what Respect refuses":  {existing: "onSync: keep", manifests: widget("w", "a: <1|2>, routes: [{host: a, weight: <1|5>}]"), want: []string{"w: spec.a"}, says: "would be refused (frozen-list)"},
+		"one rule for the same": {manifests: widget("a", "k: <1|2>") + widget("b", "k: <1|3>") + widget("c", "k: 1"), want: []string{"(a|b): spec.k"}},
+		"a namesake":            {manifests: widget("w, namespace: one", "k: <1|2>") + widget("w, namespace: two", "k: 1"), want: []string{"one/w: spec.k"}},
+		"awkward text":          {manifests: widget("'a*b'", `"x\n# *": <"1\nrules: []"|2>`), want: []string{`(a\*b): spec["x\n# \*"]`}},
+		"a change in Git": {
+			manifests: widget(`w, annotations: {<|kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"example.com/v1","kind":"Widget","spec":{"k":1}}'>}`, "k: <2|1>"),
+			says:      "Git has changed since the last sync",
+		},
+		"a missing object": {manifests: widget("w", "") + "<" + widget("new", "") + "|>", says: "Widget demo/new: missing"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text, file := suggestFor(t, test.existing, appOf(t, test.manifests))
+			if difference := cmp.Diff(test.want, brief(file.Set)); difference != "" || !strings.Contains(text, test.says) {
+				t.Errorf("-want +got:\n%s\nand want %q in:\n%s", difference, test.says, text)
+			}
+		})
+	}
+}
+
+func TestNeverHidden(t *testing.T) {
+	for _, manifests := range []string{
+		deployment("", "", "initContainers: [{name: a, image: <a|b>}]"),
+		deployment("", "", "containers: [{name: a, command: [<a|b>], args: [<a|>]}]"),
+		deployment("", "", "containers: [{name: a, livenessProbe: {<exec: {command: [a]}|>}}]"),
+		deployment("", "", "containers: [{name: a, securityContext: {capabilities: {drop: [<ALL|>]}}}]"),
+		deployment("", "", "containers: [{name: a}, <{name: b, image: b}|>]"),
+		deployment("", "", "containers: [<{name: a, image: a}, {name: b, image: b}|{name: b, image: b}, {name: a, image: a}>]"),
+		deployment("", "", "<securityContext: {runAsNonRoot: true}|>"),
+		deployment("", "", "hostNetwork: <false|true>, serviceAccountName: <a|b>"),
+		deployment("", "", "volumes: [{name: v, <hostPath: {path: /a}|hostPath: {path: /}>}]"),
+		widget("w", "image: {tag: <a|b>}, sidecarImage: <a|b>"),
+		widget("w", "steps: [{k: a}, <|{run: {command: [sh]}}>]"),
+		widget("w", "steps: [{image: a}, <|{k: 1}>]"),
+		widget("w", "pod: <{deep: [{securityContext: {a: 1}}]}|text>"),
+		rbac("Role", "rules: [{verbs: [<get|'*'>]}]"),
+		rbac("ClusterRole", "rules: [<|{verbs: ['*']}>], <|aggregationRule: {clusterRoleSelectors: []}>"),
+		rbac("ClusterRole", "aggregationRule: {clusterRoleSelectors: [{matchLabels: {k: <a|b>}}]}"),
+		rbac("RoleBinding", "subjects: [{kind: User, name: a}, <|{kind: User, name: b}>], roleRef: {name: <view|admin>}"),
+		"{apiVersion: v1, kind: Namespace, metadata: {name: ns, labels: {pod-security.kubernetes.io/enforce: <restricted|privileged>}}}",
+		"{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: v}, webhooks: [{name: a, failurePolicy: <Fail|Ignore>}]}",
+	} {
+		if text, file := suggestFor(t, "", appOf(t, manifests)); len(file.Rules) > 0 || !strings.Contains(text, "Left visible") {
+			t.Errorf("%s\ngives:\n%s", manifests, text)
+		}
+	}
+}
+
+func TestSameDriftIsOneBlock(t *testing.T) {
+	var apps []*compare.App
+	for _, app := range [][2]string{
+		{"a", widget("a-w", "k: <1|2>") + widget("x", "m: <1|2>") + widget("z", "m: 1")},
+		{"b", widget("b-w", "k: <1|3>")},
+		{"c", widget("c-w", "k: 1")},
+		{"d", widget("z", "m: <1|2>")},
+	} {
+		one := appOf(t, app[1])
+		one.Name, one.Identity.Name, one.OneOfMany = app[0], app[0], true
+		apps = append(apps, one)
+	}
+	text, file := suggestFor(t, "", apps...)
+	// One rule for x and z would also cover the z of a, which has not drifted.
+	for app, want := range map[string][]string{"a": {"(a-w|b-w): spec.k", "x: spec.m"}, "b": {"(a-w|b-w): spec.k"}, "c": nil, "d": {"z: spec.m"}} {
+		set, err := file.For(rules.Application{Name: app})
+		if got := brief(set); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%s gets %v (%v), want %v", app, got, err, want)
+		}
+	}
+	if len(file.Applications) != 3 {
+		t.Errorf("want three blocks in:\n%s", text)
+	}
+}

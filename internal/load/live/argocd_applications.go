@@ -1,0 +1,75 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient/account"
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient/application"
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient/settings"
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+)
+
+// List returns the Applications that match a label selector and that the token may get, in order of name.
+func (c *Client) List(ctx context.Context, selector string) ([]v1alpha1.Application, error) {
+	list, err := call(ctx, c, func(ctx context.Context, conn *connection) (*v1alpha1.ApplicationList, error) {
+		return conn.applications.List(ctx, &application.ApplicationQuery{Selector: &selector})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return list.Items, nil
+}
+
+// get returns the Application called NAME, or NAMESPACE/NAME.
+func (c *Client) get(ctx context.Context, qualified string) (*v1alpha1.Application, error) {
+	namespace, name, found := strings.Cut(qualified, "/")
+	if !found {
+		namespace, name = "", qualified
+	}
+	app, err := call(ctx, c, func(ctx context.Context, conn *connection) (*v1alpha1.Application, error) {
+		return conn.applications.Get(ctx, &application.ApplicationQuery{Name: &name, AppNamespace: &namespace})
+	})
+	switch {
+	case !errors.Is(err, ErrPermission):
+		return app, err
+	// Argo CD denies what does not exist too, so as not to give names away.
+	case c.mayGetEveryApplication(ctx):
+		return nil, fmt.Errorf("%w: %q", ErrNotFound, qualified)
+	}
+	return nil, fmt.Errorf("%w: the token may not get the Application %q, if there is one; it needs the Argo CD permission \"applications, get\"", ErrPermission, qualified)
+}
+
+func (c *Client) mayGetEveryApplication(ctx context.Context) bool {
+	answer, err := call(ctx, c, func(ctx context.Context, conn *connection) (*account.CanIResponse, error) {
+		return conn.accounts.CanI(ctx, &account.CanIRequest{Resource: "applications", Action: "get", Subresource: "*/*"})
+	})
+	return err == nil && answer.Value == "yes"
+}
+
+// Settings are what argocd-cm adds to every comparison.
+type Settings struct {
+	Overrides                   map[string]v1alpha1.ResourceOverride
+	AppLabelKey, TrackingMethod string
+	// Namespace is Argo CD's own.
+	Namespace string
+}
+
+// Settings returns the server's.
+func (c *Client) Settings(ctx context.Context) (*Settings, error) {
+	answer, err := call(ctx, c, func(ctx context.Context, conn *connection) (*settings.Settings, error) {
+		return conn.settings.Get(ctx, &settings.SettingsQuery{})
+	})
+	if err != nil {
+		return nil, err
+	}
+	overrides := make(map[string]v1alpha1.ResourceOverride, len(answer.ResourceOverrides))
+	for key, override := range answer.ResourceOverrides {
+		if override != nil {
+			overrides[key] = *override
+		}
+	}
+	return &Settings{overrides, answer.AppLabelKey, answer.TrackingMethod, answer.ControllerNamespace}, nil
+}

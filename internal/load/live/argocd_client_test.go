@@ -1,0 +1,124 @@
+package live
+
+import (
+	"errors"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"github.com/argoproj/argo-cd/v2/util/config"
+)
+
+// The end-to-end suite covers what a real server answers. Here are the ways of not reaching one.
+
+// isolate hides the user's own login.
+func isolate(t *testing.T, opts string) (configFile string) {
+	t.Helper()
+	dir := t.TempDir()
+	for name, value := range map[string]string{"ARGOCD_CONFIG_DIR": dir, "ARGOCD_SERVER": "", "ARGOCD_AUTH_TOKEN": "", "ARGOCD_OPTS": opts} {
+		t.Setenv(name, value)
+	}
+	if err := config.LoadFlags(); err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(dir, "config")
+}
+
+func wantUnreachable(t *testing.T, options ClientOptions, cause string) {
+	t.Helper()
+	client := NewClient(options)
+	defer client.Close()
+	_, err := client.Read(t.Context(), "shop")
+	if !errors.Is(err, ErrUnreachable) || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), options.Server) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got %v, want one line with %q", err, cause)
+	}
+}
+
+func TestUnreachable(t *testing.T) {
+	isolate(t, "")
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	wantUnreachable(t, ClientOptions{Server: silent.Addr().String(), Timeout: 50 * time.Millisecond}, noAnswer)
+
+	gateway := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	plain, secure := httptest.NewServer(gateway), httptest.NewUnstartedServer(gateway)
+	secure.EnableHTTP2 = true
+	secure.StartTLS()
+	defer plain.Close()
+	defer secure.Close()
+	address := plain.Listener.Addr().String()
+	wantUnreachable(t, ClientOptions{Server: address}, "--plaintext")
+	wantUnreachable(t, ClientOptions{Server: address, PlainText: true, GRPCWeb: true}, "502")
+	wantUnreachable(t, ClientOptions{Server: secure.Listener.Addr().String()}, "--server-crt")
+
+	// Here Argo CD's client calls log.Fatal.
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
+	wantUnreachable(t, ClientOptions{Server: address}, "temporary directory")
+}
+
+func TestWhichServer(t *testing.T) {
+	const login = `
+current-context: one
+contexts: [{name: one, server: one.test, user: u}, {name: two, server: two.test, user: u}, {name: core, server: kubernetes, user: u}]
+servers: [{server: one.test}, {server: two.test}, {server: kubernetes, core: true}]
+users: [{name: u}]
+`
+	for _, test := range []struct {
+		options         ClientOptions
+		opts, env, file string
+		want            string
+	}{
+		{want: "no Argo CD server is named"},
+		{file: login, want: "one.test"},
+		{file: login, options: ClientOptions{Context: "two"}, want: "two.test"},
+		{file: login, options: ClientOptions{Context: "three"}, want: "three"},
+		{file: login, options: ClientOptions{Context: "core"}, want: "--core"},
+		{file: login, env: "env.test", want: "env.test"},
+		{file: login, env: "env.test", opts: "--server opts.test", want: "opts.test"},
+		{file: login, env: "env.test", opts: "--server opts.test", options: ClientOptions{Server: "flag.test"}, want: "flag.test"},
+		{env: "https://env.test", want: "not a URL"},
+		{opts: "--header secret", want: "NAME:VALUE"},
+	} {
+		if path := isolate(t, test.opts); test.file != "" {
+			if err := os.WriteFile(path, []byte(test.file), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		t.Setenv("ARGOCD_SERVER", test.env)
+		_, got, err := test.options.resolve()
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, test.want) {
+			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
+
+func TestComparisonErrorIsNoEmptyRender(t *testing.T) {
+	app := &v1alpha1.Application{}
+	if err := checkCompared(app); !errors.Is(err, ErrNotCompared) {
+		t.Errorf("a new Application: %v", err)
+	}
+	app.Status.Sync.Status = v1alpha1.SyncStatusCodeOutOfSync
+	state, err := newState(app, []*v1alpha1.ResourceDiff{{Kind: "Pod", Name: "old", TargetState: "null", LiveState: `{"kind":"Pod"}`}})
+	if err := errors.Join(err, checkCompared(app)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := state.Desired(); !errors.Is(err, ErrEmpty) {
+		t.Errorf("an empty render: %v", err)
+	}
+	app.Status.Conditions = []v1alpha1.ApplicationCondition{{Type: v1alpha1.ApplicationConditionComparisonError, Message: "no\nchart"}}
+	if err := checkCompared(app); !errors.Is(err, ErrNotCompared) || !strings.HasSuffix(err.Error(), "no chart") {
+		t.Errorf("a ComparisonError: %v", err)
+	}
+}

@@ -1,0 +1,119 @@
+package live
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient"
+	"github.com/argoproj/argo-cd/v2/util/config"
+	"github.com/argoproj/argo-cd/v2/util/localconfig"
+)
+
+const defaultTimeout = time.Minute
+
+// ClientOptions are the argocd CLI's flags of the same names. What they leave empty comes from ARGOCD_OPTS, then from
+// ARGOCD_SERVER and ARGOCD_AUTH_TOKEN, then from the config file that argocd login writes.
+type ClientOptions struct {
+	Server, Context, AuthToken string
+
+	PlainText, Insecure bool
+	ServerCert          string
+
+	GRPCWeb         bool
+	GRPCWebRootPath string
+
+	// Timeout bounds connecting, and each request. Zero means a minute.
+	Timeout time.Duration
+}
+
+// resolve adds ARGOCD_OPTS, and names the server that Argo CD's client will choose.
+func (o ClientOptions) resolve() (*apiclient.ClientOptions, string, error) {
+	headers, err := headersOption()
+	if err != nil {
+		return nil, "", err
+	}
+	defaultPath, _ := localconfig.DefaultLocalConfigPath() // without a home directory there is no config file
+	options := &apiclient.ClientOptions{
+		ServerAddr:           cmp.Or(o.Server, config.GetFlag("server", "")),
+		Context:              cmp.Or(o.Context, config.GetFlag("argocd-context", "")),
+		AuthToken:            cmp.Or(o.AuthToken, config.GetFlag("auth-token", ""), os.Getenv(apiclient.EnvArgoCDAuthToken)),
+		PlainText:            o.PlainText || config.GetBoolFlag("plaintext"),
+		Insecure:             o.Insecure || config.GetBoolFlag("insecure"),
+		CertFile:             cmp.Or(o.ServerCert, config.GetFlag("server-crt", "")),
+		GRPCWeb:              o.GRPCWeb || config.GetBoolFlag("grpc-web"),
+		GRPCWebRootPath:      cmp.Or(o.GRPCWebRootPath, config.GetFlag("grpc-web-root-path", "")),
+		ConfigPath:           config.GetFlag("config", defaultPath),
+		ClientCertFile:       config.GetFlag("client-crt", ""),
+		ClientCertKeyFile:    config.GetFlag("client-crt-key", ""),
+		PortForward:          config.GetBoolFlag("port-forward"),
+		PortForwardNamespace: config.GetFlag("port-forward-namespace", ""),
+		ServerName:           cmp.Or(os.Getenv(common.EnvServerName), common.DefaultServerName),
+		Headers:              headers,
+	}
+	server, err := serverOf(options)
+	return options, server, err
+}
+
+// headersOption stands in for config.GetStringSliceFlag, which ends the process on a malformed list.
+// Headers often hold credentials, so no error quotes one.
+func headersOption() ([]string, error) {
+	list := config.GetFlag("header", "")
+	if list == "" {
+		return nil, nil
+	}
+	errMalformed := errors.New("--header in ARGOCD_OPTS must be NAME:VALUE, with commas between several")
+	headers, err := csv.NewReader(strings.NewReader(list)).Read()
+	if err != nil {
+		return nil, errMalformed
+	}
+	for _, header := range headers {
+		if strings.Index(header, ":") < 1 {
+			return nil, errMalformed
+		}
+	}
+	return headers, nil
+}
+
+var (
+	errNoServer = errors.New("no Argo CD server is named: run argocd login, or set " + apiclient.EnvArgoCDServer + " and " + apiclient.EnvArgoCDAuthToken)
+	errCore     = errors.New("argocd's --core mode has no API server to ask: log in to one, or compare a SOURCE with the kubeconfig's cluster")
+)
+
+func serverOf(options *apiclient.ClientOptions) (string, error) {
+	if options.PortForward || options.PortForwardNamespace != "" {
+		return "a forwarded port", nil
+	}
+	if server := cmp.Or(options.ServerAddr, os.Getenv(apiclient.EnvArgoCDServer)); server != "" {
+		if strings.Contains(server, "://") {
+			return "", errors.New("the Argo CD server is HOST or HOST:PORT, not a URL; for http add --plaintext, and for a path --grpc-web-root-path")
+		}
+		return server, nil
+	}
+	if config.GetBoolFlag("core") {
+		return "", errCore
+	}
+	file, err := localconfig.ReadLocalConfig(options.ConfigPath)
+	if err != nil || file == nil {
+		return "", cmp.Or(configError(options.ConfigPath, err), errNoServer)
+	}
+	context, err := file.ResolveContext(options.Context)
+	switch {
+	case err != nil:
+		return "", configError(options.ConfigPath, err)
+	case context.Server.Core:
+		return "", errCore
+	}
+	return context.Server.Server, nil
+}
+
+func configError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(path + ": " + oneLine(err.Error()))
+}

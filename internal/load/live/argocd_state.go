@@ -1,0 +1,149 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient/application"
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// A State is Argo CD's last comparison of one Application.
+type State struct {
+	// Application is for reading only: Argo CD 2's type lacks newer fields.
+	Application *v1alpha1.Application
+	// Resources leave hooks out, and are in order of namespace, kind and name.
+	Resources []Resource
+}
+
+// A Resource is one object of a comparison. The server has masked a Secret's values, and kept which of them differ.
+type Resource struct {
+	kube.Key
+	// Desired is nil for an object to prune, and Live for a missing one.
+	Desired, Live *unstructured.Unstructured
+	// Normalized and Predicted are the live object before and after a sync, without what Argo CD ignores.
+	Normalized, Predicted *unstructured.Unstructured
+	// Status is empty for an object that does not count.
+	Status v1alpha1.SyncStatusCode
+}
+
+// Read returns the state of the Application called NAME, or NAMESPACE/NAME. It asks for no refresh.
+func (c *Client) Read(ctx context.Context, name string) (*State, error) {
+	app, err := c.get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	// The objects carry no revision, so they are read between two looks at the Application that agree.
+	const attempts = 5
+	for range attempts {
+		if err := checkCompared(app); err != nil {
+			return nil, inApplication(app, err)
+		}
+		managed, err := call(ctx, c, func(ctx context.Context, conn *connection) (*application.ManagedResourcesResponse, error) {
+			return conn.applications.ManagedResources(ctx, &application.ResourcesQuery{ApplicationName: &app.Name, AppNamespace: &app.Namespace})
+		})
+		if err != nil {
+			return nil, inApplication(app, err)
+		}
+		before := app.Status
+		if app, err = c.get(ctx, name); err != nil {
+			return nil, err
+		}
+		if reflect.DeepEqual(before.Sync, app.Status.Sync) && checkCompared(app) == nil {
+			return newState(app, managed.Items)
+		}
+	}
+	return nil, inApplication(app, fmt.Errorf("%w: its status keeps changing", ErrNotCompared))
+}
+
+func inApplication(app *v1alpha1.Application, err error) error {
+	return fmt.Errorf("the Application %q: %w", app.Name, err)
+}
+
+func checkCompared(app *v1alpha1.Application) error {
+	for _, condition := range app.Status.Conditions {
+		if condition.Type == v1alpha1.ApplicationConditionComparisonError || condition.Type == v1alpha1.ApplicationConditionInvalidSpecError {
+			return fmt.Errorf("%w: %s: %s", ErrNotCompared, condition.Type, oneLine(condition.Message))
+		}
+	}
+	if status := app.Status.Sync.Status; status != v1alpha1.SyncStatusCodeSynced && status != v1alpha1.SyncStatusCodeOutOfSync {
+		return fmt.Errorf("%w yet", ErrNotCompared)
+	}
+	return nil
+}
+
+func newState(app *v1alpha1.Application, items []*v1alpha1.ResourceDiff) (*State, error) {
+	statuses := make(map[kube.Key]v1alpha1.SyncStatusCode, len(app.Status.Resources))
+	for _, r := range app.Status.Resources {
+		statuses[keyOf(r.Group, r.Kind, r.Namespace, r.Name)] = r.Status
+	}
+	state := &State{Application: app}
+	for _, item := range items {
+		if item == nil || item.Hook || item.Kind == "" {
+			continue
+		}
+		r := Resource{Key: keyOf(item.Group, item.Kind, item.Namespace, item.Name)}
+		r.Status = statuses[r.Key]
+		for object, text := range map[**unstructured.Unstructured]string{
+			&r.Desired: item.TargetState, &r.Live: item.LiveState, &r.Normalized: item.NormalizedLiveState, &r.Predicted: item.PredictedLiveState,
+		} {
+			var content map[string]any
+			if json.Unmarshal([]byte(cmp.Or(text, "null")), &content) != nil {
+				return nil, inApplication(app, fmt.Errorf("the server's copy of %s is not JSON", r.Key))
+			}
+			if content != nil {
+				*object = &unstructured.Unstructured{Object: content}
+			}
+		}
+		state.Resources = append(state.Resources, r)
+	}
+	slices.SortFunc(state.Resources, func(a, b Resource) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
+	})
+	return state, nil
+}
+
+func keyOf(group, kind, namespace, name string) kube.Key {
+	return kube.Key{GroupKind: schema.GroupKind{Group: group, Kind: kind}, Namespace: namespace, Name: name}
+}
+
+// Revision returns the revision of the desired objects. Those of several sources are joined by commas.
+func (s *State) Revision() string {
+	sync := s.Application.Status.Sync
+	return cmp.Or(sync.Revision, strings.Join(sync.Revisions, ","))
+}
+
+// Identity returns what a rules file's blocks select by.
+func (s *State) Identity() rules.Application {
+	return rules.Application{Name: s.Application.Name, Project: s.Application.Spec.Project, Labels: s.Application.Labels}
+}
+
+// Desired returns the Application to compile for: its desired objects with their marks, its destination, its
+// entries and its sync options. If there are no such objects, the error matches ErrEmpty.
+func (s *State) Desired() (ignoredifferences.Application, error) {
+	spec := s.Application.Spec
+	app := ignoredifferences.Application{Namespace: spec.Destination.Namespace, Entries: spec.IgnoreDifferences}
+	if spec.SyncPolicy != nil {
+		app.SyncOptions = spec.SyncPolicy.SyncOptions
+	}
+	for _, r := range s.Resources {
+		if r.Desired != nil {
+			app.Objects = append(app.Objects, r.Desired)
+		}
+	}
+	if app.Objects == nil {
+		return app, inApplication(s.Application, ErrEmpty)
+	}
+	return app, nil
+}

@@ -1,0 +1,137 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"github.com/gobwas/glob"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/load/render/source"
+)
+
+// skipMarker in a file tells Argo CD 3.1 and later to pass over it.
+const skipMarker = "+argocd:skip-file-rendering"
+
+var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
+
+// renderDirectory returns the objects in the app's files. A file for which isRules is true is never a broken manifest.
+func renderDirectory(app source.App, options v1alpha1.ApplicationSourceDirectory, isRules func(file string) bool) ([]*unstructured.Unstructured, error) {
+	r := directoryRenderer{app: app, options: options, isRules: isRules}
+	var err error
+	if r.include, err = compileGlob("directory.include", options.Include); err != nil {
+		return nil, err
+	}
+	if r.exclude, err = compileGlob("directory.exclude", options.Exclude); err != nil {
+		return nil, err
+	}
+	if err := r.walk("."); err != nil {
+		return nil, err
+	}
+	return r.objects, nil
+}
+
+// compileGlob refuses a malformed glob. Argo CD would match nothing with it, and prune the app.
+func compileGlob(option, pattern string) (glob.Glob, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	compiled, err := glob.Compile(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %q is not a valid glob: %w", option, pattern, err)
+	}
+	return compiled, nil
+}
+
+type directoryRenderer struct {
+	app              source.App
+	options          v1alpha1.ApplicationSourceDirectory
+	include, exclude glob.Glob
+	isRules          func(file string) bool
+	objects          []*unstructured.Unstructured
+}
+
+// walk visits dir, which is relative to the app. It follows links to files, but not to directories.
+func (r *directoryRenderer) walk(dir string) error {
+	names, err := r.app.Repo.List(path.Join(r.app.Dir, dir))
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		relative := path.Join(dir, name)
+		file := path.Join(r.app.Dir, relative)
+		info, err := r.app.Repo.Lstat(file)
+		switch {
+		case err != nil:
+		case info.IsDir() && r.options.Recurse:
+			err = r.walk(relative)
+		case r.selects(relative):
+			err = r.add(file)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *directoryRenderer) selects(file string) bool {
+	return slices.Contains(manifestExtensions, path.Ext(file)) &&
+		(r.exclude == nil || !r.exclude.Match(file)) &&
+		(r.include == nil || r.include.Match(file))
+}
+
+func (r *directoryRenderer) add(file string) error {
+	_, info, err := r.app.Repo.Resolve(file)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	data, err := r.app.Repo.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	text, err := yamlfile.Text(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	if bytes.Contains(text, []byte(skipMarker)) {
+		return nil
+	}
+	objects, err := r.parse(file, text)
+	if err != nil {
+		return err
+	}
+	r.objects = append(r.objects, objects...)
+	return r.app.Settings.Limits.Objects.Check(int64(len(r.objects)))
+}
+
+func (r *directoryRenderer) parse(file string, text []byte) ([]*unstructured.Unstructured, error) {
+	if path.Ext(file) == ".jsonnet" {
+		return evaluateJsonnet(r.app, r.options.Jsonnet, file)
+	}
+	objects, err := kube.ParseObjects(file, text, r.app.Settings.Limits)
+	isJSON := path.Ext(file) == ".json"
+	switch {
+	case err == nil && isJSON && !json.Valid(text):
+		return nil, fmt.Errorf("%s: a JSON file must hold exactly one object", file)
+	case err == nil || len(objects) > 0 || errors.Is(err, settings.ErrLimit):
+		return objects, err
+	case r.isRules(file) || !isJSON && !resemblesManifest(text):
+		return nil, nil
+	}
+	return nil, err
+}
+
+// resemblesManifest is Argo CD's test for whether a file that it cannot read is an error, or none of its business.
+func resemblesManifest(text []byte) bool {
+	return bytes.Contains(text, []byte("apiVersion:")) && bytes.Contains(text, []byte("kind:")) && bytes.Contains(text, []byte("metadata:"))
+}

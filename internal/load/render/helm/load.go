@@ -1,0 +1,130 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/ignore"
+
+	"github.com/driftrules/driftrules/internal/load/render/source"
+)
+
+// parsedFiles are those that Helm reads as YAML while it loads a chart.
+var parsedFiles = []string{ChartFile, chartutil.ValuesfileName, "Chart.lock", "requirements.yaml", "requirements.lock"}
+
+// load reads the app's chart, with every dependency in place.
+func load(app source.App) (*chart.Chart, error) {
+	loader.MaxDecompressedFileSize = app.Settings.Limits.FileSize.Max
+	return loadDir(app, app.Dir, nil)
+}
+
+// loadDir loads the chart in dir. dependents are the directories of the charts that led to it.
+func loadDir(app source.App, dir string, dependents []string) (*chart.Chart, error) {
+	if slices.Contains(dependents, dir) {
+		return nil, fmt.Errorf("the chart in %s depends on itself", dir)
+	}
+	files, err := readDir(app, dir)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := loadFiles(dir, files)
+	if err != nil {
+		return nil, err
+	}
+	vendored, err := vendor(app, loaded, dir, append(dependents, dir))
+	if err != nil || len(vendored) == 0 {
+		return loaded, err
+	}
+	return loadFiles(dir, append(files, vendored...))
+}
+
+func loadFiles(dir string, files []loader.BufferedFile) (*chart.Chart, error) {
+	copies := make([]*loader.BufferedFile, len(files)) // Helm renames what it is given
+	for i, file := range files {
+		copies[i] = &file
+	}
+	loaded, err := loader.LoadFiles(copies)
+	if err != nil {
+		return nil, fmt.Errorf("the chart in %s: %w", dir, err)
+	}
+	sortSubcharts(loaded)
+	return loaded, nil
+}
+
+// sortSubcharts makes the order of their CRDs stable. Helm loads them in a random one.
+func sortSubcharts(c *chart.Chart) {
+	slices.SortFunc(c.Dependencies(), func(a, b *chart.Chart) int {
+		return strings.Compare(a.Name()+" "+a.Metadata.Version, b.Name()+" "+b.Metadata.Version)
+	})
+	for _, subchart := range c.Dependencies() {
+		sortSubcharts(subchart)
+	}
+}
+
+// chartReader collects a chart's files as Helm's own directory loader does, but inside the repository.
+type chartReader struct {
+	app    source.App
+	dir    string
+	ignore *ignore.Rules
+	files  []loader.BufferedFile
+}
+
+func readDir(app source.App, dir string) ([]loader.BufferedFile, error) {
+	ignoreFile := path.Join(dir, ignore.HelmIgnore)
+	patterns, err := app.Repo.ReadFile(ignoreFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	rules, err := ignore.Parse(bytes.NewReader(patterns))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", ignoreFile, err)
+	}
+	rules.AddDefaults()
+	r := chartReader{app: app, dir: dir, ignore: rules}
+	err = r.walk(".", []string{dir})
+	return r.files, err
+}
+
+// walk reads dir, which is relative to the chart. parents holds the real names of dir and the directories above it.
+func (r *chartReader) walk(dir string, parents []string) error {
+	names, err := r.app.Repo.List(path.Join(r.dir, dir))
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		name = path.Join(dir, name)
+		resolved, info, err := r.app.Repo.Resolve(path.Join(r.dir, name))
+		switch {
+		case err != nil:
+		case r.ignore.Ignore(name, info):
+		case !info.IsDir():
+			err = r.add(name)
+		case slices.Contains(parents, resolved):
+			err = fmt.Errorf("%s: a link leads back to a folder that holds it", path.Join(r.dir, name))
+		default:
+			err = r.walk(name, append(parents, resolved))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *chartReader) add(name string) error {
+	read := r.app.Repo.ReadFile
+	if slices.Contains(parsedFiles, path.Base(name)) {
+		read = r.app.ReadYAML
+	}
+	data, err := read(path.Join(r.dir, name))
+	r.files = append(r.files, loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\uFEFF"))})
+	return err
+}

@@ -1,0 +1,162 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/driftrules/driftrules/internal/load/render/source"
+)
+
+// edit returns a kustomization with the Application's options written into it.
+func edit(app source.App, file string, options v1alpha1.ApplicationSourceKustomize) ([]byte, error) {
+	data, err := app.ReadYAML(file)
+	if err != nil {
+		return nil, err
+	}
+	var k types.Kustomization
+	if err := k.Unmarshal(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if err := k.CheckEmpty(); err != nil { // the options would hide a half-saved file, and Argo CD would prune the app
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	k.FixKustomization()
+	setIfGiven(&k.NamePrefix, options.NamePrefix)
+	setIfGiven(&k.NameSuffix, options.NameSuffix)
+	setIfGiven(&k.Namespace, options.Namespace)
+	for _, component := range options.Components {
+		if !slices.Contains(k.Components, component) {
+			k.Components = append(k.Components, component)
+		}
+	}
+	for _, step := range []func(*types.Kustomization, v1alpha1.ApplicationSourceKustomize, source.Env) error{
+		setImages, setReplicas, addLabels, addAnnotations, addPatches,
+	} {
+		if err := step(&k, options, app.Env); err != nil {
+			return nil, err
+		}
+	}
+	return yaml.Marshal(k)
+}
+
+func setIfGiven(field *string, value string) {
+	if value != "" {
+		*field = value
+	}
+}
+
+// imageReference is NAME[:TAG][@DIGEST]. A colon before a slash belongs to a registry's port.
+var imageReference = regexp.MustCompile(`^([^@=]*?)(?::([\w.*-]*))?(?:@([^@=]*))?$`)
+
+// setImages replaces the entries for the same images. A star keeps that part of the old entry.
+func setImages(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, env source.Env) error {
+	if len(options.Images) == 0 {
+		return nil
+	}
+	old := map[string]types.Image{}
+	for _, image := range k.Images {
+		old[image.Name] = image
+	}
+	for _, text := range options.Images {
+		image, err := parseImage(env.Expand(string(text)))
+		if err != nil {
+			return err
+		}
+		keepIfStar(&image.NewName, old[image.Name].NewName)
+		keepIfStar(&image.NewTag, old[image.Name].NewTag)
+		keepIfStar(&image.Digest, old[image.Name].Digest)
+		k.Images = append(slices.DeleteFunc(k.Images, func(i types.Image) bool { return i.Name == image.Name }), image)
+	}
+	slices.SortStableFunc(k.Images, func(a, b types.Image) int { return strings.Compare(a.Name, b.Name) })
+	return nil
+}
+
+func parseImage(text string) (types.Image, error) {
+	name, reference, renamed := strings.Cut(text, "=")
+	if !renamed {
+		reference = text
+	}
+	parts := imageReference.FindStringSubmatch(reference)
+	if parts == nil || reference == "" || !renamed && parts[1] == reference {
+		return types.Image{}, fmt.Errorf("kustomize.images: %q is not NAME:TAG, NAME@DIGEST or NAME=NEW[:TAG]", text)
+	}
+	if renamed {
+		return types.Image{Name: name, NewName: parts[1], NewTag: parts[2], Digest: parts[3]}, nil
+	}
+	return types.Image{Name: parts[1], NewTag: parts[2], Digest: parts[3]}, nil
+}
+
+func keepIfStar(field *string, old string) {
+	if *field == "*" {
+		*field = old
+	}
+}
+
+func setReplicas(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, _ source.Env) error {
+	for _, replica := range options.Replicas {
+		count, err := replica.GetIntCount()
+		if err != nil {
+			return fmt.Errorf("kustomize.replicas: %w", err)
+		}
+		k.Replicas = slices.DeleteFunc(k.Replicas, func(r types.Replica) bool { return r.Name == replica.Name })
+		k.Replicas = append(k.Replicas, types.Replica{Name: replica.Name, Count: int64(count)})
+	}
+	return nil
+}
+
+func addLabels(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, env source.Env) error {
+	if len(options.CommonLabels) == 0 {
+		return nil
+	}
+	labels := &k.CommonLabels //nolint:staticcheck // `kustomize edit add label` still writes this field
+	if options.LabelWithoutSelector {
+		i := slices.IndexFunc(k.Labels, func(l types.Label) bool { return !l.IncludeSelectors && !l.IncludeTemplates })
+		if i < 0 {
+			i, k.Labels = len(k.Labels), append(k.Labels, types.Label{})
+		}
+		labels = &k.Labels[i].Pairs
+	}
+	return addPairs(labels, options.CommonLabels, env.Expand, options.ForceCommonLabels, "forceCommonLabels")
+}
+
+func addAnnotations(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, env source.Env) error {
+	expand := func(value string) string { return value }
+	if options.CommonAnnotationsEnvsubst {
+		expand = env.Expand
+	}
+	return addPairs(&k.CommonAnnotations, options.CommonAnnotations, expand, options.ForceCommonAnnotations, "forceCommonAnnotations")
+}
+
+func addPairs(to *map[string]string, pairs map[string]string, expand func(string) string, force bool, forceOption string) error {
+	if *to == nil {
+		*to = map[string]string{}
+	}
+	for key, value := range pairs {
+		if _, taken := (*to)[key]; taken && !force {
+			return fmt.Errorf("the kustomization already sets %s; kustomize.%s overrides it", key, forceOption)
+		}
+		(*to)[key] = expand(value)
+	}
+	return nil
+}
+
+// addPatches converts through JSON, in which Argo CD's type and Kustomize's are the same.
+func addPatches(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, _ source.Env) error {
+	text, err := json.Marshal(options.Patches)
+	if err != nil {
+		return err
+	}
+	var patches []types.Patch
+	if err := json.Unmarshal(text, &patches); err != nil {
+		return fmt.Errorf("kustomize.patches: %w", err)
+	}
+	k.Patches = append(k.Patches, patches...)
+	return nil
+}

@@ -1,0 +1,116 @@
+package render
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"sigs.k8s.io/yaml"
+
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/load/render/helm"
+	"github.com/driftrules/driftrules/internal/load/render/kustomize"
+	"github.com/driftrules/driftrules/internal/load/render/source"
+)
+
+// options are an App's source with its parameters applied.
+type options struct {
+	helm      v1alpha1.ApplicationSourceHelm
+	kustomize v1alpha1.ApplicationSourceKustomize
+	directory v1alpha1.ApplicationSourceDirectory
+	rulesFile string
+}
+
+func (a App) options() (options, error) {
+	var o options
+	if a.Source.Helm != nil {
+		a.Source.Helm.DeepCopyInto(&o.helm)
+	}
+	if a.Source.Kustomize != nil {
+		a.Source.Kustomize.DeepCopyInto(&o.kustomize)
+	}
+	if a.Source.Directory != nil {
+		a.Source.Directory.DeepCopyInto(&o.directory)
+	}
+	parameters := a.Parameters
+	if a.Source.Plugin != nil {
+		parameters = slices.Concat(a.Source.Plugin.Parameters, parameters)
+	}
+	var errs []error
+	for _, parameter := range parameters {
+		errs = append(errs, o.set(parameter))
+	}
+	if chosen := o.chosenTypes(); len(chosen) > 1 {
+		errs = append(errs, fmt.Errorf("there are options for both %s and %s, but an app is rendered in one way", chosen[0], chosen[1]))
+	}
+	return o, errors.Join(errs...)
+}
+
+func (o options) chosenTypes() []v1alpha1.ApplicationSourceType {
+	var chosen []v1alpha1.ApplicationSourceType
+	if !o.helm.IsZero() {
+		chosen = append(chosen, v1alpha1.ApplicationSourceTypeHelm)
+	}
+	if !o.kustomize.IsZero() {
+		chosen = append(chosen, v1alpha1.ApplicationSourceTypeKustomize)
+	}
+	if !o.directory.IsZero() || o.directory.Include != "" || o.directory.Exclude != "" {
+		chosen = append(chosen, v1alpha1.ApplicationSourceTypeDirectory)
+	}
+	return chosen
+}
+
+// sourceType decides as Argo CD does: by the options if there are any, and else by the files.
+func (o options) sourceType(app source.App) v1alpha1.ApplicationSourceType {
+	switch chosen := o.chosenTypes(); {
+	case len(chosen) > 0:
+		return chosen[0]
+	case app.Find(kustomize.Files...) != "":
+		return v1alpha1.ApplicationSourceTypeKustomize
+	case app.Find(helm.ChartFile) != "":
+		return v1alpha1.ApplicationSourceTypeHelm
+	}
+	return v1alpha1.ApplicationSourceTypeDirectory
+}
+
+// mergeOverrides applies the files through which tools such as Argo CD Image Updater change a source from Git.
+func mergeOverrides(app source.App, into *v1alpha1.ApplicationSource) error {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + app.Env["ARGOCD_APP_NAME"] + ".yaml"} {
+		file := path.Join(app.Dir, name)
+		data, err := app.ReadYAML(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		patch, err := yaml.YAMLToJSON(data)
+		if err != nil {
+			return yamlfile.SyntaxError(file, 1, err)
+		}
+		if err := mergePatch(into, patch); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return nil
+}
+
+func mergePatch(into *v1alpha1.ApplicationSource, patch []byte) error {
+	if string(patch) == "null" {
+		return nil
+	}
+	current, err := json.Marshal(into)
+	if err != nil {
+		return err
+	}
+	merged, err := jsonpatch.MergePatch(current, patch)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(merged, into) // as in Argo CD, a null therefore removes nothing
+}

@@ -1,0 +1,139 @@
+// Package render turns an app's directory into Kubernetes objects, as Argo CD does natively.
+//
+// Helm, Kustomize and Jsonnet run as libraries. None of them can be cancelled, and an app can crash or corrupt each,
+// so they run in worker processes: copies of this program, which must call RunIfWorker as it starts.
+package render
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/load/render/kustomize"
+	"github.com/driftrules/driftrules/internal/load/render/worker"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// RunIfWorker does not return if this process was started as a worker. Call it first in main, and in TestMain.
+func RunIfWorker() {
+	worker.Serve(worker.Handler[job, Result]{Prepare: kustomize.LoadSchema, Run: job.run, Spoilt: kustomize.Spoilt})
+}
+
+// A Renderer renders apps, several at once, in workers that it reuses. Close it when done.
+type Renderer struct {
+	settings settings.Settings
+	pool     *worker.Pool[job, Result]
+}
+
+// New returns a Renderer that starts workers as it needs them.
+func New(s settings.Settings) (*Renderer, error) { return NewWarm(s, 0, os.TempDir()) }
+
+// NewWarm returns a Renderer that keeps some workers ready, and their temporary files under scratch.
+func NewWarm(s settings.Settings, warm int, scratch string) (*Renderer, error) {
+	var err error
+	if s.Helm, err = findProgram(settings.HelmName, s.Helm); err != nil {
+		return nil, err
+	}
+	if s.Kustomize, err = findProgram(settings.KustomizeName, s.Kustomize); err != nil {
+		return nil, err
+	}
+	config := worker.Config{Size: int(s.Workers.Max), Warm: warm, Memory: s.Limits.WorkerMemory}
+	if config.Scratch, err = filepath.Abs(scratch); err != nil {
+		return nil, err
+	}
+	if s.AllowRemote || s.Helm != "" || s.Kustomize != "" {
+		// The programs need their PATH, proxies and credentials. Git must not clone from this machine.
+		config.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=https:http:ssh:git", "GIT_TERMINAL_PROMPT=0")
+	}
+	return &Renderer{settings: s, pool: worker.NewPool[job, Result](config)}, nil
+}
+
+func findProgram(setting, name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", setting, err)
+	}
+	return filepath.Abs(path)
+}
+
+// Close stops the workers.
+func (r *Renderer) Close() { r.pool.Close() }
+
+// Result is a rendered app.
+type Result struct {
+	// Type is Helm, Kustomize or Directory.
+	Type string
+	// Manifests holds one object each, as JSON.
+	Manifests []string
+	// Diagnostics are the warnings and notes of the rules.
+	Diagnostics rules.Diagnostics
+}
+
+// Objects decodes the manifests.
+func (r Result) Objects() ([]*unstructured.Unstructured, error) {
+	objects := make([]*unstructured.Unstructured, len(r.Manifests))
+	for i, text := range r.Manifests {
+		objects[i] = &unstructured.Unstructured{}
+		if err := utiljson.Unmarshal([]byte(text), &objects[i].Object); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+// Directory returns the objects of the app in dir, with no rules applied. Locate says which repository it is in.
+func (r *Renderer) Directory(ctx context.Context, dir string, app App) ([]*unstructured.Unstructured, error) {
+	location, err := Locate(dir, r.settings.Limits)
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.run(ctx, job{Location: location}, app)
+	if err != nil {
+		return nil, err
+	}
+	return result.Objects()
+}
+
+// Generate renders an app and applies rules to it: what the sidecar returns.
+func (r *Renderer) Generate(ctx context.Context, location Location, app App, files RulesFiles) (Result, error) {
+	return r.run(ctx, job{Location: location, Rules: files}, app)
+}
+
+// WithTimeout ends a context at the operator's time limit, with a cause that names it.
+func WithTimeout(ctx context.Context, s settings.Settings) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.Timeout, timeoutError{s})
+}
+
+type timeoutError struct{ settings settings.Settings }
+
+func (e timeoutError) Error() string {
+	return fmt.Sprintf("rendering took longer than the limit of %s (%s)", e.settings.Timeout, settings.TimeoutName)
+}
+
+func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
+
+func (r *Renderer) run(ctx context.Context, j job, app App) (Result, error) {
+	ctx, cancel := WithTimeout(ctx, r.settings)
+	defer cancel()
+	j.Settings = r.settings
+	var err error
+	if j.App, err = json.Marshal(app); err != nil {
+		return Result{}, err
+	}
+	result, err := r.pool.Do(ctx, j)
+	if err = cmp.Or(err, result.Diagnostics.Err()); err != nil {
+		return Result{}, err
+	}
+	return result, nil
+}

@@ -1,0 +1,102 @@
+// Package source is what the renderers share: the app to render, a read-only view of its repository that no path
+// or link can leave, and the means to run programs for it.
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+)
+
+// App is a directory to render.
+type App struct {
+	Repo *FS
+	// Dir is the app's directory in Repo, with links resolved.
+	Dir      string
+	Env      Env
+	Settings settings.Settings
+	// Scratch is a directory for this app alone. It does not exist until a renderer makes it.
+	Scratch string
+}
+
+// Env is Argo CD's build environment.
+type Env map[string]string
+
+// Name returns the Application's name, without the namespace that Argo CD may put before it.
+func (e Env) Name() string {
+	name := e["ARGOCD_APP_NAME"]
+	return name[strings.IndexByte(name, '_')+1:]
+}
+
+// Namespace returns the destination namespace.
+func (e Env) Namespace() string { return cmp.Or(e["ARGOCD_APP_NAMESPACE"], "default") }
+
+// KubeVersion returns the cluster's version, unless the Application overrides it.
+func (e Env) KubeVersion(override string) string {
+	return strings.ReplaceAll(cmp.Or(override, e["KUBE_VERSION"]), "+", "")
+}
+
+// APIVersions returns what the cluster serves, unless the Application overrides it.
+func (e Env) APIVersions(override []string) []string {
+	if len(override) > 0 {
+		return override
+	}
+	return strings.FieldsFunc(e["KUBE_API_VERSIONS"], func(r rune) bool { return r == ',' })
+}
+
+// Expand replaces $NAME and ${NAME} as Argo CD does; $$ is a dollar sign.
+func (e Env) Expand(text string) string {
+	return os.Expand(text, func(name string) string {
+		if name == "$" {
+			return name
+		}
+		return e[name]
+	})
+}
+
+// ReadYAML reads a file that a library will parse, having made sure that its aliases are harmless.
+func (a App) ReadYAML(name string) ([]byte, error) {
+	data, err := a.Repo.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return data, a.CheckAliases(name, data)
+}
+
+// CheckAliases refuses YAML whose aliases expand past the limits. Other faults are for its real parser to report.
+func (a App) CheckAliases(name string, data []byte) error {
+	if err := yamlfile.CheckAliases(name, data, a.Settings.Limits); errors.Is(err, settings.ErrLimit) {
+		return err
+	}
+	return nil
+}
+
+// ParseOutput reads objects that a renderer made. The limit on output applies to them, not that on files.
+func (a App) ParseOutput(name string, output []byte) ([]*unstructured.Unstructured, error) {
+	if err := a.Settings.Limits.OutputSize.Check(int64(len(output))); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	limits := a.Settings.Limits
+	limits.FileSize.Max = math.MaxInt
+	return kube.ParseObjects(name, output, limits)
+}
+
+// Find returns the first of the names that is in the app's directory, or "".
+func (a App) Find(names ...string) string {
+	for _, name := range names {
+		if file := path.Join(a.Dir, name); a.Repo.Exists(file) {
+			return file
+		}
+	}
+	return ""
+}

@@ -1,0 +1,123 @@
+// Package managed tells the controller's entries and sync option on an Application from everyone else's, works out
+// the patch that replaces them, and says whether an ApplicationSet or a parent app would revert it. It reads no cluster.
+package managed
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+)
+
+// The fields that we write to.
+const (
+	entriesField = "ignoreDifferences"
+	policyField  = "syncPolicy"
+	optionsField = "syncOptions"
+)
+
+// An Application is one as it stands, with what is ours told apart.
+type Application struct {
+	object *unstructured.Unstructured
+	record record
+
+	// entries, policy and options are nil where the field is absent.
+	entries []any
+	policy  map[string]any
+	options []any
+
+	othersEntries, othersOptions []any
+	// ours are the digests of those recorded entries that are still there.
+	ours []string
+}
+
+// Read fails if the annotation is corrupt or from a later release. Nothing may then be changed.
+func Read(object *unstructured.Unstructured) (*Application, error) {
+	var declared Application
+	if applied, ok := LastApplied(object); ok {
+		// A manifest exported from the cluster carries our record along, and so does not claim what that lists.
+		if read, err := split(applied, &declared); err == nil {
+			declared = *read
+		}
+	}
+	return split(object, &declared)
+}
+
+// LastApplied returns the manifest that a client-side apply last gave an object.
+func LastApplied(object *unstructured.Unstructured) (*unstructured.Unstructured, bool) {
+	applied := &unstructured.Unstructured{}
+	err := json.Unmarshal([]byte(object.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &applied.Object)
+	return applied, err == nil && applied.Object != nil
+}
+
+// split leaves to others what their manifest declares: applying it has put their copy in the place of ours.
+func split(object *unstructured.Unstructured, declared *Application) (*Application, error) {
+	a := &Application{object: object}
+	if text, ok := object.GetAnnotations()[Annotation]; ok {
+		var err error
+		if a.record, err = parseRecord(text); err != nil {
+			return nil, err
+		}
+	}
+	spec, _ := object.Object["spec"].(map[string]any)
+	a.entries, _ = spec[entriesField].([]any)
+	a.policy, _ = spec[policyField].(map[string]any)
+	a.options, _ = a.policy[optionsField].([]any)
+
+	a.othersEntries, a.ours = takeOut(a.entries, digest, a.record.Entries, declared.othersEntries)
+	var options []string
+	if a.record.Respect {
+		options = []string{ignoredifferences.Respect}
+	}
+	a.othersOptions, _ = takeOut(a.options, optionText, options, declared.othersOptions)
+	return a, nil
+}
+
+func optionText(option any) string {
+	text, _ := option.(string)
+	return text
+}
+
+// takeOut removes one item for each recorded name, from the end, so that a copy which someone else added stays.
+// It leaves at least the declared items.
+func takeOut(items []any, nameOf func(any) string, recorded []string, declared []any) (rest []any, taken []string) {
+	names, spare, owed := make([]string, len(items)), map[string]int{}, map[string]int{}
+	for i, item := range items {
+		names[i] = nameOf(item)
+		spare[names[i]]++
+	}
+	for _, item := range declared {
+		spare[nameOf(item)]--
+	}
+	for _, name := range recorded {
+		owed[name]++
+	}
+	for i, name := range slices.Backward(names) {
+		if owed[name] > 0 && spare[name] > 0 {
+			owed[name]--
+			spare[name]--
+			taken = append(taken, name)
+		} else {
+			rest = append(rest, items[i])
+		}
+	}
+	slices.Reverse(rest)
+	return rest, taken
+}
+
+// Enrolled reports whether the Application carries our record.
+func (a *Application) Enrolled() bool { return a.record.Version != 0 }
+
+func (a *Application) hasOurRespect() bool { return len(a.othersOptions) < len(a.options) }
+
+// Others returns the Application without what is ours, to compile for.
+func (a *Application) Others() *argoapp.App {
+	app, _ := argoapp.Read(a.object)
+	others := argoapp.ReadSpec(map[string]any{entriesField: a.othersEntries, policyField: map[string]any{optionsField: a.othersOptions}})
+	app.Entries, app.SyncOptions = others.Entries, others.SyncOptions
+	return app
+}

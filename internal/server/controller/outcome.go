@@ -1,0 +1,108 @@
+package controller
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/load/live"
+	"github.com/driftrules/driftrules/internal/server/controller/managed"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// A state is where an Application stands. It is a metric's label.
+type state string
+
+const (
+	unselected state = ""
+	inStep     state = "managed"
+	pending    state = "pending"
+	waiting    state = "waiting"
+	refused    state = "refused"
+	skipped    state = "skipped"
+	reverted   state = "reverted"
+	failed     state = "failed"
+)
+
+var states = []state{inStep, pending, waiting, refused, skipped, reverted, failed}
+
+// An outcome is how one pass over an Application ended.
+type outcome struct {
+	state state
+	// message is logged once. With a reason it is also a warning Event.
+	reason, message string
+	// cause is only logged, since it may differ on each try.
+	cause error
+	// retry asks for another pass soon, and retryAfter for one at a set time.
+	retry      bool
+	retryAfter time.Duration
+}
+
+func settled(d decision) outcome {
+	switch {
+	case !d.selected:
+		return outcome{}
+	case d.waiting != nil:
+		return awaiting(d.waiting)
+	}
+	if warnings := ofSeverity(d.diagnostics, rules.Warning); len(warnings) > 0 {
+		return outcome{state: inStep, reason: "RulesWarning", message: warnings.Error()}
+	}
+	return outcome{state: inStep}
+}
+
+// awaiting leaves out the text of a ComparisonError, which can quote a manifest, and so a Secret.
+func awaiting(err error) outcome {
+	const holding = "; the entries stay as they are"
+	switch {
+	case errors.Is(err, live.ErrNotCompared):
+		return outcome{state: waiting, message: "Argo CD has no good comparison" + holding, retryAfter: time.Minute}
+	case errors.Is(err, live.ErrEmpty):
+		return outcome{state: waiting, message: "the source holds no objects" + holding}
+	}
+	return outcome{state: waiting, reason: "ArgoCDUnavailable", message: "cannot read the desired objects from the Argo CD API" + holding, cause: err, retry: true}
+}
+
+func refusal(err error) outcome {
+	found, ok := errors.AsType[rules.Diagnostics](err)
+	if !ok {
+		return outcome{state: refused, reason: "UnreadableRecord", message: err.Error()}
+	}
+	message := "left as it is"
+	if slices.ContainsFunc(found, func(d rules.Diagnostic) bool { return d.Check == check.NeedsManifests }) {
+		message += ", until --server and a token let the controller read its manifests from the Argo CD API"
+	}
+	return outcome{state: refused, reason: "RulesRefused", message: message + ": " + ofSeverity(found, rules.Error).Error()}
+}
+
+func ofSeverity(diagnostics rules.Diagnostics, severity rules.Severity) rules.Diagnostics {
+	return slices.DeleteFunc(slices.Clone(diagnostics), func(d rules.Diagnostic) bool { return d.Severity != severity })
+}
+
+// describe says what a change does, and never leaves Respect out.
+func describe(d decision) string {
+	parts := []string{describeChange(d.change)}
+	for _, note := range d.diagnostics {
+		if note.Check == check.SyncOverwrites {
+			parts = append(parts, note.Message)
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func describeChange(change managed.Change) string {
+	text := fmt.Sprintf("ignoreDifferences: %d added, %d removed, %d managed", change.Added, change.Removed, change.Entries)
+	switch {
+	case change.Restores:
+		text += "; " + managed.Annotation + " restored"
+	case change.Respect && !change.HadRespect:
+		text += "; " + ignoredifferences.Respect + " added"
+	case !change.Respect && change.HadRespect:
+		text += "; " + ignoredifferences.Respect + " removed"
+	}
+	return text
+}

@@ -1,0 +1,118 @@
+package controller
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"pgregory.net/rapid"
+
+	"github.com/driftrules/driftrules/internal/server/controller/managed"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+)
+
+// A history is an Application that the controller and other people change in turn. Entries go by their kind, of
+// which there are few, so that others often write the very entry that the rules compile to.
+type history struct {
+	app *unstructured.Unstructured
+
+	theirEntries, theirOptions []string
+	ruled                      []string
+	keep                       bool
+}
+
+var (
+	someKind    = rapid.SampledFrom([]string{"ConfigMap", "Pod", "Service"})
+	entriesPath = []string{"spec", "ignoreDifferences"}
+	optionsPath = []string{"spec", "syncPolicy", "syncOptions"}
+)
+
+func (h *history) list(path []string) []any {
+	items, _ := valueAt(h.app.Object, path...).([]any)
+	return items
+}
+
+func (h *history) insert(t *rapid.T, path []string, item any) {
+	items := h.list(path)
+	put(h.app.Object, slices.Insert(items, rapid.IntRange(0, len(items)).Draw(t, "at"), item), path...)
+}
+
+func (h *history) addEntry(t *rapid.T) {
+	kind := someKind.Draw(t, "kind")
+	h.insert(t, entriesPath, map[string]any{"kind": kind, "jsonPointers": []any{"/metadata/generateName"}})
+	h.theirEntries = append(h.theirEntries, kind)
+}
+
+func (h *history) addOption(t *rapid.T) {
+	option := rapid.SampledFrom([]string{ignoredifferences.Respect, "Validate=false"}).Draw(t, "option")
+	h.insert(t, optionsPath, option)
+	h.theirOptions = append(h.theirOptions, option)
+}
+
+// revert takes both lists away and leaves the annotation, as applying a manifest without them can.
+func (h *history) revert(t *rapid.T) {
+	h.app.Object["spec"], h.theirEntries, h.theirOptions = map[string]any{}, nil, nil
+	h.reconcile(t)
+}
+
+func (h *history) changeRules(t *rapid.T) {
+	h.ruled, h.keep = rapid.SliceOfDistinct(someKind, rapid.ID).Draw(t, "ruled"), rapid.Bool().Draw(t, "keep")
+}
+
+func (h *history) reconcile(t *rapid.T) {
+	var list []string
+	for _, kind := range h.ruled {
+		list = append(list, "{target: {kind: "+kind+"}, paths: [/metadata/generateName]}")
+	}
+	content := "rules: [" + strings.Join(list, ", ") + "]"
+	if h.keep {
+		content += ", onSync: keep"
+	}
+	file := parseRules(t, block(content))
+	desired := func() (known, error) { return known{objects: []*unstructured.Unstructured{}}, nil }
+	_, err := step(t, file, h.app, desired)
+	must(t, err)
+	if d, err := step(t, file, h.app, desired); err != nil || d.change.Patch != nil {
+		t.Fatalf("a second pass gives %s, %v", d.change.Patch, err)
+	}
+	h.checkInStep(t)
+}
+
+// checkInStep wants all of theirs, and after them just those of ours that they lack.
+func (h *history) checkInStep(t *rapid.T) {
+	var kinds, options []string
+	for _, entry := range h.list(entriesPath) {
+		kinds = append(kinds, entry.(map[string]any)["kind"].(string))
+	}
+	for _, option := range h.list(optionsPath) {
+		options = append(options, option.(string))
+	}
+	ours := slices.DeleteFunc(slices.Clone(h.ruled), func(kind string) bool { return slices.Contains(h.theirEntries, kind) })
+	split := min(len(kinds), len(h.theirEntries))
+	wantOptions := h.theirOptions
+	ourRespect := h.keep && !slices.Contains(wantOptions, ignoredifferences.Respect)
+	if ourRespect {
+		wantOptions = append(slices.Clone(wantOptions), ignoredifferences.Respect)
+	}
+	_, recorded := h.app.GetAnnotations()[managed.Annotation]
+	got, want := fmt.Sprint(sorted(kinds[:split]), sorted(kinds[split:]), sorted(options), recorded),
+		fmt.Sprint(sorted(h.theirEntries), sorted(ours), sorted(wantOptions), len(ours) > 0 || ourRespect)
+	if got != want {
+		t.Fatalf("got %s, want %s", got, want)
+	}
+}
+
+func sorted(texts []string) []string { return slices.Sorted(slices.Values(texts)) }
+
+func TestNoHistoryLosesAnEntry(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := &history{app: application(t, "")}
+		t.Repeat(map[string]func(*rapid.T){
+			"add an entry": h.addEntry, "add an option": h.addOption, "revert": h.revert, "change the rules": h.changeRules, "reconcile": h.reconcile,
+		})
+		h.ruled, h.keep = nil, false
+		h.reconcile(t)
+	})
+}
