@@ -102,7 +102,7 @@ func (c *compileCommand) writeOptions(cmd *cobra.Command) (write.Options, error)
 		return options, fmt.Errorf("--at: %w", err)
 	}
 	if cmd.Flags().Changed("to") {
-		options.At.Kind = gitops.Kind(c.to)
+		options.At.Kind = gitops.LocationKind(c.to)
 	}
 	rulesDir, err := c.writeSource(cmd, &options)
 	if err != nil {

@@ -19,10 +19,10 @@ func (e *Editor) add() error {
 		e.want = meaning(e.file)
 	}
 	s := styleOf(e.file.Outline)
-	for _, step := range []func(*Place, style) ([]gitops.Edit, error){e.addEntries, e.addRespect, e.extendKeys, e.addKeys} {
+	for _, step := range []func(*Target, style) ([]gitops.Edit, error){e.addEntries, e.addRespect, e.extendKeys, e.addKeys} {
 		var all []gitops.Edit
 		// Of two insertions on one line, that of a place inside another must come first.
-		for _, place := range slices.Backward(e.Places) {
+		for _, place := range slices.Backward(e.Targets) {
 			edits, err := step(place, s)
 			if errors.Is(err, errShared) {
 				// It may get the same through its alias, which only the result can tell.
@@ -39,7 +39,7 @@ func (e *Editor) add() error {
 	return e.verify()
 }
 
-func (e *Editor) addEntries(p *Place, s style) ([]gitops.Edit, error) {
+func (e *Editor) addEntries(p *Target, s style) ([]gitops.Edit, error) {
 	if len(p.Entries) == 0 {
 		return nil, nil
 	}
@@ -49,7 +49,7 @@ func (e *Editor) addEntries(p *Place, s style) ([]gitops.Edit, error) {
 	return e.insert(p, insertion{lines: s.entries(p.Entries), style: s, next: p.next}, listKey)
 }
 
-func (e *Editor) addRespect(p *Place, s style) ([]gitops.Edit, error) {
+func (e *Editor) addRespect(p *Target, s style) ([]gitops.Edit, error) {
 	if !p.Respect {
 		return nil, nil
 	}
@@ -57,7 +57,7 @@ func (e *Editor) addRespect(p *Place, s style) ([]gitops.Edit, error) {
 	return e.insert(p, insertion{lines: items([]string{ignoredifferences.Respect}), style: s, tagged: true}, policyKey, optionsKey)
 }
 
-func (e *Editor) insert(p *Place, in insertion, keys ...string) ([]gitops.Edit, error) {
+func (e *Editor) insert(p *Target, in insertion, keys ...string) ([]gitops.Edit, error) {
 	kind := yaml.SequenceNode
 	if in.keys {
 		kind = yaml.MappingNode
@@ -74,7 +74,7 @@ func (e *Editor) insert(p *Place, in insertion, keys ...string) ([]gitops.Edit, 
 	return []gitops.Edit{edit}, err
 }
 
-func (e *Editor) noteAnchors(p *Place, keys []string) {
+func (e *Editor) noteAnchors(p *Target, keys []string) {
 	node := e.file.Documents[p.Document]
 	for _, key := range slices.Concat(p.Path, keys) {
 		if node = e.index.Child(node, key); node != nil && node.Anchor != "" && e.suspect == nil {

@@ -23,7 +23,7 @@ func (e *Editor) Adopt() error {
 	}
 	var reopened []gitops.Edit
 	s := styleOf(e.file.Outline)
-	for _, p := range e.Places {
+	for _, p := range e.Targets {
 		if line, ok := e.listLine(p); ok && !isOpen(e.file.Outline, line) && len(adoptable(p)) > 0 {
 			lines, err := inBlockStyle(e.file.Outline, line, s, false)
 			if err != nil {
@@ -37,7 +37,7 @@ func (e *Editor) Adopt() error {
 		return err
 	}
 	var edits []gitops.Edit
-	for _, p := range e.Places {
+	for _, p := range e.Targets {
 		edits = append(append(edits, e.adoptEntries(p)...), e.adoptKeys(p)...)
 	}
 	if len(edits) == 0 {
@@ -46,7 +46,7 @@ func (e *Editor) Adopt() error {
 	return e.apply(edits)
 }
 
-func (e *Editor) listLine(p *Place) (int, bool) {
+func (e *Editor) listLine(p *Target) (int, bool) {
 	r, err := e.route(p, yaml.SequenceNode, listKey)
 	if lines := r.from.trail(r.path); err == nil && len(lines) == len(r.path) {
 		return lines[len(lines)-1], true
@@ -55,7 +55,7 @@ func (e *Editor) listLine(p *Place) (int, bool) {
 }
 
 // adoptable returns the indexes of the entries all of whose content the rules give for the same objects.
-func adoptable(p *Place) map[int]bool {
+func adoptable(p *Target) map[int]bool {
 	type item struct{ group, kind, name, namespace, named string }
 	itemsOf := func(entry v1alpha1.ResourceIgnoreDifferences) (items []item) {
 		for list, texts := range listsOf(entry) {
@@ -104,7 +104,7 @@ func fieldsOf(list, text string) []string {
 	return fields
 }
 
-func (e *Editor) adoptEntries(p *Place) []gitops.Edit {
+func (e *Editor) adoptEntries(p *Target) []gitops.Edit {
 	line, ok := e.listLine(p)
 	taken := adoptable(p)
 	if !ok || len(taken) == 0 {
@@ -135,7 +135,7 @@ func (e *Editor) adoptEntries(p *Place) []gitops.Edit {
 	return edits
 }
 
-func (e *Editor) adoptKeys(p *Place) []gitops.Edit {
+func (e *Editor) adoptKeys(p *Target) []gitops.Edit {
 	var edits []gitops.Edit
 	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
 		field := e.index.Field(p.Node, key)

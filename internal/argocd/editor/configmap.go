@@ -57,7 +57,7 @@ func (l lists) without(other lists) lists {
 }
 
 // addKeys writes the keys that people do not have.
-func (e *Editor) addKeys(p *Place, s style) ([]gitops.Edit, error) {
+func (e *Editor) addKeys(p *Target, s style) ([]gitops.Edit, error) {
 	in := insertion{style: s, keys: true, next: p.next}
 	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
 		if e.index.Child(p.Node, key) == nil {
@@ -73,7 +73,7 @@ func (e *Editor) addKeys(p *Place, s style) ([]gitops.Edit, error) {
 }
 
 // extendKeys writes inside the keys that people have. Argo CD reads their values as YAML, and so skips our comments.
-func (e *Editor) extendKeys(p *Place, _ style) ([]gitops.Edit, error) {
+func (e *Editor) extendKeys(p *Target, _ style) ([]gitops.Edit, error) {
 	var edits []gitops.Edit
 	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
 		field := e.index.Field(p.Node, key)
@@ -105,7 +105,7 @@ func (e *Editor) extendKeys(p *Place, _ style) ([]gitops.Edit, error) {
 
 func extend(value *gitops.Outline, indent int, ours lists) (string, error) {
 	s := styleOf(value)
-	if i := slices.IndexFunc(value.Lines, func(l gitops.Line) bool { return l.Kind != gitops.Blank }); i >= 0 {
+	if i := slices.IndexFunc(value.Lines, func(l gitops.Line) bool { return l.Kind != gitops.BlankLine }); i >= 0 {
 		indent = value.Lines[i].Indent
 	}
 	for _, key := range listKeys {

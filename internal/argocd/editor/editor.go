@@ -22,8 +22,8 @@ const (
 
 // An Editor changes one file, in memory.
 type Editor struct {
-	// Places are the file's sites as people wrote them. The caller sets what each is to get.
-	Places []*Place
+	// Targets are the file's sites as people wrote them. The caller sets what each is to get.
+	Targets []*Target
 	// Strays are the lines, from 1, of blocks that look like ours but belong to none of the places.
 	Strays []int
 
@@ -34,9 +34,9 @@ type Editor struct {
 	suspect error
 }
 
-// A Place is a site that can be written to.
-type Place struct {
-	gitops.Site
+// A Target is a site that can be written to.
+type Target struct {
+	gitops.Location
 	// Line is where it stands in the file as it was read.
 	Line int
 	// HadEntries and HadRespect say what an earlier run had written.
@@ -60,8 +60,8 @@ func Open(file *gitops.File, at gitops.At) (*Editor, error) {
 	if file.Template {
 		return e, e.openTemplate(at)
 	}
-	for _, site := range file.Sites(at) {
-		e.Places = append(e.Places, &Place{Site: site, Line: site.Owner.Line})
+	for _, site := range file.Locations(at) {
+		e.Targets = append(e.Targets, &Target{Location: site, Line: site.Owner.Line})
 	}
 	return e, e.strip()
 }
@@ -72,7 +72,7 @@ func (e *Editor) Result() (*gitops.File, error) {
 		return e.fillTemplate()
 	}
 	adopted := e.want != nil
-	if e.file == e.original && !slices.ContainsFunc(e.Places, (*Place).getsAny) {
+	if e.file == e.original && !slices.ContainsFunc(e.Targets, (*Target).getsAny) {
 		return e.original, nil
 	}
 	if err := e.add(); err != nil {
@@ -85,7 +85,7 @@ func (e *Editor) Result() (*gitops.File, error) {
 	return e.file, nil
 }
 
-func (p *Place) getsAny() bool { return len(p.Entries) > 0 || p.Respect || len(p.Keys) > 0 }
+func (p *Target) getsAny() bool { return len(p.Entries) > 0 || p.Respect || len(p.Keys) > 0 }
 
 // apply makes edits, and finds the places again.
 func (e *Editor) apply(edits []gitops.Edit) error {
@@ -106,8 +106,8 @@ func (e *Editor) setText(text string) error {
 		return e.unsafe()
 	}
 	e.file, e.index = file, yamlfile.Index{}
-	for _, place := range e.Places {
-		place.Site = place.In(file, e.index)
+	for _, place := range e.Targets {
+		place.Location = place.In(file, e.index)
 	}
 	return nil
 }
@@ -125,8 +125,8 @@ func (e *Editor) errorf(line int, format string, args ...any) error {
 }
 
 // blocks is [outline.Outline.Blocks] for a part of the file that starts on a line.
-func (e *Editor) blocks(o *gitops.Outline, first int) ([]gitops.Block, error) {
-	blocks, err := o.Blocks()
+func (e *Editor) blocks(o *gitops.Outline, first int) ([]gitops.MarkedBlock, error) {
+	blocks, err := o.MarkedBlocks()
 	if found, ok := errors.AsType[*yamlfile.Error](err); ok {
 		found.File, found.Line = e.file.Path, first+found.Line
 	}

@@ -27,8 +27,8 @@ var expand = strings.NewReplacer("APP\n", application, "CM\n", configMap, "KEY."
 	"RESPECT", "RespectIgnoreDifferences=true", "BEGIN", "# driftrules:begin", "END", "# driftrules:end").Replace
 
 // ignoring gives every place one pointer on Services, and Respect. Without a pointer it gives nothing.
-func ignoring(pointer string) func(*editor.Place) {
-	return func(p *editor.Place) {
+func ignoring(pointer string) func(*editor.Target) {
+	return func(p *editor.Target) {
 		switch {
 		case pointer == "":
 		case p.Kind == gitops.Application:
@@ -49,7 +49,7 @@ func write(text, pointer string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, place := range e.Places {
+	for _, place := range e.Targets {
 		ignoring(pointer)(place)
 	}
 	if file, err = e.Result(); err != nil {

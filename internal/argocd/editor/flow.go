@@ -42,7 +42,7 @@ func inBlockStyle(o *gitops.Outline, line int, s style, comeBack bool) ([]string
 	if value != nil && value.Kind == yaml.SequenceNode {
 		indent = l.KeyAt + s.listIndent
 	}
-	lines := []string{l.Text[:start] + gitops.Was + l.Text[start:]}
+	lines := []string{l.Text[:start] + gitops.WasComment + l.Text[start:]}
 	if end > line+1 || !comeBack {
 		lines = []string{strings.TrimRight(l.Text[:start], " \t")}
 		lines = append(lines, indented(indent, comments(o.Lines[line:end]))...)

@@ -68,7 +68,7 @@ func (in insertion) addKeys(m mapping, lines []string) gitops.Edit {
 		for at = next; at > 0 && at > next-in.next.gap && slices.Contains(fillers, m.Lines[at-1].Kind); {
 			at--
 		}
-	} else if len(m.keys) > 0 && m.Lines[at-1].Kind == gitops.Literal && m.Lines[at-1].EOL == "" {
+	} else if len(m.keys) > 0 && m.Lines[at-1].Kind == gitops.LiteralLine && m.Lines[at-1].EOL == "" {
 		// A line end after this block scalar would become part of its value.
 		if last := m.keys[len(m.keys)-1]; !m.Lines[last].Item {
 			at = last
@@ -77,7 +77,7 @@ func (in insertion) addKeys(m mapping, lines []string) gitops.Edit {
 	return m.Replace(at, at, indented(m.indent, in.marked(lines))...)
 }
 
-var fillers = []gitops.LineKind{gitops.Blank, gitops.Comment}
+var fillers = []gitops.LineKind{gitops.BlankLine, gitops.CommentLine}
 
 func (in insertion) marked(lines []string) []string {
 	if !in.tagged {

@@ -77,7 +77,7 @@ type route struct {
 
 // route finds the way to keys under a place, whose value must be of a kind, if it has one. Beside an
 // error the route is still returned, if there is any.
-func (e *Editor) route(p *Place, want yaml.Kind, keys ...string) (route, error) {
+func (e *Editor) route(p *Target, want yaml.Kind, keys ...string) (route, error) {
 	if p.Document >= len(e.file.Documents) {
 		return route{}, errors.New("the document is gone")
 	}

@@ -26,7 +26,7 @@ type style struct{ listIndent int }
 func styleOf(o *gitops.Outline) style {
 	var key gitops.Line
 	for _, l := range o.Lines {
-		if l.Kind != gitops.Code {
+		if l.Kind != gitops.CodeLine {
 			continue
 		}
 		if l.Item && key.ValueAt > 0 && key.Value() == "" && l.Indent >= key.KeyAt {

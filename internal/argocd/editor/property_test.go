@@ -119,6 +119,6 @@ func isReversible(text string) bool {
 	file, _ := gitops.Parse("", []byte(text), settings.DefaultLimits())
 	lines := slices.Concat(file.Lines, gitops.NewOutline(strings.ReplaceAll(file.Text, "|", "")).Lines)
 	return !strings.Contains(strings.ToLower(file.Text), "driftrules") && !slices.ContainsFunc(lines, func(l gitops.Line) bool {
-		return l.Kind == gitops.Continued || l.Kind == gitops.Code && !l.Item && l.ValueAt == 0
+		return l.Kind == gitops.ContinuedLine || l.Kind == gitops.CodeLine && !l.Item && l.ValueAt == 0
 	})
 }

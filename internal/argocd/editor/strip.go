@@ -12,7 +12,7 @@ import (
 
 // A claim says that a line starts something that may stand in a block of a place.
 type claim struct {
-	place *Place
+	place *Target
 	// holder is set for a key that we may have made to hold entries.
 	holder bool
 }
@@ -39,7 +39,7 @@ func (e *Editor) strip() error {
 		return err
 	}
 	s := &stripper{Outline: e.file.Outline, claims: map[int]claim{}}
-	for _, place := range e.Places {
+	for _, place := range e.Targets {
 		if place.Kind == gitops.Application {
 			e.claimApplication(s, place)
 		} else if err := e.claimConfigMap(s, place); err != nil {
@@ -50,7 +50,7 @@ func (e *Editor) strip() error {
 		if s.remove(block) {
 			continue
 		}
-		if len(e.Places) > 0 && !s.isStray(block) {
+		if len(e.Targets) > 0 && !s.isStray(block) {
 			return e.misplaced(block.Begin)
 		}
 		e.Strays = append(e.Strays, block.Begin+1)
@@ -65,7 +65,7 @@ func (e *Editor) misplaced(line int) error {
 	return e.errorf(line+1, "the markers must enclose whole ignoreDifferences entries, or whole keys of them in argocd-cm, and nothing else; move them, or remove both")
 }
 
-func (e *Editor) claimApplication(s *stripper, p *Place) {
+func (e *Editor) claimApplication(s *stripper, p *Target) {
 	// What cannot be reached holds nothing of ours, and is refused only if it is to get something.
 	list, _ := e.route(p, yaml.SequenceNode, listKey)
 	s.claim(p, list, func(l gitops.Line) bool { return l.Item })
@@ -83,7 +83,7 @@ func isOurRespect(l gitops.Line) bool {
 	return l.Item && l.Comment() == gitops.TagComment && strings.Trim(l.Text[l.Indent+1:l.CommentAt], " \t\"'") == ignoredifferences.Respect
 }
 
-func (e *Editor) claimConfigMap(s *stripper, p *Place) error {
+func (e *Editor) claimConfigMap(s *stripper, p *Target) error {
 	data, _ := e.route(p, yaml.MappingNode)
 	s.claim(p, data, isSplitKey)
 	for _, line := range data.children() {
@@ -119,7 +119,7 @@ func (r route) children() []int {
 	return nil
 }
 
-func (s *stripper) claim(p *Place, r route, isEntry func(gitops.Line) bool) {
+func (s *stripper) claim(p *Target, r route, isEntry func(gitops.Line) bool) {
 	for i, line := range r.from.trail(r.path) {
 		if s.Lines[line].Value() == "" || i == len(r.path)-1 && (r.path[i] == listKey || slices.Contains(listKeys, r.path[i])) {
 			s.claims[line] = claim{place: p, holder: s.Lines[line].Value() == ""}
@@ -133,7 +133,7 @@ func (s *stripper) claim(p *Place, r route, isEntry func(gitops.Line) bool) {
 }
 
 // remove takes a block out, unless it holds something that cannot be ours.
-func (s *stripper) remove(block gitops.Block) bool {
+func (s *stripper) remove(block gitops.MarkedBlock) bool {
 	kept, ok := s.survivors(block.Begin+1, block.End)
 	if !ok {
 		return false
@@ -153,8 +153,8 @@ func (s *stripper) remove(block gitops.Block) bool {
 // survivors checks lines of a block, and returns the keys among them under which people have since written too.
 func (s *stripper) survivors(from, to int) ([]string, bool) {
 	var kept []string
-	for i := from; i < to && s.Lines[i].Kind != gitops.Code; i++ {
-		if s.Lines[i].Kind == gitops.Continued {
+	for i := from; i < to && s.Lines[i].Kind != gitops.CodeLine; i++ {
+		if s.Lines[i].Kind == gitops.ContinuedLine {
 			return nil, false
 		}
 	}
@@ -183,10 +183,10 @@ func (s *stripper) survivors(from, to int) ([]string, bool) {
 
 func successorOf(o *gitops.Outline, from, indent int) successor {
 	for i, l := range o.Lines[from:] {
-		if l.Kind == gitops.Code && l.Indent == indent {
+		if l.Kind == gitops.CodeLine && l.Indent == indent {
 			return successor{l.Key, i}
 		}
-		if l.Kind != gitops.Blank && l.Kind != gitops.Comment || l.Is(gitops.BeginComment) {
+		if l.Kind != gitops.BlankLine && l.Kind != gitops.CommentLine || l.Is(gitops.BeginComment) {
 			break
 		}
 	}
@@ -194,7 +194,7 @@ func successorOf(o *gitops.Outline, from, indent int) successor {
 }
 
 // isStray reports whether a block is laid out as ours, but belongs to a mapping that this run does not name.
-func (s *stripper) isStray(block gitops.Block) bool {
+func (s *stripper) isStray(block gitops.MarkedBlock) bool {
 	for line := range s.Outermost(block.Begin, block.End) {
 		l := s.Lines[line]
 		_, claimed := s.claims[line]

@@ -14,8 +14,8 @@ import (
 
 // A slot is a pair of markers that people have placed in a Helm template.
 type slot struct {
-	gitops.Block        // in the file as it was read
-	parent       string // the key that it stands under
+	gitops.MarkedBlock        // in the file as it was read
+	parent             string // the key that it stands under
 }
 
 // openTemplate gives each pair of markers to the site that it stands in. Where the masked template is not YAML,
@@ -34,10 +34,10 @@ func (e *Editor) openTemplate(at gitops.At) error {
 	if e.file, err = e.file.With(e.file.Apply(edits)); err != nil {
 		return err
 	}
-	known := map[gitops.Kind][]*Place{}
-	for _, site := range e.file.Sites(at) {
-		place := &Place{Site: site, Line: site.Owner.Line, Unmarked: true}
-		e.Places, known[site.Kind] = append(e.Places, place), append(known[site.Kind], place)
+	known := map[gitops.LocationKind][]*Target{}
+	for _, site := range e.file.Locations(at) {
+		place := &Target{Location: site, Line: site.Owner.Line, Unmarked: true}
+		e.Targets, known[site.Kind] = append(e.Targets, place), append(known[site.Kind], place)
 	}
 	document := 0 // the line on which the current one starts
 	for i, b := range blocks {
@@ -46,7 +46,7 @@ func (e *Editor) openTemplate(at gitops.At) error {
 			from = blocks[i-1].End
 		}
 		for line := from; line < b.Begin; line++ {
-			if masked.Lines[line].Kind == gitops.Separator {
+			if masked.Lines[line].Kind == gitops.SeparatorLine {
 				document = line
 			}
 		}
@@ -59,7 +59,7 @@ func (e *Editor) openTemplate(at gitops.At) error {
 		n := sort.Search(len(places), func(i int) bool { return places[i].Line > b.Begin })
 		if n == 0 || places[n-1].Line <= document {
 			places, n = slices.Insert(places, n, e.unknownPlace(kind, document, b.Begin)), n+1
-			e.Places, known[kind] = append(e.Places, places[n-1]), places
+			e.Targets, known[kind] = append(e.Targets, places[n-1]), places
 		}
 		if err := e.addSlot(places[n-1], s, masked); err != nil {
 			return err
@@ -73,9 +73,9 @@ func parentKey(o *gitops.Outline, line int) string {
 	indent, inList := o.Lines[line].Indent, true
 	for _, l := range slices.Backward(o.Lines[:line]) {
 		switch {
-		case l.Kind == gitops.Separator:
+		case l.Kind == gitops.SeparatorLine:
 			return ""
-		case l.Kind != gitops.Code, l.Indent > indent, l.Indent == indent && l.Item:
+		case l.Kind != gitops.CodeLine, l.Indent > indent, l.Indent == indent && l.Item:
 		case l.KeyAt < indent, l.KeyAt == indent && inList && (l.Key == listKey || l.Key == optionsKey):
 			if l.Value() != "" {
 				return ""
@@ -88,7 +88,7 @@ func parentKey(o *gitops.Outline, line int) string {
 	return ""
 }
 
-func (e *Editor) kindOf(s slot, masked *gitops.Outline, at gitops.At) (gitops.Kind, bool) {
+func (e *Editor) kindOf(s slot, masked *gitops.Outline, at gitops.At) (gitops.LocationKind, bool) {
 	kind, isOurs := gitops.ConfigMap, isSplitKey
 	switch {
 	case s.parent == listKey:
@@ -108,7 +108,7 @@ func (e *Editor) kindOf(s slot, masked *gitops.Outline, at gitops.At) (gitops.Ki
 }
 
 // unknownPlace stands in for an object that cannot be read, and knows only what a search of its lines can tell.
-func (e *Editor) unknownPlace(kind gitops.Kind, document, line int) *Place {
+func (e *Editor) unknownPlace(kind gitops.LocationKind, document, line int) *Target {
 	content := "{}"
 	for _, l := range e.file.Lines[min(document+1, line):] {
 		if strings.HasPrefix(l.Text, "---") {
@@ -119,10 +119,10 @@ func (e *Editor) unknownPlace(kind gitops.Kind, document, line int) *Place {
 		}
 	}
 	node, _ := parseValue(content)
-	return &Place{Site: gitops.Site{File: e.file, Kind: kind, Owner: node}, Line: line + 1, Unmarked: true}
+	return &Target{Location: gitops.Location{File: e.file, Kind: kind, Owner: node}, Line: line + 1, Unmarked: true}
 }
 
-func (e *Editor) addSlot(p *Place, s slot, masked *gitops.Outline) error {
+func (e *Editor) addSlot(p *Target, s slot, masked *gitops.Outline) error {
 	for _, other := range p.slots {
 		if other.parent == s.parent && !strings.Contains(e.file.Slice(other.End, s.Begin), "{{") {
 			return e.errorf(s.Begin+1, "%s has a second pair of markers, which would repeat the entries; remove it", s.parent)
@@ -146,7 +146,7 @@ func (e *Editor) fillTemplate() (*gitops.File, error) {
 		theirs[l.Key] = true
 	}
 	var edits []gitops.Edit
-	for _, p := range e.Places {
+	for _, p := range e.Targets {
 		lines, err := p.templateLines(s, theirs)
 		if err != nil {
 			return nil, e.errorf(p.Line, "%w", err)
@@ -168,7 +168,7 @@ func (e *Editor) fillTemplate() (*gitops.File, error) {
 	return file, err
 }
 
-func (p *Place) templateLines(s style, theirs map[string]bool) ([]string, error) {
+func (p *Target) templateLines(s style, theirs map[string]bool) ([]string, error) {
 	if p.Respect && !slices.ContainsFunc(p.slots, func(s slot) bool { return s.parent == optionsKey }) {
 		return nil, errors.New("onSync: keep needs " + ignoredifferences.Respect + ", which we cannot add to a Helm template; add it to syncOptions, or place a pair of markers there too")
 	}

@@ -22,7 +22,7 @@ func holdsOurs(lines []gitops.Line) bool {
 }
 
 func isTaggedKey(l gitops.Line) bool {
-	return l.Kind == gitops.Code && !l.Item && l.ValueAt > 0 && l.Value() == "" && l.Comment() == gitops.TagComment
+	return l.Kind == gitops.CodeLine && !l.Item && l.ValueAt > 0 && l.Value() == "" && l.Comment() == gitops.TagComment
 }
 
 // dropTaggedKeys removes the keys that we made for Respect. One under which people have written becomes theirs.
@@ -34,7 +34,7 @@ func dropTaggedKeys(o *gitops.Outline) []gitops.Edit {
 		}
 		switch body := o.Lines[i+1 : o.KeyEnd(i)]; {
 		case holdsOurs(body):
-		case slices.ContainsFunc(body, func(l gitops.Line) bool { return l.Kind == gitops.Code && !isTaggedKey(l) }):
+		case slices.ContainsFunc(body, func(l gitops.Line) bool { return l.Kind == gitops.CodeLine && !isTaggedKey(l) }):
 			edits = append(edits, gitops.Edit{Start: l.Start + l.ValueAt, End: l.Start + len(l.Text)})
 		default:
 			edits = append(edits, o.Replace(i, i+1))
@@ -47,12 +47,12 @@ func dropTaggedKeys(o *gitops.Outline) []gitops.Edit {
 func restoreValues(o *gitops.Outline) []gitops.Edit {
 	var edits []gitops.Edit
 	for i, l := range o.Lines {
-		old, found := strings.CutPrefix(l.Text[l.CommentAt:], gitops.Was)
+		old, found := strings.CutPrefix(l.Text[l.CommentAt:], gitops.WasComment)
 		if !found || l.ValueAt == 0 {
 			continue
 		}
 		end := o.KeyEnd(i)
-		comment := gitops.Edit{Start: l.Start + l.CommentAt, End: l.Start + l.CommentAt + len(gitops.Was)}
+		comment := gitops.Edit{Start: l.Start + l.CommentAt, End: l.Start + l.CommentAt + len(gitops.WasComment)}
 		switch body := o.Lines[i+1 : end]; {
 		case holdsOurs(body):
 		case !slices.ContainsFunc(body, hasOwnComment) && sameValue(old, o.Slice(i+1, end)):
@@ -70,7 +70,7 @@ func restoreValues(o *gitops.Outline) []gitops.Edit {
 }
 
 func hasOwnComment(l gitops.Line) bool {
-	return l.Comment() != "" && !strings.HasPrefix(l.Comment(), gitops.Was)
+	return l.Comment() != "" && !strings.HasPrefix(l.Comment(), gitops.WasComment)
 }
 
 // sameValue reports whether a block means the same as the value that it was made from.

@@ -54,7 +54,7 @@ func contentOf(entry v1alpha1.ResourceIgnoreDifferences) any {
 }
 
 // expect changes the value that a path under a place must come to have.
-func (e *Editor) expect(p *Place, keys []string, change func(any) any) {
+func (e *Editor) expect(p *Target, keys []string, change func(any) any) {
 	e.want[p.Document] = update(e.want[p.Document], slices.Concat(p.Path, keys), change)
 }
 
@@ -76,14 +76,14 @@ func update(value any, path []string, change func(any) any) any {
 	return content
 }
 
-func (e *Editor) expectItem(p *Place, item any, keys ...string) {
+func (e *Editor) expectItem(p *Target, item any, keys ...string) {
 	e.expect(p, keys, func(value any) any {
 		list, _ := value.([]any)
 		return append(list, item)
 	})
 }
 
-func (e *Editor) expectLists(p *Place, key string, value lists) {
+func (e *Editor) expectLists(p *Target, key string, value lists) {
 	for name, items := range value {
 		for _, item := range items {
 			e.expectItem(p, interpret(name, item), key, name)

@@ -25,7 +25,7 @@ type File struct {
 	Documents []*yaml.Node
 
 	limits settings.Limits
-	blocks []Block
+	blocks []MarkedBlock
 }
 
 // Load reads a file. For one that a directory merely holds, and that cannot be ours, it returns nil and no error:
@@ -71,17 +71,17 @@ func Parse(path string, data []byte, limits settings.Limits) (*File, error) {
 }
 
 // markedLines pairs markers wherever they stand, in a scalar's text too, and passes over stray ones.
-func markedLines(lines []Line) []Block {
-	var blocks []Block
+func markedLines(lines []Line) []MarkedBlock {
+	var blocks []MarkedBlock
 	begin := -1
 	for i, line := range lines {
-		if line.Kind == Literal {
-			line.Kind, line.CommentAt = Comment, 0
+		if line.Kind == LiteralLine {
+			line.Kind, line.CommentAt = CommentLine, 0
 		}
 		if line.Is(BeginComment) {
 			begin = i
 		} else if line.Is(EndComment) && begin >= 0 {
-			blocks, begin = append(blocks, Block{Begin: begin, End: i}), -1
+			blocks, begin = append(blocks, MarkedBlock{Begin: begin, End: i}), -1
 		}
 	}
 	return blocks
@@ -92,7 +92,7 @@ func (f *File) Generated(line int) bool {
 	if line < 1 || line > len(f.Lines) {
 		return false
 	}
-	i, _ := slices.BinarySearchFunc(f.blocks, line-1, func(b Block, line int) int { return b.End - line })
+	i, _ := slices.BinarySearchFunc(f.blocks, line-1, func(b MarkedBlock, line int) int { return b.End - line })
 	return i < len(f.blocks) && f.blocks[i].Begin < line || f.Lines[line-1].Comment() == TagComment
 }
 

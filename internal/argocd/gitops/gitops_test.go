@@ -97,7 +97,7 @@ func TestTemplates(t *testing.T) {
 	}
 }
 
-func TestSites(t *testing.T) {
+func TestLocations(t *testing.T) {
 	file := parse(t, `kind: List
 items:
 - {apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet}
@@ -117,8 +117,8 @@ apps: [{name: shop}, {resource.exclusions: ""}]
 	describe := func(at string) (found []string) {
 		path, err := fieldpath.Parse(at, schema.GroupKind{})
 		must(t, err)
-		for _, site := range file.Sites(gitops.At{Path: path}) {
-			found = append(found, fmt.Sprint(site.Position().Line, " ", site.Kind, " ", strings.Join(site.Path, ".")))
+		for _, location := range file.Locations(gitops.At{Path: path}) {
+			found = append(found, fmt.Sprint(location.Position().Line, " ", location.Kind, " ", strings.Join(location.Path, ".")))
 		}
 		return found
 	}

@@ -20,12 +20,12 @@ type LineKind uint8
 
 // The kinds of line.
 const (
-	Blank     LineKind = iota
-	Comment            // nothing but a comment
-	Code               // starts a key, an item or a value
-	Continued          // goes on with a plain, quoted or flow value
-	Literal            // the text of a block scalar
-	Separator          // --- or ...
+	BlankLine     LineKind = iota
+	CommentLine            // nothing but a comment
+	CodeLine               // starts a key, an item or a value
+	ContinuedLine          // goes on with a plain, quoted or flow value
+	LiteralLine            // the text of a block scalar
+	SeparatorLine          // --- or ...
 )
 
 // A Line is one line. Its offsets count bytes from its start.
@@ -125,8 +125,8 @@ func (o *Outline) end(line, indent int, takesItems bool) int {
 			inBlock = true
 		case l.Is(EndComment) && inBlock:
 			end, inBlock = i+1, false
-		case l.Kind == Blank, l.Kind == Comment:
-		case l.Kind == Separator, l.Kind == Code && (l.Indent < indent || l.Indent == indent && (!takesItems || !l.Item)):
+		case l.Kind == BlankLine, l.Kind == CommentLine:
+		case l.Kind == SeparatorLine, l.Kind == CodeLine && (l.Indent < indent || l.Indent == indent && (!takesItems || !l.Item)):
 			return end
 		default:
 			end = i + 1
@@ -141,7 +141,7 @@ func (o *Outline) Outermost(from, to int) iter.Seq[int] {
 		first := -1
 		for i := from; i < to; i++ {
 			l := o.Lines[i]
-			if l.Kind != Code {
+			if l.Kind != CodeLine {
 				continue
 			}
 			if first < 0 {

@@ -40,8 +40,8 @@ func (v View) Inside(scalar *yaml.Node) (View, bool) {
 	return View{}, false
 }
 
-// Place returns a node's line and column in the file.
-func (v View) Place(node *yaml.Node) (line, column int) {
+// Position returns a node's line and column in the file.
+func (v View) Position(node *yaml.Node) (line, column int) {
 	return v.lines + node.Line, v.indent + node.Column
 }
 
@@ -55,7 +55,7 @@ var (
 // Span returns the edit that would delete a scalar, with its quotes. There is none for one that spans lines, or has
 // an anchor or a tag.
 func (v View) Span(scalar *yaml.Node) (Edit, bool) {
-	start := v.file.Offset(v.Place(scalar))
+	start := v.file.Offset(v.Position(scalar))
 	rest, written := v.file.Text[start:], scalar.Value
 	switch scalar.Style {
 	case yaml.SingleQuotedStyle:

@@ -16,7 +16,7 @@ import (
 // importArgoCD returns a source for each Application, ApplicationSet and argocd-cm in a file.
 func importArgoCD(file *gitops.File, limits settings.Limits) []Source {
 	var sources []Source
-	for _, site := range file.Sites(gitops.At{}) {
+	for _, site := range file.Locations(gitops.At{}) {
 		r := argoReader{source: &Source{Position: site.Position()}, file: file, limits: limits, view: file.View(), at: file.Position}
 		if site.Kind == gitops.Application {
 			r.application(site)
@@ -39,7 +39,7 @@ type argoReader struct {
 
 const entriesKey = "ignoreDifferences"
 
-func (r argoReader) application(site gitops.Site) {
+func (r argoReader) application(site gitops.Location) {
 	app := site.App()
 	r.source.Name, r.source.Project = app.Identities[0].Name, app.Identities[0].Project
 	r.source.Title = Text(site.Owner, "kind") + " " + r.source.Name
@@ -108,7 +108,7 @@ func (r argoReader) inside(value *yaml.Node) (argoReader, *yaml.Node) {
 	view, exact := r.view.Inside(value)
 	if r.view = (gitops.View{}); exact {
 		r.view, r.at = view, func(node *yaml.Node) rules.Position {
-			line, column := view.Place(node)
+			line, column := view.Position(node)
 			return rules.Position{File: outer.File, Line: line, Column: column}
 		}
 	}

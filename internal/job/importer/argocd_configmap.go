@@ -12,7 +12,7 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-func (r argoReader) configMap(site gitops.Site) {
+func (r argoReader) configMap(site gitops.Location) {
 	r.source.Title, r.source.Reach = "argocd-cm", EveryApplication
 	split := map[string]bool{}
 	for _, field := range yamlfile.Fields(site.Node) {

@@ -18,7 +18,7 @@ const entriesField = "ignoreDifferences"
 
 var entryFields = append([]string{"group", "kind", "name", "namespace"}, listFields...)
 
-func (s source) application(site gitops.Site) {
+func (s source) application(site gitops.Location) {
 	s.placement(site)
 	s.checkRepeats(site.Node, func(key string) bool { return key == entriesField })
 	app := s.syncOptions(yamlfile.Lookup(site.Node, "syncPolicy", "syncOptions"))

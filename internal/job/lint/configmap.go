@@ -30,7 +30,7 @@ var (
 	aboutIgnoring      = regexp.MustCompile(`(?i)(^|\.)ignoreDifferences?($|\.)`)
 )
 
-func (s source) configMap(site gitops.Site) {
+func (s source) configMap(site gitops.Location) {
 	s.checkRepeats(site.Node, func(key string) bool { return key == stored.LegacyKey || aboutIgnoring.MatchString(key) })
 	var overrides []override
 	for _, field := range yamlfile.Fields(site.Node) {

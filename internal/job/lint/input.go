@@ -66,7 +66,7 @@ func (in *input) read(path gitops.Path) error {
 		in.readMalformed(path, syntax)
 	case err != nil || file == nil:
 		return err
-	case len(file.Sites(in.options.At)) > 0:
+	case len(file.Locations(in.options.At)) > 0:
 		in.files, in.found = append(in.files, file), true
 	case path.Named && slices.ContainsFunc(file.Documents, holdsRules):
 		in.readRules(file.Path, file.Data)
@@ -106,7 +106,7 @@ func (in *input) readMalformed(path gitops.Path, syntax *yamlfile.Error) {
 func (in *input) lint() []Finding {
 	l := &linter{limits: in.options.Limits, findings: slices.Clone(in.settled.findings)}
 	for _, file := range in.files {
-		for _, site := range file.Sites(in.options.At) {
+		for _, site := range file.Locations(in.options.At) {
 			l.site(site)
 		}
 	}

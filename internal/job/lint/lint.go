@@ -69,7 +69,7 @@ type linter struct {
 	findings []Finding
 }
 
-func (l *linter) site(site gitops.Site) {
+func (l *linter) site(site gitops.Location) {
 	s := source{linter: l, file: site.File, view: site.File.View()}
 	if site.Kind == gitops.ConfigMap {
 		s.configMap(site)

@@ -22,7 +22,7 @@ var structural = []string{
 
 // placement finds entries and the Respect option where Argo CD does not read them. Only a real object is searched:
 // a chart's values may be laid out in any way.
-func (s source) placement(site gitops.Site) {
+func (s source) placement(site gitops.Location) {
 	if site.Owner == site.Node {
 		return
 	}

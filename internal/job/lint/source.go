@@ -37,7 +37,7 @@ func (s source) position(node *yaml.Node) rules.Position {
 	if s.fixed != nil {
 		return *s.fixed
 	}
-	line, column := s.view.Place(node)
+	line, column := s.view.Position(node)
 	return rules.Position{File: s.file.Path, Line: line, Column: column}
 }
 

@@ -20,7 +20,7 @@ import (
 // An application gives rules to an Application or an ApplicationSet.
 type application struct {
 	*planner
-	place   *editor.Place
+	place   *editor.Target
 	object  *unstructured.Unstructured
 	name    string // of the Applications that it makes
 	sources []source
@@ -32,7 +32,7 @@ type application struct {
 	unknown  error // why there are none
 }
 
-func (p *planner) newApplication(place *editor.Place) *application {
+func (p *planner) newApplication(place *editor.Target) *application {
 	identities := place.App().Identities
 	a := &application{planner: p, place: place, object: place.Object(), name: identities[len(identities)-1].Name}
 	spec, _ := yamlfile.Value(place.Node).(map[string]any)

@@ -20,7 +20,7 @@ var errOrphaned = errors.New("it holds our entries, but the run has no rules fil
 // A configMap gives the defaults to argocd-cm.
 type configMap struct {
 	*planner
-	place *editor.Place
+	place *editor.Target
 }
 
 func (c configMap) subject() subject {

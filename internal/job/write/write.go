@@ -135,14 +135,14 @@ func (p *planner) open(ctx context.Context) ([]openFile, error) {
 		for _, line := range e.Strays {
 			p.report.say(rules.Position{File: file.Path, Line: line}, rules.Warning, check.NotWritten, "these entries are in no mapping that this run recognises, so they may be stale; name it with --at")
 		}
-		for _, place := range e.Places {
+		for _, place := range e.Targets {
 			if place.Kind == gitops.ConfigMap {
 				// One that Argo CD cannot load ignores nothing, and is refused only if it is to get something.
 				entries, _ := ignoredifferences.Overrides(place.Data())
 				p.overrides = append(p.overrides, entries...)
 			}
 		}
-		if len(e.Places) > 0 {
+		if len(e.Targets) > 0 {
 			files = append(files, openFile{e, file})
 		}
 	}
@@ -151,7 +151,7 @@ func (p *planner) open(ctx context.Context) ([]openFile, error) {
 
 // isWanted reports whether a file has what the run is for, so that a slip in At does not edit other mappings.
 func (p *planner) isWanted(f openFile) bool {
-	return len(p.At.Path) == 0 || f.Places[0].Named || f.file.Template && len(f.file.Documents) == 0
+	return len(p.At.Path) == 0 || f.Targets[0].Named || f.file.Template && len(f.file.Documents) == 0
 }
 
 func (p *planner) nothingFound() error {
@@ -164,7 +164,7 @@ func (p *planner) nothingFound() error {
 // edit returns a file as it is to be, or nil after reporting why it cannot be edited.
 func (p *planner) edit(ctx context.Context, f openFile) *gitops.File {
 	whole := subject{position: rules.Position{File: f.file.Path}}
-	if p.single && !slices.ContainsFunc(f.Places, func(place *editor.Place) bool { return !place.Unmarked }) {
+	if p.single && !slices.ContainsFunc(f.Targets, func(place *editor.Target) bool { return !place.Unmarked }) {
 		p.report.fail(whole, errUnmarked)
 		return nil
 	}
@@ -206,7 +206,7 @@ type job interface {
 func (p *planner) jobs(f openFile) []job {
 	var jobs []job
 	var apps []*application
-	for _, place := range f.Places {
+	for _, place := range f.Targets {
 		if place.Kind == gitops.ConfigMap {
 			jobs = append(jobs, configMap{p, place})
 			continue

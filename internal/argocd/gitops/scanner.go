@@ -20,24 +20,24 @@ func (s *scanner) scan(l *Line) {
 	start := len(l.Text) - len(content)
 	switch {
 	case (strings.HasPrefix(l.Text, "---") || strings.HasPrefix(l.Text, "...")) && endsToken(l.Text, 3):
-		*s, l.Kind = scanner{parent: -1}, Separator
+		*s, l.Kind = scanner{parent: -1}, SeparatorLine
 		s.tokens(l, 3)
 	case s.block && s.inBlock(l):
 	case content == "":
-		l.Kind = Blank
+		l.Kind = BlankLine
 	case s.quote != 0:
-		l.Kind = Continued
+		l.Kind = ContinuedLine
 		s.tokens(l, s.quoted(l.Text, start))
 	case content[0] == '#':
-		l.Kind, l.CommentAt, s.plain = Comment, start, false
+		l.Kind, l.CommentAt, s.plain = CommentLine, start, false
 	case s.plain && (s.flow > 0 || l.Indent > s.parent):
-		l.Kind, l.Action = Continued, strings.HasPrefix(content, "{{")
+		l.Kind, l.Action = ContinuedLine, strings.HasPrefix(content, "{{")
 		s.tokens(l, s.plainEnd(l.Text, start))
 	case s.flow > 0:
-		l.Kind = Continued
+		l.Kind = ContinuedLine
 		s.tokens(l, start)
 	default:
-		l.Kind, l.Item, s.plain = Code, content[0] == '-' && endsToken(content, 1), false
+		l.Kind, l.Item, s.plain = CodeLine, content[0] == '-' && endsToken(content, 1), false
 		s.tokens(l, start)
 	}
 }
@@ -46,14 +46,14 @@ func (s *scanner) scan(l *Line) {
 func (s *scanner) inBlock(l *Line) bool {
 	if l.Indent == len(l.Text) {
 		if s.keepsBlanks || s.blockIndent > 0 && l.Indent > s.blockIndent {
-			l.Kind = Literal
+			l.Kind = LiteralLine
 		}
 		return true
 	}
 	if s.blockIndent == 0 {
 		s.blockIndent = max(l.Indent, s.parent+1, 1)
 	}
-	l.Kind, s.block = Literal, l.Indent >= s.blockIndent
+	l.Kind, s.block = LiteralLine, l.Indent >= s.blockIndent
 	return s.block
 }
 
@@ -106,7 +106,7 @@ func (s *scanner) key(l *Line, start, colon int) {
 		return
 	}
 	s.parent = start
-	if l.ValueAt == 0 && l.Kind == Code {
+	if l.ValueAt == 0 && l.Kind == CodeLine {
 		l.Key, l.KeyAt, l.ValueAt = strings.Trim(l.Text[start:colon], " \t\"'"), start, colon+1
 	}
 }

@@ -14,37 +14,37 @@ const (
 	EndComment   = "# driftrules:end"
 	// Tag ends a line that is ours: a sync option, or a key that was made to hold it.
 	TagComment = "# driftrules"
-	// Was comments out a value that had to become a block, such as [], so that it can come back.
-	Was = "# driftrules:was "
+	// WasComment comments out a value that had to become a block, such as [], so that it can come back.
+	WasComment = "# driftrules:was "
 )
 
-// A Block is the lines of a Begin and its End.
-type Block struct{ Begin, End int }
+// A MarkedBlock is the lines of a Begin and its End.
+type MarkedBlock struct{ Begin, End int }
 
 // Is reports whether the line is a marker. People may have added words to it, or changed its spacing or case.
 func (l Line) Is(marker string) bool {
-	if l.Kind != Comment {
+	if l.Kind != CommentLine {
 		return false
 	}
 	word, _, _ := strings.Cut(strings.TrimLeft(l.Comment(), "# \t"), " ")
 	return strings.EqualFold(word, marker[len("# "):])
 }
 
-// Blocks returns the blocks in order. Markers in a scalar's text are not comments, and do not count.
+// MarkedBlocks returns the blocks in order. Markers in a scalar's text are not comments, and do not count.
 // The error is a *yamlfile.Error without a file.
-func (o *Outline) Blocks() ([]Block, error) {
-	var blocks []Block
+func (o *Outline) MarkedBlocks() ([]MarkedBlock, error) {
+	var blocks []MarkedBlock
 	begin := -1
 	for i, line := range o.Lines {
 		switch {
-		case begin >= 0 && (line.Is(BeginComment) || line.Kind == Separator):
+		case begin >= 0 && (line.Is(BeginComment) || line.Kind == SeparatorLine):
 			return nil, unpaired(begin, BeginComment, EndComment)
 		case line.Is(BeginComment):
 			begin = i
 		case line.Is(EndComment) && begin < 0:
 			return nil, unpaired(i, EndComment, BeginComment)
 		case line.Is(EndComment):
-			blocks, begin = append(blocks, Block{begin, i}), -1
+			blocks, begin = append(blocks, MarkedBlock{begin, i}), -1
 		}
 	}
 	if begin >= 0 {
