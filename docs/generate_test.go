@@ -19,7 +19,6 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/cli"
-	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/internal/server/sidecar"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -144,15 +143,21 @@ func flags(command *cobra.Command) string {
 func compileChecks() string {
 	t := newTable("Check", "`allow` takes it", "Meaning")
 	for _, c := range check.All {
-		t.row(code(c.ID), yes(c.Allowable), prose(c.Summary))
+		if c.IsCompiled() {
+			t.row(code(c.ID), yes(c.IsAllowable()), prose(c.Summary))
+		}
 	}
 	return t.String()
 }
 
 func lintChecks() string {
 	t := newTable("Check", "Severity", "`--fix`", "Meaning")
-	for _, c := range lint.Checks {
-		t.row(code(c.ID), string(c.Severity), yes(c.Fixable), prose(c.Summary))
+	for _, severity := range []string{"error", "warning", "note"} {
+		for _, c := range check.All {
+			if c.LintSeverity() == severity {
+				t.row(code(c.ID), severity, yes(c.IsFixable()), prose(c.Summary))
+			}
+		}
 	}
 	return t.String()
 }

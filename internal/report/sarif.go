@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -65,7 +66,7 @@ func SARIF(findings []lint.Finding, version string) any {
 	for i, f := range findings {
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Check })
 		if index < 0 {
-			index, driver.Rules = len(driver.Rules), append(driver.Rules, sarifRule{f.Check, sarifText{lint.Describe(f.Check).Summary}})
+			index, driver.Rules = len(driver.Rules), append(driver.Rules, sarifRule{f.Check, sarifText{check.ByID(f.Check).Summary}})
 		}
 		var location sarifLocation
 		location.Physical.Artifact.URI = uriOf(f.Position.File)

@@ -1,7 +1,9 @@
-// Package check names the compiler's checks.
+// Package check is the registry of everything that driftrules reports. To add a check, give it an id and a line in All.
 package check
 
-// The ids of the checks. They are part of the rules format, through allow.
+import "slices"
+
+// The ids of the checks. People write them under allow and in comments, and CI reads them, so none may change.
 const (
 	OneSidedCondition = "one-sided-condition"
 	FrozenList        = "frozen-list"
@@ -33,52 +35,155 @@ const (
 	PartialApplication = "partial-application"
 	EntriesRemoved     = "entries-removed"
 	RespectRemoved     = "respect-removed"
+
+	InvalidYAML    = "invalid-yaml"
+	Misplaced      = "misplaced"
+	UnknownField   = "unknown-field"
+	RepeatedKey    = "repeated-key"
+	ScalarNotList  = "scalar-not-list"
+	WrongType      = "wrong-type"
+	NoPaths        = "no-paths"
+	MissingKind    = "missing-kind"
+	WrongKind      = "wrong-kind"
+	MissingGroup   = "missing-group"
+	VersionedGroup = "versioned-group"
+	WrongGroup     = "wrong-group"
+	GlobName       = "glob-name"
+	ClusterScoped  = "cluster-scoped"
+
+	NoLeadingSlash  = "no-leading-slash"
+	UnescapedSlash  = "unescaped-slash"
+	WildcardPointer = "wildcard-pointer"
+	WholeObject     = "whole-object"
+	IndexByValue    = "index-by-value"
+	ImpossiblePath  = "impossible-path"
+	InvalidJQ       = "invalid-jq"
+	UnquotedKey     = "unquoted-key"
+
+	InvalidKey      = "invalid-key"
+	DeadManagers    = "dead-managers"
+	ReplacedEntry   = "replaced-entry"
+	MisspeltRespect = "misspelt-respect"
+
+	FailsOnNull = "fails-on-null"
+	SecretTwin  = "secret-twin"
 )
 
-// A Check is one thing that the compiler reports.
+// A Check is one class of finding.
 type Check struct {
-	ID        string
-	Summary   string
-	Allowable bool // a rules file may list it under allow
+	ID      string
+	traits  traits
+	Summary string
 }
 
-// All lists the checks, the gravest first.
+// traits say which commands report a check, and how.
+type traits int
+
+const (
+	compile     traits = 1 << iota // compiling reports it, in whichever command
+	allow                          // the same, and a rules file may list it under allow
+	lintError                      // lint reports it as an error in Argo CD's configuration
+	lintFix                        // the same, and --fix corrects it where the meaning is clear
+	lintWarning                    // lint reports it as a warning
+	lintNote                       // lint reports it as a note
+)
+
+// All lists the checks: those of compiling, the gravest first, and then those that only lint has.
 var All = []Check{
-	{FrozenList, "Under Respect, a path passes through a list without a merge key: Git's other changes to that list are never applied.", true},
-	{FrozenObject, "Under Respect, a Flux switch or root pointer makes an object create-only, where Flux would still apply upgrades.", true},
-	{BreaksSync, "Under Respect, a path covers metadata.managedFields: syncs fail.", true},
-	{RemovedItem, "Under Respect and without manifests, a path passes through a keyed list: removing an item in Git makes the sync fail.", true},
-	{OneSidedCondition, "Without manifests, a condition on labels, annotations or has is tested on the live and the desired object separately.", true},
-	{ShiftedIndex, "An entry that Argo CD applies earlier removes an item of a list that a rule indexes, so the index names another item.", true},
-	{RoundedNumber, "A rule needs jq on an object that holds an integer above 2^53, which Argo CD's jq rounds.", true},
-	{NotAPath, "A jq expression computes a value instead of naming fields, so it does nothing.", true},
-	{UnknownKind, "A kind looks like a misspelt built-in kind.", true},
-	{BroadIgnore, "From lint: a rule hides more than drift, such as the data of every Secret or the rules of every ClusterRole.", true},
-	{HiddenDeletions, "From lint: a path covers the last-applied annotation, so fields deleted in Git show as Synced.", true},
-	{InvalidRules, "The rules file is malformed.", false},
-	{InvalidMark, "A mark on an object is malformed.", false},
-	{NeedsManifests, "Marks, a conditional managers, or a preset that reads other objects cannot be compiled without the manifests.", false},
-	{NoSoundForm, "argocd-cm cannot express a default: a whole list item by index, or managers for less than a whole kind.", false},
-	{SyncConflict, "onSync contradicts another onSync, or the Application's own RespectIgnoreDifferences option.", false},
-	{NotAMark, "The sidecar cannot write a jq rule as a mark, and leaves it out.", false},
-	{Corrected, "A note: an unambiguous slip was read as what it must mean.", false},
-	{UnknownPath, "A note: a built-in kind has no such field, as of Kubernetes 1.32.", false},
-	{NoMatch, "A note: a rule selects no object in the manifests.", false},
-	{SyncOverwrites, "A note: the fields are hidden, but a sync still overwrites them.", false},
-	{CannotWrite, "From --write: a file cannot be edited safely, so none is.", false},
-	{NotWritten, "From --write: some rules have no place to go, such as a Helm template without the two comments.", false},
-	{NotLoaded, "From --write: argocd-cm has a key that Argo CD cannot load.", false},
-	{NotRendered, "From --write: an Application's manifests are out of reach, so it is compiled without them.", false},
-	{PartialApplication, "From --write: an Application may be a Kustomize patch, whose list would replace that of its base.", false},
-	{EntriesRemoved, "From --write: no rules reach an Application any more, so it loses our entries.", false},
-	{RespectRemoved, "From --write: an Application loses the sync option that we added.", false},
+	{FrozenList, allow | lintWarning, "Under Respect, a path enters a list without a merge key: Git's changes to that list are lost."},
+	{FrozenObject, allow, "Under Respect, a Flux switch or root pointer makes an object create-only, where Flux would still upgrade it."},
+	{BreaksSync, allow | lintWarning, "Under Respect, a path covers metadata.managedFields: syncs fail."},
+	{RemovedItem, allow | lintWarning, "Under Respect and without manifests, a path enters a keyed list: removing an item fails the sync."},
+	{OneSidedCondition, allow | lintWarning, "Without manifests, a condition is tested on the live and the desired object separately."},
+	{ShiftedIndex, allow | lintWarning, "An earlier entry or path removes a list item, so a later index names another item."},
+	{RoundedNumber, allow, "A rule needs jq on an object that holds an integer above 2^53, which Argo CD's jq rounds."},
+	{NotAPath, allow | lintError, "A jq expression computes a value instead of naming fields, so it does nothing."},
+	{UnknownKind, allow | lintWarning, "A kind looks like a misspelt built-in kind, or is not known in its group."},
+	{BroadIgnore, allow | lintWarning, "From lint: a path or a manager hides more than drift, such as the data of every Secret."},
+	{HiddenDeletions, allow | lintWarning, "From lint: a path covers the last-applied annotation, so deletions in Git show as Synced."},
+	{InvalidRules, compile, "The rules file is malformed."},
+	{InvalidMark, compile, "A mark on an object is malformed."},
+	{NeedsManifests, compile, "Marks, a conditional managers, or a preset that reads other objects cannot be compiled without manifests."},
+	{NoSoundForm, compile, "argocd-cm cannot express a default: a whole list item by index, or managers for less than a whole kind."},
+	{SyncConflict, compile, "onSync contradicts another onSync, or the Application's own RespectIgnoreDifferences option."},
+	{NotAMark, compile, "The sidecar cannot write a jq rule as a mark, and leaves it out."},
+	{Corrected, compile, "A note: a typo with only one possible meaning was read with that meaning."},
+	{UnknownPath, compile | lintWarning, "A built-in kind has no such field, as of Kubernetes 1.32. When compiling, it is a note."},
+	{NoMatch, compile, "A note: a rule selects no object in the manifests."},
+	{SyncOverwrites, compile, "A note: the fields are hidden, but a sync still overwrites them."},
+	{CannotWrite, compile, "From --write: a file cannot be edited safely, so none is."},
+	{NotWritten, compile, "From --write: some rules cannot be written anywhere, such as into a Helm template without the two comments."},
+	{NotLoaded, compile, "From --write: argocd-cm has a key that Argo CD cannot load."},
+	{NotRendered, compile, "From --write: an Application's manifests are out of reach, so it is compiled without them."},
+	{PartialApplication, compile, "From --write: an Application may be a Kustomize patch, whose list would replace that of its base."},
+	{EntriesRemoved, compile, "From --write: no rules reach an Application any more, so it loses the entries that driftrules wrote."},
+	{RespectRemoved, compile, "From --write: an Application loses the sync option that driftrules added."},
+
+	{InvalidYAML, lintError, "A file, or the text of an argocd-cm value, is not YAML."},
+	{Misplaced, lintError, "ignoreDifferences or the Respect option stands at a level where Argo CD does not read it."},
+	{UnknownField, lintFix, "A field is unknown or misspelt."},
+	{RepeatedKey, lintError, "A key stands twice in one mapping, and the first is lost."},
+	{ScalarNotList, lintFix, "One string stands where a list belongs."},
+	{WrongType, lintError, "A value is of another type than Argo CD reads."},
+	{NoPaths, lintError, "An entry has no pointer, jq expression or manager."},
+	{MissingKind, lintError, "An entry has no kind."},
+	{WrongKind, lintFix, "A kind is misspelt, in the wrong case, or a malformed glob."},
+	{MissingGroup, lintFix, "A kind outside the core group has no group."},
+	{VersionedGroup, lintFix, "A group holds a version, such as apps/v1."},
+	{WrongGroup, lintFix, "A group is not the kind's, is in the wrong case, or is the word core."},
+	{GlobName, lintError, "A name or a namespace holds a pattern, but is compared exactly."},
+	{ClusterScoped, lintFix, "An entry gives a namespace to a kind that has none."},
+	{NoLeadingSlash, lintFix, "A pointer does not start with a slash."},
+	{UnescapedSlash, lintFix, "A slash inside a key is not written as ~1."},
+	{WildcardPointer, lintError, "A pointer holds a wildcard or brackets."},
+	{WholeObject, lintError, "A path names the whole object, or its kind."},
+	{IndexByValue, lintError, "A path takes a name from a list, as if it were a mapping."},
+	{ImpossiblePath, lintFix, "No object can have the field: it is misspelt, inside a string, or under a key that Kubernetes forbids."},
+	{InvalidJQ, lintFix, "A jq expression does not parse or compile, which fails every comparison."},
+	{UnquotedKey, lintFix, "In jq, a key with a dot, a dash or a slash is not quoted."},
+	{InvalidKey, lintFix, "Kubernetes or Argo CD rejects a key of argocd-cm, or passes over it."},
+	{DeadManagers, lintFix, "Managers stand under an argocd-cm key where Argo CD does not look for them."},
+	{ReplacedEntry, lintError, "A split key silently replaces an entry of resource.customizations."},
+	{MisspeltRespect, lintError, "A sync option is close to RespectIgnoreDifferences=true, but is not it."},
+	{SecretTwin, lintWarning, "A Secret's stringData is ignored without its data, or under Respect its data without its stringData."},
+	{FailsOnNull, lintWarning, "A jq expression fails where one list is absent, and then ignores nothing in that object."},
+}
+
+// ByID returns a check, or one with only the id if there is none.
+func ByID(id string) Check {
+	if i := slices.IndexFunc(All, func(c Check) bool { return c.ID == id }); i >= 0 {
+		return All[i]
+	}
+	return Check{ID: id}
+}
+
+// IsCompiled reports whether compiling a rules file may report it.
+func (c Check) IsCompiled() bool { return c.traits&(compile|allow) != 0 }
+
+// IsAllowable reports whether a rules file may list it under allow.
+func (c Check) IsAllowable() bool { return c.traits&allow != 0 }
+
+// IsFixable reports whether lint --fix corrects it where the meaning is clear.
+func (c Check) IsFixable() bool { return c.traits&lintFix != 0 }
+
+// LintSeverity returns the severity that lint gives it in Argo CD's configuration, or "" if lint does not look for it there.
+func (c Check) LintSeverity() string {
+	switch {
+	case c.traits&(lintError|lintFix) != 0:
+		return "error"
+	case c.traits&lintWarning != 0:
+		return "warning"
+	case c.traits&lintNote != 0:
+		return "note"
+	}
+	return ""
 }
 
 // Allowable lists the ids that allow takes.
 func Allowable() []string {
 	var ids []string
 	for _, check := range All {
-		if check.Allowable {
+		if check.IsAllowable() {
 			ids = append(ids, check.ID)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 )
@@ -42,13 +43,13 @@ func (s source) entryNodes(list *yaml.Node, name string) []*yaml.Node {
 	}
 	// In a template, an action may have opened the item that these fields belong to.
 	if list.Kind != yaml.SequenceNode && (list.Kind != yaml.MappingNode || !s.isOpen(list)) {
-		s.reportf(list, wrongType, "%s holds %s, which Kubernetes rejects; write a list, and start each entry with a dash", name, typeName(list))
+		s.reportf(list, check.WrongType, "%s holds %s, which Kubernetes rejects; write a list, and start each entry with a dash", name, typeName(list))
 	}
 	return slices.DeleteFunc(yamlfile.Items(list), func(item *yaml.Node) bool {
 		// $patch is Kustomize's.
 		unknown := isPlaceholder(item) || s.file.Template && yamlfile.IsNull(item) || yamlfile.Lookup(item, "$patch") != nil
 		if !unknown && item.Kind != yaml.MappingNode {
-			s.reportf(item, wrongType, "an item of %s is %s; write a mapping, with its paths under jsonPointers or jqPathExpressions", name, typeName(item))
+			s.reportf(item, check.WrongType, "an item of %s is %s; write a mapping, with its paths under jsonPointers or jqPathExpressions", name, typeName(item))
 		}
 		return unknown || item.Kind != yaml.MappingNode
 	})
@@ -72,10 +73,10 @@ func (s source) applicationEntry(node *yaml.Node) *entry {
 		e.repairs[i].edit = nil
 	}
 	if e.scope.Kind == "" && !open {
-		e.blame(node, fault{missingKind, "the entry has no kind, which Argo CD requires; name one, or write '*' for any"}, nil)
+		e.blame(node, fault{check.MissingKind, "the entry has no kind, which Argo CD requires; name one, or write '*' for any"}, nil)
 	}
 	if !e.lists(fields) && !open {
-		e.blame(node, fault{noPaths, "the entry names no field, so it ignores nothing; add jsonPointers, jqPathExpressions or managedFieldsManagers, or remove it"}, nil)
+		e.blame(node, fault{check.NoPaths, "the entry names no field, so it ignores nothing; add jsonPointers, jqPathExpressions or managedFieldsManagers, or remove it"}, nil)
 	}
 	return e
 }
@@ -90,7 +91,7 @@ func (e *entry) text(field yamlfile.Field) string {
 	case isString(node):
 		return node.Value
 	case !isPlaceholder(node):
-		e.blame(node, fault{wrongType, fmt.Sprintf("%s holds %s, which Kubernetes rejects; write one string, in quotes if need be", field.Key.Value, typeName(node))}, nil)
+		e.blame(node, fault{check.WrongType, fmt.Sprintf("%s holds %s, which Kubernetes rejects; write one string, in quotes if need be", field.Key.Value, typeName(node))}, nil)
 		e.unclear = true
 	}
 	return unknownText
@@ -127,12 +128,12 @@ func (e *entry) checkNames(mapping *yaml.Node, fields map[string]yamlfile.Field)
 		if e.scope.Name != "" {
 			edit = e.remove(mapping, field)
 		}
-		e.blame(field.Value, fault{clusterScoped, fmt.Sprintf("a %s has no namespace, so the entry matches nothing; remove the namespace", e.scope.Kind)}, edit)
+		e.blame(field.Value, fault{check.ClusterScoped, fmt.Sprintf("a %s has no namespace, so the entry matches nothing; remove the namespace", e.scope.Kind)}, edit)
 		e.scope.Namespace = ""
 	}
 	for name, text := range map[string]string{"name": e.scope.Name, "namespace": e.scope.Namespace} {
 		if !isTemplated(text) && strings.ContainsAny(text, "*?[{|^,") {
-			e.blame(fields[name].Value, fault{globName, fmt.Sprintf(
+			e.blame(fields[name].Value, fault{check.GlobName, fmt.Sprintf(
 				"Argo CD compares a %[1]s exactly, so %[2]q matches nothing; leave the %[1]s out to match any, or give each its own entry", name, text)}, nil)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
@@ -43,10 +44,10 @@ func (s source) configMap(site gitops.Location) {
 		case strings.HasPrefix(key, stored.LegacyKey+"."):
 			overrides = append(overrides, s.splitKey(field)...)
 		case aboutIgnoring.MatchString(key):
-			s.reportf(field.Key, invalidKey, "Argo CD does not read the key %q; name it %s.%s.GROUP_KIND", key, stored.LegacyKey, entriesField)
+			s.reportf(field.Key, check.InvalidKey, "Argo CD does not read the key %q; name it %s.%s.GROUP_KIND", key, stored.LegacyKey, entriesField)
 		case pattern.IsTypo(key, stored.LegacyKey), pattern.IsTypo(key, optionsKey):
 			nearest, _ := pattern.Nearest(key, []string{stored.LegacyKey, optionsKey})
-			s.reportf(field.Key, invalidKey, "Argo CD does not read the key %q; did you mean %s?", key, nearest)
+			s.reportf(field.Key, check.InvalidKey, "Argo CD does not read the key %q; did you mean %s?", key, nearest)
 		}
 	}
 	s.judgeOverrides(overrides)
@@ -59,20 +60,20 @@ func (s source) embedded(field yamlfile.Field) (source, *yaml.Node) {
 		return s, nil
 	}
 	if value.Kind != yaml.ScalarNode {
-		s.reportf(field.Key, wrongType, "%s holds %s, but must hold YAML as text; put | after the colon", name, typeName(value))
+		s.reportf(field.Key, check.WrongType, "%s holds %s, but must hold YAML as text; put | after the colon", name, typeName(value))
 		return s, nil
 	}
 	inner := s.inside(value)
 	roots, err := yamlfile.Documents(name, []byte(value.Value), s.limits)
 	if syntax, ok := errors.AsType[*yamlfile.Error](err); ok && !isTemplatedJQ(value.Value) && !s.file.Template {
-		inner.reportf(&yaml.Node{Line: max(syntax.Line, 1), Column: 1}, invalidYAML, "%s: %v, %s", name, syntax.Err, failsToLoad)
+		inner.reportf(&yaml.Node{Line: max(syntax.Line, 1), Column: 1}, check.InvalidYAML, "%s: %v, %s", name, syntax.Err, failsToLoad)
 	}
 	if len(roots) == 0 || isPlaceholder(roots[0]) {
 		return s, nil
 	}
 	if roots[0].Kind != yaml.MappingNode {
 		if !s.file.Template || roots[0].Kind != yaml.SequenceNode || !inner.isOpen(roots[0]) {
-			inner.reportf(roots[0], wrongType, "the text of %s is %s, %s; write a mapping, with no dash before its fields", name, typeName(roots[0]), failsToLoad)
+			inner.reportf(roots[0], check.WrongType, "the text of %s is %s, %s; write a mapping, with no dash before its fields", name, typeName(roots[0]), failsToLoad)
 		}
 		return s, nil
 	}
@@ -85,17 +86,17 @@ func (s source) splitKey(field yamlfile.Field) []override {
 	ignores := customization == entriesField || customization == updatesField
 	switch {
 	case !hasSuffix && aboutIgnoring.MatchString(key):
-		s.reportf(field.Key, invalidKey, "the key names no kind, so Argo CD passes over it; end it with .GROUP_KIND, or with .all")
+		s.reportf(field.Key, check.InvalidKey, "the key names no kind, so Argo CD passes over it; end it with .GROUP_KIND, or with .all")
 	case !hasSuffix:
 	case !slices.Contains(customizationTypes, customization):
-		s.reportf(field.Key, invalidKey, "%q is no type of customization, %s; name the key %s.TYPE.GROUP_KIND, where the types are %s",
+		s.reportf(field.Key, check.InvalidKey, "%q is no type of customization, %s; name the key %s.TYPE.GROUP_KIND, where the types are %s",
 			customization, failsToLoad, stored.LegacyKey, strings.Join(customizationTypes, ", "))
 	case strings.Count(suffix, "_") > 1 || suffix == "":
-		s.reportf(field.Key, invalidKey, "the key does not end in GROUP_KIND or KIND, %s; leave one underscore at most, and no version or name", failsToLoad)
+		s.reportf(field.Key, check.InvalidKey, "the key does not end in GROUP_KIND or KIND, %s; leave one underscore at most, and no version or name", failsToLoad)
 	case ignores && (isLegalDataKey(key) || isLegalDataKey(strings.Replace(key, "/", "_", 1)) && !strings.Contains(suffix, "_")):
 		return []override{s.splitOverride(field, customization, suffix)}
 	case !isLegalDataKey(key):
-		s.reportf(field.Key, invalidKey, "Kubernetes allows only letters, digits, dots, dashes and underscores in a key, and rejects the ConfigMap; "+
+		s.reportf(field.Key, check.InvalidKey, "Kubernetes allows only letters, digits, dots, dashes and underscores in a key, and rejects the ConfigMap; "+
 			"write GROUP_KIND or all, or put a glob under %s", stored.LegacyKey)
 	}
 	return nil
@@ -112,7 +113,7 @@ func (s source) legacy(field yamlfile.Field) []override {
 			continue
 		}
 		if kind.Value.Kind != yaml.MappingNode {
-			inner.reportf(kind.Key, wrongType, "%q holds %s, %s; write a mapping, such as ignoreDifferences: |", kind.Key.Value, typeName(kind.Value), failsToLoad)
+			inner.reportf(kind.Key, check.WrongType, "%q holds %s, %s; write a mapping, such as ignoreDifferences: |", kind.Key.Value, typeName(kind.Value), failsToLoad)
 			continue
 		}
 		holder := &entry{source: inner}
@@ -146,6 +147,6 @@ func (s source) compareOptions(field yamlfile.Field) {
 	holder.fields(root, []string{"ignoreAggregatedRoles", "ignoreResourceStatusField", "ignoreDifferencesOnResourceUpdates"}, true)
 	holder.finish(noWarnings)
 	if !isTemplated(field.Value.Value) && kubeyaml.Unmarshal([]byte(field.Value.Value), &compareOptions{}) != nil {
-		inner.reportf(root, wrongType, "an option has the wrong type, %s; write true and false without quotes", failsToLoad)
+		inner.reportf(root, check.WrongType, "an option has the wrong type, %s; write true and false without quotes", failsToLoad)
 	}
 }

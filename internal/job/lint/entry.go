@@ -89,13 +89,13 @@ func (e *entry) fields(mapping *yaml.Node, names []string, anyCase bool) map[str
 		_, taken := fields[nearest]
 		switch {
 		case near && !taken && isSameWord(key, nearest, field.Value):
-			e.blame(field.Key, fault{unknownField, fmt.Sprintf("Argo CD knows no field %q; write %s", key, nearest)}, e.replace(field.Key, nearest))
+			e.blame(field.Key, fault{check.UnknownField, fmt.Sprintf("Argo CD knows no field %q; write %s", key, nearest)}, e.replace(field.Key, nearest))
 			fields[nearest] = field
 		case near:
-			e.blame(field.Key, fault{unknownField, fmt.Sprintf("Argo CD knows no field %q; did you mean %s?", key, nearest)}, nil)
+			e.blame(field.Key, fault{check.UnknownField, fmt.Sprintf("Argo CD knows no field %q; did you mean %s?", key, nearest)}, nil)
 			e.unclear = true
 		default:
-			e.blame(field.Key, fault{unknownField, fmt.Sprintf("Argo CD knows no field %q, and acts as if it were not there; the fields are %s", key, strings.Join(names, ", "))}, nil)
+			e.blame(field.Key, fault{check.UnknownField, fmt.Sprintf("Argo CD knows no field %q, and acts as if it were not there; the fields are %s", key, strings.Join(names, ", "))}, nil)
 			e.unclear = true
 		}
 	}
@@ -159,16 +159,16 @@ func (e *entry) strings(list *yaml.Node, name string) []*yaml.Node {
 		if list.Value != "" && (name == jqField || !strings.ContainsAny(list.Value, ", \n")) {
 			edit = e.wrap(list)
 		}
-		e.blame(list, fault{scalarNotList, name + " takes a list, and Argo CD rejects a lone string; put the value in brackets"}, edit)
+		e.blame(list, fault{check.ScalarNotList, name + " takes a list, and Argo CD rejects a lone string; put the value in brackets"}, edit)
 		return []*yaml.Node{list}
 	case list.Kind != yaml.SequenceNode:
-		e.blame(list, fault{wrongType, fmt.Sprintf("%s holds %s; write a list of strings", name, typeName(list))}, nil)
+		e.blame(list, fault{check.WrongType, fmt.Sprintf("%s holds %s; write a list of strings", name, typeName(list))}, nil)
 		return nil
 	}
 	return slices.DeleteFunc(yamlfile.Items(list), func(item *yaml.Node) bool {
 		// A template may fill an empty item on the next line.
 		if !isString(item) && !isPlaceholder(item) && (!e.file.Template || !yamlfile.IsNull(item)) {
-			e.blame(item, fault{wrongType, fmt.Sprintf("an item of %s is %s; write a string, in quotes if it holds a colon", name, typeName(item))}, nil)
+			e.blame(item, fault{check.WrongType, fmt.Sprintf("an item of %s is %s; write a string, in quotes if it holds a colon", name, typeName(item))}, nil)
 		}
 		return !isString(item)
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -99,7 +100,7 @@ func (in *input) readMalformed(path gitops.Path, syntax *yamlfile.Error) {
 		}
 	}
 	at := rules.Position{File: syntax.File, Line: syntax.Line, Column: syntax.Column}
-	in.settled.add(Finding{Diagnostic: rules.Diagnostic{Position: at, Severity: rules.Error, Check: invalidYAML, Message: syntax.Err.Error()}})
+	in.settled.add(Finding{Diagnostic: rules.Diagnostic{Position: at, Severity: rules.Error, Check: check.InvalidYAML, Message: syntax.Err.Error()}})
 	in.found = true
 }
 

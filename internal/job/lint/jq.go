@@ -20,7 +20,7 @@ func readJQ(expression string, kind schema.GroupKind) reading {
 		return reading{}
 	}
 	if quoted, ok := withQuotedKey(expression, kind); ok {
-		return dead(unquotedKey, "jq reads a dot, a dash or a slash in a key as an operator; quote the key").mendedAs(quoted, readJQ(quoted, kind))
+		return dead(check.UnquotedKey, "jq reads a dot, a dash or a slash in a key as an operator; quote the key").mendedAs(quoted, readJQ(quoted, kind))
 	}
 	if err := compileAsArgoCD(expression); err != nil {
 		return readInvalidJQ(expression, kind, err)
@@ -65,7 +65,7 @@ func readInvalidJQ(expression string, kind schema.GroupKind, err error) reading 
 	case strings.Contains(expression, "'"):
 		advice = "jq's strings take double quotes"
 	}
-	found := dead(invalidJQ, "Argo CD fails every comparison that loads it (%v); %s", err, advice)
+	found := dead(check.InvalidJQ, "Argo CD fails every comparison that loads it (%v); %s", err, advice)
 	if head, _, _ := strings.Cut(expression, "."); isTopLevelField(head, kind) {
 		return found.mendedAs("."+expression, readJQ("."+expression, kind))
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/driftrules/driftrules/internal/base/check"
 )
 
 // judgeNulls finds an iteration that fails on an absent list while the expression has other fields to name.
@@ -14,7 +16,7 @@ func judgeNulls(query *gojq.Query) *fault {
 	if w.list == "" {
 		return nil
 	}
-	return &fault{failsOnNull, fmt.Sprintf("where %s is absent jq fails, and Argo CD then ignores none of the expression's other fields; write %s[]?", w.list, w.list)}
+	return &fault{check.FailsOnNull, fmt.Sprintf("where %s is absent jq fails, and Argo CD then ignores none of the expression's other fields; write %s[]?", w.list, w.list)}
 }
 
 // A flow is what is known of the values that reach a point of a query.

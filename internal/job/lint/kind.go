@@ -35,7 +35,7 @@ func judgeKind(written schema.GroupKind) naming {
 	}
 	switch {
 	case !isWellFormed(written.Kind, kindGlob):
-		n.blameKind(wrongKind, "%q matches no kind; name one kind, or write a glob such as '*' or '{Deployment,StatefulSet}'", written.Kind)
+		n.blameKind(check.WrongKind, "%q matches no kind; name one kind, or write a glob such as '*' or '{Deployment,StatefulSet}'", written.Kind)
 		n.doubtful = true
 	case isGlob(written.Kind):
 		n.matchGlob()
@@ -84,19 +84,19 @@ func (n *naming) spellGroup() {
 	group := strings.ToLower(written)
 	if match := withVersion.FindStringSubmatch(group); match != nil {
 		group = match[1]
-		n.blameGroup(versionedGroup, "the group %q holds a version, so it matches nothing", written)
+		n.blameGroup(check.VersionedGroup, "the group %q holds a version, so it matches nothing", written)
 	}
 	if group == kube.CoreGroup {
 		group = ""
-		n.blameGroup(wrongGroup, "Argo CD knows the core group by the empty name, so %q matches nothing", written)
+		n.blameGroup(check.WrongGroup, "Argo CD knows the core group by the empty name, so %q matches nothing", written)
 	}
 	switch {
 	case !isWellFormed(group, groupGlob):
-		n.blameGroup(wrongGroup, "%q matches no group; name one group, or write a glob such as '*' or '*.example.com'", written)
+		n.blameGroup(check.WrongGroup, "%q matches no group; name one group, or write a glob such as '*' or '*.example.com'", written)
 		n.doubtful = true
 		return
 	case group != written && !strings.Contains(group, "["):
-		n.blameGroup(wrongGroup, "groups are in lower case and compared exactly, so %q matches nothing", written)
+		n.blameGroup(check.WrongGroup, "groups are in lower case and compared exactly, so %q matches nothing", written)
 	}
 	n.meant.Group = group
 }
@@ -131,7 +131,7 @@ func (n *naming) spellKind() {
 				return
 			}
 			if group == known.Group || isClosed(group) || group == "*" && kube.IsBuiltin(known) {
-				n.blameKind(wrongKind, "kinds are compared exactly, so %q matches nothing", written)
+				n.blameKind(check.WrongKind, "kinds are compared exactly, so %q matches nothing", written)
 				n.meant.Kind = known.Kind
 				return
 			}
@@ -156,7 +156,7 @@ func (n *naming) match() {
 	case isClosed(group) || kube.IsBuiltinGroup(group):
 		n.matchNothing(known)
 	case len(known) > 0 && known[0].Kind == name && levenshtein.Distance(group, known[0].Group, nil) == 1:
-		n.blameGroup(wrongGroup, "the group %q is misspelt, so the entry matches nothing", group)
+		n.blameGroup(check.WrongGroup, "the group %q is misspelt, so the entry matches nothing", group)
 		n.meant.Group, n.doubtful = known[0].Group, true
 	}
 }
@@ -178,7 +178,7 @@ func (n *naming) matchNothing(known []schema.GroupKind) {
 		n.blameGroup(groupCheck(group), "%s has no kind %s, so the entry matches nothing", groupName(group), name)
 		n.meant.Group = known[0].Group
 	case near && home == group && (group == "" || pattern.IsTypo(name, nearest)):
-		n.blameKind(wrongKind, "%s has no kind %q, so the entry matches nothing", groupName(group), name)
+		n.blameKind(check.WrongKind, "%s has no kind %q, so the entry matches nothing", groupName(group), name)
 		n.meant.Kind = nearest
 	case !isClosed(group):
 		// A later Kubernetes may have added it. The groups without a dot have long stopped growing.
@@ -190,9 +190,9 @@ func (n *naming) matchNothing(known []schema.GroupKind) {
 
 func groupCheck(group string) string {
 	if group == "" {
-		return missingGroup
+		return check.MissingGroup
 	}
-	return wrongGroup
+	return check.WrongGroup
 }
 
 func groupName(group string) string {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
@@ -42,7 +43,7 @@ func (s source) splitOverride(field yamlfile.Field, customization, suffix string
 	}
 	o.meant = o.name
 	if strings.Contains(suffix, "/") {
-		o.faults = []fault{{invalidKey, "Kubernetes allows no slash in a key, and rejects the ConfigMap"}}
+		o.faults = []fault{{check.InvalidKey, "Kubernetes allows no slash in a key, and rejects the ConfigMap"}}
 	}
 	return o.read(field)
 }
@@ -52,9 +53,9 @@ func (s source) legacyOverride(key *yaml.Node, field yamlfile.Field, customizati
 	switch {
 	case isTemplated(o.name):
 	case o.name == "all":
-		o.faults, o.meant = []fault{{invalidKey, `only a split key reads "all" as every kind`}}, allKinds
+		o.faults, o.meant = []fault{{check.InvalidKey, `only a split key reads "all" as every kind`}}, allKinds
 	case strings.Count(o.name, "_") == 1 && !strings.Contains(o.name, "/"):
-		o.faults, o.meant = []fault{{invalidKey, "here a slash, not an underscore, separates the group from the kind"}}, strings.Replace(o.name, "_", "/", 1)
+		o.faults, o.meant = []fault{{check.InvalidKey, "here a slash, not an underscore, separates the group from the kind"}}, strings.Replace(o.name, "_", "/", 1)
 	}
 	return o.read(field)
 }
@@ -64,7 +65,7 @@ var dottedKind = regexp.MustCompile(`^([a-z0-9.-]+)\.([A-Z][A-Za-z0-9]*)$`)
 
 func (o override) read(field yamlfile.Field) override {
 	if match := dottedKind.FindStringSubmatch(o.meant); match != nil {
-		o.faults, o.meant = append(o.faults, fault{invalidKey, "a dot does not separate the group from the kind"}), match[1]+"/"+match[2]
+		o.faults, o.meant = append(o.faults, fault{check.InvalidKey, "a dot does not separate the group from the kind"}), match[1]+"/"+match[2]
 	}
 	var written schema.GroupKind
 	if slash := strings.LastIndex(o.meant, "/"); slash >= 0 {
@@ -74,7 +75,7 @@ func (o override) read(field yamlfile.Field) override {
 	}
 	n := judgeKind(written)
 	if written.Kind == "" {
-		n.kind, n.doubtful = &fault{missingKind, "the key names no kind; add one after the group"}, true
+		n.kind, n.doubtful = &fault{check.MissingKind, "the key names no kind; add one after the group"}, true
 	}
 	for _, found := range []*fault{n.group, n.kind} {
 		if found != nil {
@@ -101,9 +102,9 @@ func (o *override) checkManagers() {
 	switch {
 	case o.name == allKinds:
 	case isGlob(o.name):
-		o.blame(o.managers[0], fault{deadManagers, "Argo CD finds managers under one exact kind or under */*, never under another glob; move them there"}, nil)
+		o.blame(o.managers[0], fault{check.DeadManagers, "Argo CD finds managers under one exact kind or under */*, never under another glob; move them there"}, nil)
 	case !strings.Contains(o.name, "/"):
-		o.faults, o.meant = []fault{{deadManagers, "Argo CD finds a core kind's managers only under a key with the empty group"}}, "/"+o.name
+		o.faults, o.meant = []fault{{check.DeadManagers, "Argo CD finds a core kind's managers only under a key with the empty group"}}, "/"+o.name
 	}
 }
 
@@ -165,7 +166,7 @@ func (o override) checkCarriedOver(winner override) {
 	}
 	if i := slices.IndexFunc(o.items(), func(node *yaml.Node) bool { return !kept[node.Value] && !isTemplated(node.Value) }); i >= 0 {
 		lost := o.items()[i]
-		o.reportf(lost, replacedEntry, "the key %s replaces this whole entry, so %q has no effect; move it under that key", winner.key.Value, lost.Value)
+		o.reportf(lost, check.ReplacedEntry, "the key %s replaces this whole entry, so %q has no effect; move it under that key", winner.key.Value, lost.Value)
 	}
 }
 

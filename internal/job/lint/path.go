@@ -18,9 +18,9 @@ import (
 func judgePath(path fieldpath.Path, kind schema.GroupKind) *fault {
 	switch {
 	case len(path) == 0:
-		return &fault{wholeObject, "it names the whole object, which Argo CD cannot ignore; name the top-level fields, such as spec"}
+		return &fault{check.WholeObject, "it names the whole object, which Argo CD cannot ignore; name the top-level fields, such as spec"}
 	case path.Is("kind"):
-		return &fault{wholeObject, "Argo CD cannot read an object without its kind; remove the path"}
+		return &fault{check.WholeObject, "Argo CD cannot read an object without its kind; remove the path"}
 	}
 	if at, ok := flatMapIn(path, kind); ok {
 		if found := judgeKey(path[:at], path[at:]); found != nil {
@@ -51,15 +51,15 @@ func judgeKey(flatMap, rest fieldpath.Path) *fault {
 	step := rest[0]
 	switch {
 	case len(rest) > 1 && rest[1].Kind != fieldpath.Items:
-		return &fault{impossiblePath, fmt.Sprintf("the values in %s are text, which Argo CD cannot look into; ignore the whole key", flatMap)}
+		return &fault{check.ImpossiblePath, fmt.Sprintf("the values in %s are text, which Argo CD cannot look into; ignore the whole key", flatMap)}
 	case step.Kind == fieldpath.Index, len(step.Where) > 0:
-		return &fault{impossiblePath, fmt.Sprintf("%s is a mapping, not a list; name a key, as in %s[\"example.com/key\"]", flatMap, flatMap)}
+		return &fault{check.ImpossiblePath, fmt.Sprintf("%s is a mapping, not a list; name a key, as in %s[\"example.com/key\"]", flatMap, flatMap)}
 	case step.Kind != fieldpath.Key || isLegalKey(flatMap, step.Key):
 		return nil
 	case strings.Contains(step.Key, "*"):
-		return &fault{impossiblePath, fmt.Sprintf("the key %q is taken literally, and no key can hold a star; choose keys by pattern with .[keys[] | select(test(\"...\"))]", step.Key)}
+		return &fault{check.ImpossiblePath, fmt.Sprintf("the key %q is taken literally, and no key can hold a star; choose keys by pattern with .[keys[] | select(test(\"...\"))]", step.Key)}
 	}
-	return &fault{impossiblePath, fmt.Sprintf("Kubernetes allows no key %q in %s; write the key as the object has it", step.Key, flatMap)}
+	return &fault{check.ImpossiblePath, fmt.Sprintf("Kubernetes allows no key %q in %s; write the key as the object has it", step.Key, flatMap)}
 }
 
 func isLegalKey(flatMap fieldpath.Path, key string) bool {
@@ -88,11 +88,11 @@ func judgeFields(path fieldpath.Path, kind schema.GroupKind) *fault {
 	}
 	switch shape := reached[0].Shape(); {
 	case shape == kube.List:
-		return &fault{indexByValue, fmt.Sprintf("%s is a list, so it has no key %q; choose the item in jq, as in %s", parent, step.Key, howToChoose(reached[0], step.Key))}
+		return &fault{check.IndexByValue, fmt.Sprintf("%s is a list, so it has no key %q; choose the item in jq, as in %s", parent, step.Key, howToChoose(reached[0], step.Key))}
 	case shape == kube.Scalar:
-		return &fault{impossiblePath, fmt.Sprintf("%s is a plain value, with nothing inside; end the path there", parent)}
+		return &fault{check.ImpossiblePath, fmt.Sprintf("%s is a plain value, with nothing inside; end the path there", parent)}
 	case step.IsIndex():
-		return &fault{impossiblePath, fmt.Sprintf("%s is not a list; remove the index", parentName(parent))}
+		return &fault{check.ImpossiblePath, fmt.Sprintf("%s is not a list; remove the index", parentName(parent))}
 	}
 	return judgeUnknownField(parent, step.Key, reached[0].FieldNames())
 }
@@ -114,9 +114,9 @@ func judgeUnknownField(parent fieldpath.Path, name string, names []string) *faul
 	head, _, dotted := strings.Cut(name, ".")
 	switch {
 	case near && pattern.IsTypo(name, nearest):
-		return &fault{impossiblePath, fmt.Sprintf("%s; did you mean %q?", absent, nearest)}
+		return &fault{check.ImpossiblePath, fmt.Sprintf("%s; did you mean %q?", absent, nearest)}
 	case dotted && slices.Contains(names, head):
-		return &fault{impossiblePath, absent + "; give each field a step of its own"}
+		return &fault{check.ImpossiblePath, absent + "; give each field a step of its own"}
 	}
 	return &fault{check.UnknownPath, absent + " as of Kubernetes 1.32; check the path against a live object"}
 }

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
@@ -40,12 +41,12 @@ func (s source) placement(site gitops.Location) {
 			switch key := field.Key.Value; {
 			case key == entriesField && node == site.Node, yamlfile.IsNull(field.Value):
 			case pattern.IsTypo(key, entriesField) && node == site.Node:
-				s.reportf(field.Key, unknownField, "Argo CD knows no field %q; write %s", key, entriesField)
+				s.reportf(field.Key, check.UnknownField, "Argo CD knows no field %q; write %s", key, entriesField)
 			case pattern.IsTypo(key, entriesField):
-				s.reportf(field.Key, misplaced, "Argo CD does not read %s here; move it to %s.%s", key, home, entriesField)
+				s.reportf(field.Key, check.Misplaced, "Argo CD does not read %s here; move it to %s.%s", key, home, entriesField)
 			case key == "syncOptions" && node != policy && slices.ContainsFunc(yamlfile.Items(field.Value), isRespect),
 				strings.EqualFold(key, respectName) && !isOptionList(policy, node):
-				s.reportf(field.Key, misplaced, "Argo CD does not read the option here; list %s under %s.syncPolicy.syncOptions", ignoredifferences.Respect, home)
+				s.reportf(field.Key, check.Misplaced, "Argo CD does not read the option here; list %s under %s.syncPolicy.syncOptions", ignoredifferences.Respect, home)
 			case slices.Contains(structural, key):
 				search(field.Value)
 			}
@@ -62,7 +63,7 @@ func (s source) checkRepeats(mapping *yaml.Node, matters func(key string) bool) 
 		key := field.Key.Value
 		if lost, ok := earlier[key]; ok && matters(key) && !reflect.DeepEqual(yamlfile.Value(lost.Value), yamlfile.Value(field.Value)) {
 			if repeats = true; !s.file.Template {
-				s.reportf(lost.Key, repeatedKey, "%q is repeated on line %d, which replaces this value; merge the two, or start the second entry with a dash", key, s.position(field.Key).Line)
+				s.reportf(lost.Key, check.RepeatedKey, "%q is repeated on line %d, which replaces this value; merge the two, or start the second entry with a dash", key, s.position(field.Key).Line)
 			}
 		}
 		earlier[key] = field
@@ -95,7 +96,7 @@ func (s source) syncOptions(list *yaml.Node) *application {
 		case text == respectName+"=false", isTemplated(text):
 		case slices.ContainsFunc(strings.FieldsFunc(text, isOptionSeparator), func(word string) bool { return pattern.IsTypo(word, respectName) }) &&
 			!strings.HasSuffix(strings.ToLower(text), "=false"):
-			s.reportf(item, misspeltRespect, "Argo CD compares sync options exactly, and passes over this one; write %s as an item of its own", ignoredifferences.Respect)
+			s.reportf(item, check.MisspeltRespect, "Argo CD compares sync options exactly, and passes over this one; write %s as an item of its own", ignoredifferences.Respect)
 		}
 	}
 	return app

@@ -10,6 +10,7 @@ import (
 	"github.com/go-openapi/jsonpointer"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/jq"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -54,7 +55,7 @@ func readPointer(pointer string, kind schema.GroupKind) reading {
 	}
 	pointer = harmlessPrefix.ReplaceAllString(pointer, "/")
 	if pointer == "" || pointer == "/" {
-		return dead(wholeObject, "a pointer cannot name the whole object; name the top-level fields, such as /spec")
+		return dead(check.WholeObject, "a pointer cannot name the whole object; name the top-level fields, such as /spec")
 	}
 	path, err := fieldpath.FromPointer(pointer)
 	if err != nil {
@@ -64,10 +65,10 @@ func readPointer(pointer string, kind schema.GroupKind) reading {
 		return readWildcard(pointer, kind)
 	}
 	if trimmed := strings.TrimRight(pointer, "/ \n"); trimmed != pointer {
-		return dead(impossiblePath, "it ends in a slash or a space, which is read as part of a key; remove that").mendedAs(trimmed, readPointer(trimmed, kind))
+		return dead(check.ImpossiblePath, "it ends in a slash or a space, which is read as part of a key; remove that").mendedAs(trimmed, readPointer(trimmed, kind))
 	}
 	if escaped, ok := withEscapedKey(path, kind); ok {
-		return dead(unescapedSlash, "a slash inside a key must be written as ~1").mendedAs(escaped, readPointer(escaped, kind))
+		return dead(check.UnescapedSlash, "a slash inside a key must be written as ~1").mendedAs(escaped, readPointer(escaped, kind))
 	}
 	if found := judgeSegments(path); found != nil {
 		return reading{fault: found}
@@ -78,7 +79,7 @@ func readPointer(pointer string, kind schema.GroupKind) reading {
 
 // readUnrooted reads a pointer that lacks its slash, or a jq path in a pointer's place.
 func readUnrooted(text string, kind schema.GroupKind) reading {
-	found := dead(noLeadingSlash, "a pointer starts with a slash; write one such as /spec/replicas, or list jq under jqPathExpressions")
+	found := dead(check.NoLeadingSlash, "a pointer starts with a slash; write one such as /spec/replicas, or list jq under jqPathExpressions")
 	pointer := "/" + text
 	if head, _, _ := strings.Cut(text, "/"); !plainWord.MatchString(head) {
 		path, err := fieldpath.Parse(text, kind)
@@ -99,7 +100,7 @@ func isTopLevelField(name string, kind schema.GroupKind) bool {
 
 func readWildcard(pointer string, kind schema.GroupKind) reading {
 	const cause = "pointers have no wildcards or brackets; "
-	general := dead(wildcardPointer, cause+"give each item's index as a segment, or use jqPathExpressions")
+	general := dead(check.WildcardPointer, cause+"give each item's index as a segment, or use jqPathExpressions")
 	path, err := fieldpath.Parse(pointer, kind)
 	if _, literal := path.Pointer(); err != nil || literal {
 		return general
@@ -115,7 +116,7 @@ func readWildcard(pointer string, kind schema.GroupKind) reading {
 			expression += strings.Replace(jq.Keys(step.Key), ".[", "[", 1)
 		}
 	}
-	return dead(wildcardPointer, cause+"list this under jqPathExpressions instead: .%s", strings.TrimPrefix(expression, "."))
+	return dead(check.WildcardPointer, cause+"list this under jqPathExpressions instead: .%s", strings.TrimPrefix(expression, "."))
 }
 
 // withEscapedKey joins the last two segments, where together they are one key of a flat map.
@@ -140,14 +141,14 @@ var dottedRoot = regexp.MustCompile(`^\.?(metadata|spec|status|data)\.|^\.`)
 // judgeSegments finds what is dead in any kind.
 func judgeSegments(path fieldpath.Path) *fault {
 	if dottedRoot.MatchString(path[0].Key) {
-		return &fault{impossiblePath, "a pointer separates fields with slashes, not dots; write one such as /spec/replicas"}
+		return &fault{check.ImpossiblePath, "a pointer separates fields with slashes, not dots; write one such as /spec/replicas"}
 	}
 	for _, step := range path {
 		switch step.Key {
 		case "":
-			return &fault{impossiblePath, "a segment is empty; remove the extra slash"}
+			return &fault{check.ImpossiblePath, "a segment is empty; remove the extra slash"}
 		case "-":
-			return &fault{indexByValue, `"-" names no item that exists; write -1 for the last item, or use jqPathExpressions for all`}
+			return &fault{check.IndexByValue, `"-" names no item that exists; write -1 for the last item, or use jqPathExpressions for all`}
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 )
@@ -46,9 +47,9 @@ func (a *application) judgeSecret(e *entry, path fieldpath.Path) *fault {
 	}
 	switch data, stringData := twins[0], twins[1]; {
 	case len(data) > 1 && !isIgnored(data), len(data) == 1 && !a.ignoresSomeData(e.scope.Name):
-		return &fault{secretTwin, fmt.Sprintf("Argo CD folds stringData into data before it compares, so this hides no difference; ignore %s too", data)}
+		return &fault{check.SecretTwin, fmt.Sprintf("Argo CD folds stringData into data before it compares, so this hides no difference; ignore %s too", data)}
 	case a.respect != nil && !isIgnored(stringData):
-		return &fault{secretTwin, fmt.Sprintf("if Git writes the Secret with stringData, a sync overwrites the value despite the option at %s:%d; ignore %s too", a.respect.File, a.respect.Line, stringData)}
+		return &fault{check.SecretTwin, fmt.Sprintf("if Git writes the Secret with stringData, a sync overwrites the value despite the option at %s:%d; ignore %s too", a.respect.File, a.respect.Line, stringData)}
 	}
 	return nil
 }

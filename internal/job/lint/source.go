@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -46,13 +47,13 @@ func (s source) report(node *yaml.Node, f fault, edit *gitops.Edit) {
 	at := s.position(node)
 	if s.file.Generated(at.Line) {
 		// A rule for several kinds may name a field that only some of them have.
-		if !f.isError() || f.check == impossiblePath || f.check == indexByValue {
+		if !f.isError() || f.check == check.ImpossiblePath || f.check == check.IndexByValue {
 			return
 		}
 		f.message, edit = f.message+" (in the rules file that this was compiled from)", nil
 	}
 	if !isAllowed(s.file.Outline, at.Line, f.check) {
-		s.add(Finding{Diagnostic: rules.Diagnostic{Position: at, Severity: Describe(f.check).Severity, Check: f.check, Message: f.message}, edit: edit})
+		s.add(Finding{Diagnostic: rules.Diagnostic{Position: at, Severity: rules.Severity(check.ByID(f.check).LintSeverity()), Check: f.check, Message: f.message}, edit: edit})
 	}
 }
 
