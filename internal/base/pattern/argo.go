@@ -17,7 +17,10 @@ var nothing = Pattern{regex: regexp.MustCompile(`[^\x00-\x{10FFFF}]`)}
 // [a-z]. As in Argo CD, a malformed glob holds nothing.
 func ArgoGlob(text string) (p Pattern) {
 	if !strings.ContainsAny(text, `?[{\`) {
-		return Glob(text)
+		if p = Glob(text); strings.Contains(strings.Trim(text, "*"), "*") {
+			p.argo, _ = glob.Compile(text) // it lets the text on both sides of a star overlap, so that a*a matches a
+		}
+		return p
 	}
 	p = nothing
 	defer func() { _ = recover() }() // the library panics on some unclosed braces

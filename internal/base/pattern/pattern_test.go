@@ -60,7 +60,8 @@ func TestAlternatives(t *testing.T) {
 // FuzzPattern holds that every view of a pattern agrees with Match.
 func FuzzPattern(f *testing.F) {
 	for _, seed := range [][2]string{
-		{"a*b*c", "a\nbc"}, {`a\*`, "a*"}, {"*a*", "bab"}, {"(a|b)c", "bc"}, {"a.*b", "ab"}, {"^a|b$", "ax"}, {`"\(x)*`, `"\(x)`}, {"a{2}|", ""}, {"(?i)a.*", "A"},
+		{"a*b*c", "a\nbc"}, {`a\*`, "a*"}, {"*a*", "bab"}, {"(a|b)c", "bc"}, {"a.*b", "ab"},
+		{"^a|b$", "ax"}, {`"\(x)*`, `"\(x)`}, {"a{2}|", ""}, {"(?i)a.*", "A"},
 	} {
 		f.Add(seed[0], seed[1])
 	}
