@@ -55,7 +55,7 @@ func (s Step) Follow(value any) iter.Seq2[Step, any] {
 			}
 		case []any:
 			for i, item := range value {
-				if s.takesItem(i, item) && !yield(Step{Kind: Index, Index: i}, item) {
+				if s.takesItem(i, len(value), item) && !yield(Step{Kind: Index, Index: i}, item) {
 					return
 				}
 			}
@@ -63,10 +63,10 @@ func (s Step) Follow(value any) iter.Seq2[Step, any] {
 	}
 }
 
-func (s Step) takesItem(index int, item any) bool {
+func (s Step) takesItem(index, length int, item any) bool {
 	switch s.Kind {
 	case Index, IndexOrKey:
-		return s.Index == index
+		return s.Index == index || s.Index == index-length // an entry's pointer may count from the end
 	case Items:
 		return !slices.ContainsFunc(s.Where, func(c Condition) bool { return !c.holds(item) })
 	}
