@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -102,14 +103,11 @@ func checkOnSync(set rules.Set, syncOptions []string) error {
 	}}
 }
 
-// checkDefaults reports whether any default reaches the Application, and what its Respect and our entries,
+// checkDefaults reports whether any default reaches the Application, and what its Respect and compiled entries,
 // which Argo CD applies first, make of them. The rest is said when argocd-cm is compiled.
 func checkDefaults(defaults []rules.Rule, options normalizers.Options, entries []stored.Entry) (bool, rules.Diagnostics) {
-	if len(defaults) == 0 {
-		return false, nil
-	}
 	earlier := newExisting(entries)
-	if !options.Respect && len(earlier.removed) == 0 {
+	if len(defaults) == 0 || !options.Respect && len(earlier.removed) == 0 {
 		return false, nil
 	}
 	compiled, err := normalizers.CompileDefaults(defaults, options)
@@ -119,15 +117,15 @@ func checkDefaults(defaults []rules.Rule, options normalizers.Options, entries [
 	for _, entry := range compiled.Entries {
 		earlier.missing(entry)
 	}
-	underRespect := []string{check.FrozenList, check.FrozenObject, check.BreaksSync, check.RemovedItem}
-	hazards := slices.DeleteFunc(compiled.Diagnostics, func(d rules.Diagnostic) bool { return !options.Respect || !slices.Contains(underRespect, d.Check) })
-	return err != nil || len(compiled.Entries) > 0, append(hazards, earlier.diagnostics...)
+	found := slices.DeleteFunc(compiled.Diagnostics, func(d rules.Diagnostic) bool { return !options.Respect || !hazard.IsCheck(d.Check) })
+	return err != nil || len(compiled.Entries) > 0, append(found, earlier.diagnostics...)
 }
 
 func syncOverwrites(set rules.Set) rules.Diagnostic {
 	return rules.Diagnostic{
 		Position: set.Position, Severity: rules.Note, Check: check.SyncOverwrites,
-		Message: "the fields are hidden from the diff, but without " + Respect + " a sync will still overwrite them; set onSync: keep to prevent that, or onSync: overwrite to accept it",
+		Message: "the fields are hidden from the diff, but without " + Respect + " a sync will still overwrite them; " +
+			"set onSync: keep to prevent that, or onSync: overwrite to accept it",
 	}
 }
 

@@ -43,6 +43,8 @@ metadata: {name: a, annotations: {helm.toolkit.fluxcd.io/driftDetection: Disable
 spec: {routes: [{weight: 1}], byName: {x: {weight: 1}}, size: 9007199254740993}
 `
 
+type application = ignoredifferences.Application
+
 func parse(t testing.TB, text string) *rules.File {
 	t.Helper()
 	file, err := rules.Parse("f", []byte("version: 1\n"+text))
@@ -82,7 +84,7 @@ func findings(t *testing.T, diagnostics rules.Diagnostics, err error) string {
 	return strings.Join(found, ", ")
 }
 
-func compile(t *testing.T, file *rules.File, app ignoredifferences.Application) (*ignoredifferences.Spec, string) {
+func compile(t *testing.T, file *rules.File, app application) (*ignoredifferences.Spec, string) {
 	t.Helper()
 	app.Defaults = file.Defaults
 	spec, err := ignoredifferences.ForApplication(file.Set, app)
@@ -132,14 +134,14 @@ func TestChecks(t *testing.T) {
 		{`{target: {kind: (Deployment|Service), name: web|dns, namespace: default|b}, managers: [a]}`, "", ""},
 	} {
 		file := parse(t, "onSync: keep\nrules: ["+test.rule+"]")
-		if _, got := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop)}); got != test.withManifests {
+		if _, got := compile(t, file, application{Objects: testutil.Objects(t, shop)}); got != test.withManifests {
 			t.Errorf("%s with manifests: got %q, want %q", test.rule, got, test.withManifests)
 		}
-		if _, got := compile(t, file, ignoredifferences.Application{}); got != test.without {
+		if _, got := compile(t, file, application{}); got != test.without {
 			t.Errorf("%s without manifests: got %q, want %q", test.rule, got, test.without)
 		}
 		file.OnSync = rules.Overwrite
-		if _, got := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop)}); strings.Contains(got, "error") {
+		if _, got := compile(t, file, application{Objects: testutil.Objects(t, shop)}); strings.Contains(got, "error") {
 			t.Errorf("%s without Respect: got %q", test.rule, got)
 		}
 	}
@@ -147,10 +149,10 @@ func TestChecks(t *testing.T) {
 
 func TestFluxDriftDetectionUnderRespect(t *testing.T) {
 	file := parse(t, "onSync: keep\npresets: [flux-marks]")
-	if _, got := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop)}); !strings.HasPrefix(got, "error frozen-object") {
+	if _, got := compile(t, file, application{Objects: testutil.Objects(t, shop)}); !strings.HasPrefix(got, "error frozen-object") {
 		t.Errorf("with manifests: got %q", got)
 	}
-	spec, got := compile(t, file, ignoredifferences.Application{})
+	spec, got := compile(t, file, application{})
 	if got != "warning one-sided-condition, warning frozen-object" || strings.Contains(fmt.Sprint(spec.Entries), "driftDetection") {
 		t.Errorf("without manifests: got %q and %v", got, spec)
 	}
@@ -161,30 +163,40 @@ func TestRespectCoversOnlyTheItemsInGit(t *testing.T) {
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}
-spec: {template: {spec: {containers: [{name: gone, image: a, env: [{name: BUILD, value: "2"}]}, {name: app, image: b, env: [{name: BUILD, value: "2"}]}]}}}
+spec:
+  template:
+    spec:
+      containers:
+        - {name: gone, image: a, env: [{name: BUILD, value: "2"}]}
+        - {name: app, image: b, env: [{name: BUILD, value: "2"}]}
 ---
 apiVersion: v1
 kind: Service
 metadata: {name: dns}
 spec: {ports: [{name: tcp, port: 53, nodePort: 1}, {name: udp, port: 53, nodePort: 2}, {name: udp, port: 54, nodePort: 3}]}
 `)
-	const containers = "spec.template.spec.containers"
+	const (
+		containers = "spec.template.spec.containers"
+		gone       = `[map[env:[map[name:BUILD value:2]] image:a name:gone] `
+	)
 	for path, want := range map[string]string{
-		containers + "[*].image":                 `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD value:2]] name:app]]`,
-		containers + "[0].image":                 `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD value:2]] name:app]]`,
-		containers + "[image=git].env":           `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[image:b name:app]]`,
-		containers + "[name=gone].image":         `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD value:2]] image:b name:app]]`,
-		containers + "[*].env[name=BUILD].value": `[map[env:[map[name:BUILD value:2]] image:a name:gone] map[env:[map[name:BUILD]] image:b name:app]]`,
+		containers + "[*].image":                 gone + `map[env:[map[name:BUILD value:2]] name:app]]`,
+		containers + "[0].image":                 gone + `map[env:[map[name:BUILD value:2]] name:app]]`,
+		containers + "[image=git].env":           gone + `map[image:b name:app]]`,
+		containers + "[name=gone].image":         gone + `map[env:[map[name:BUILD value:2]] image:b name:app]]`,
+		containers + "[*].env[name=BUILD].value": gone + `map[env:[map[name:BUILD]] image:b name:app]]`,
 		containers + "[name=gone]":               `[map[env:[map[name:BUILD value:2]] image:b name:app]]`,
-		"spec.ports[name=udp].nodePort":          `[map[name:tcp nodePort:1 port:53] map[name:udp port:53] map[name:udp nodePort:3 port:54]]`,
+		"spec.ports[name=udp].nodePort": `[map[name:tcp nodePort:1 port:53] map[name:udp port:53] ` +
+			`map[name:udp nodePort:3 port:54]]`,
 	} {
 		file := parse(t, fmt.Sprintf("rules: [{except: [{kind: Widget}], paths: [%q]}]", path))
-		spec, _ := compile(t, file, ignoredifferences.Application{Objects: testutil.Objects(t, shop), SyncOptions: []string{ignoredifferences.Respect}})
+		spec, _ := compile(t, file, application{Objects: testutil.Objects(t, shop), SyncOptions: []string{ignoredifferences.Respect}})
 		object, list := live[0], strings.Split(containers, ".")
 		if strings.HasPrefix(path, "spec.ports") {
 			object, list = live[1], []string{"spec", "ports"}
 		}
-		if got, _, _ := unstructured.NestedSlice(testutil.Normalizer(t, spec.Entries, nil)(object).Object, list...); fmt.Sprint(got) != want {
+		got, _, _ := unstructured.NestedSlice(testutil.Normalizer(t, spec.Entries, nil)(object).Object, list...)
+		if fmt.Sprint(got) != want {
 			t.Errorf("%s leaves\n%v, want\n%s", path, got, want)
 		}
 	}
@@ -192,25 +204,25 @@ spec: {ports: [{name: tcp, port: 53, nodePort: 1}, {name: udp, port: 53, nodePor
 
 func TestOnSync(t *testing.T) {
 	const rule = "\nrules: [{paths: [spec.replicas]}]"
-	respect := []string{ignoredifferences.Respect}
+	respect, withManifests := []string{ignoredifferences.Respect}, application{Objects: testutil.Objects(t, shop)}
 	for _, test := range []struct {
 		file       string
-		app        ignoredifferences.Application
+		app        application
 		addRespect bool
 		said       string
 	}{
-		{"onSync: keep" + rule, ignoredifferences.Application{}, true, ""},
-		{"onSync: keep" + rule, ignoredifferences.Application{SyncOptions: respect}, false, ""},
-		{"onSync: keep", ignoredifferences.Application{}, false, ""},
-		{"onSync: keep", ignoredifferences.Application{RespectAhead: true}, true, ""},
-		{"onSync: keep\ndefaults: [{target: {kind: Service}, paths: [spec.type]}]", ignoredifferences.Application{}, true, ""},
-		{"onSync: keep\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]", ignoredifferences.Application{Objects: testutil.Objects(t, shop)}, false, ""},
-		{"onSync: keep\ndefaults: [{paths: [/metadata/managedFields]}]", ignoredifferences.Application{}, false, "breaks-sync"},
-		{"onSync: keep" + rule, ignoredifferences.Application{SyncOptions: []string{"RespectIgnoreDifferences=false"}}, false, "sync-conflict"},
-		{"onSync: overwrite" + rule, ignoredifferences.Application{}, false, ""},
-		{"onSync: overwrite" + rule, ignoredifferences.Application{SyncOptions: respect}, false, "sync-conflict"},
-		{rule, ignoredifferences.Application{RespectAhead: true}, false, "sync-overwrites"},
-		{rule, ignoredifferences.Application{SyncOptions: respect}, false, ""},
+		{"onSync: keep" + rule, application{}, true, ""},
+		{"onSync: keep" + rule, application{SyncOptions: respect}, false, ""},
+		{"onSync: keep", application{}, false, ""},
+		{"onSync: keep", application{RespectAhead: true}, true, ""},
+		{"onSync: keep\ndefaults: [{target: {kind: Service}, paths: [spec.type]}]", application{}, true, ""},
+		{"onSync: keep\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]", withManifests, false, ""},
+		{"onSync: keep\ndefaults: [{paths: [/metadata/managedFields]}]", application{}, false, "breaks-sync"},
+		{"onSync: keep" + rule, application{SyncOptions: []string{"RespectIgnoreDifferences=false"}}, false, "sync-conflict"},
+		{"onSync: overwrite" + rule, application{}, false, ""},
+		{"onSync: overwrite" + rule, application{SyncOptions: respect}, false, "sync-conflict"},
+		{rule, application{RespectAhead: true}, false, "sync-overwrites"},
+		{rule, application{SyncOptions: respect}, false, ""},
 	} {
 		file := parse(t, test.file)
 		test.app.Defaults = file.Defaults
@@ -234,22 +246,28 @@ func TestBesideOthersEntries(t *testing.T) {
 		firstItem = "[{group: '*', kind: '*', jsonPointers: [/spec/list/0]}]"
 	)
 	for _, test := range []struct {
-		file, theirs string
-		options      []string
-		want, said   string
+		file, handWritten string
+		options           []string
+		want, said        string
 	}{
 		{"rules: [{paths: [spec.a]}]", "[{group: '*', kind: '*', jsonPointers: [/spec/a]}]", nil, "", ""},
-		{"rules: [{target: {kind: Widget}, paths: [/spec/list/0, spec.a]}]", firstItem, nil, "[{group: '*', kind: Widget, jsonPointers: [/spec/a]}]", ""},
+		{
+			"rules: [{target: {kind: Widget}, paths: [/spec/list/0, spec.a]}]", firstItem, nil,
+			"[{group: '*', kind: Widget, jsonPointers: [/spec/a]}]", "",
+		},
 		{"rules: [{paths: [/spec/list/1/a]}]", firstItem, nil, "", "error shifted-index"},
 		{"onSync: keep\nrules: [{paths: [spec.a]}]", hazardous, nil, "", "error frozen-list"},
-		{"onSync: keep\nallow: [frozen-list]\nrules: [{paths: [spec.a]}]", hazardous, nil, "[{group: '*', kind: '*', jsonPointers: [/spec/a]}]", ""},
+		{
+			"onSync: keep\nallow: [frozen-list]\nrules: [{paths: [spec.a]}]", hazardous, nil,
+			"[{group: '*', kind: '*', jsonPointers: [/spec/a]}]", "",
+		},
 		{"onSync: keep", hazardous, []string{ignoredifferences.Respect}, "", "warning frozen-list"},
 		{"onSync: keep", hazardous, nil, "", ""},
 		{"rules: [{paths: ['l[name=a]']}]\ndefaults: [{paths: [/l/0/a]}]", "", nil, "", "error shifted-index"},
 	} {
-		spec, said := compile(t, parse(t, test.file), ignoredifferences.Application{Entries: entriesOf(t, test.theirs), SyncOptions: test.options})
+		spec, said := compile(t, parse(t, test.file), application{Entries: entriesOf(t, test.handWritten), SyncOptions: test.options})
 		if said != test.said || spec != nil && !cmp.Equal(spec.Entries, entriesOf(t, test.want)) {
-			t.Errorf("%q beside %s: got %q and %+v", test.file, test.theirs, said, spec)
+			t.Errorf("%q beside %s: got %q and %+v", test.file, test.handWritten, said, spec)
 		}
 	}
 }
@@ -262,22 +280,37 @@ items:
 - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: other}, data: {a.b: "1", c: "1"}}
 - {apiVersion: v1, kind: ConfigMap, metadata: {generateName: b-, labels: {x: "1"}}}
 - {apiVersion: x.io/v1, kind: Pool, metadata: {name: p}, spec: {template: {metadata: {}}}}
-- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: e}, spec: {group: x.io, names: {kind: Pool}, scope: Cluster}}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: e}
+  spec: {group: x.io, names: {kind: Pool}, scope: Cluster}
 `
-	for rule, want := range map[string]string{
-		`{target: {kind: ConfigMap, name: "a*"}, paths: [data.c]}`:                        `[{kind: ConfigMap, name: a, jsonPointers: [/data/c]}]`,
-		`{target: {labelSelector: x}, paths: [data.a.b]}`:                                 `[{kind: ConfigMap, name: a, namespace: demo, jsonPointers: [/data/a.b]}]`,
-		`{target: {kind: ConfigMap, namespace: other}, paths: [data.c]}`:                  `[{kind: ConfigMap, namespace: other, jsonPointers: [/data/c]}]`,
-		`{target: {kind: ConfigMap, version: v1, name: a}, paths: [data.c]}`:              `[{kind: ConfigMap, name: a, jsonPointers: [/data/c]}]`,
-		`{target: {kind: Pool, version: v2}, paths: [spec.a]}`:                            ``,
-		`{target: {kind: Pool, namespace: demo}, annotations: [a]}`:                       `[{group: "*", kind: Pool, jsonPointers: [/metadata/annotations/a]}]`,
-		`{target: {kind: Secret}, paths: [stringData.a]}`:                                 `[{kind: Secret, jsonPointers: [/data/a, /stringData/a]}]`,
-		`{target: {kind: Pool}, paths: [/spec/l/2, /spec/l/10, /spec/l/2, /spec/l/10/a]}`: `[{group: "*", kind: Pool, jsonPointers: [/spec/l/10/a, /spec/l/10, /spec/l/2]}]`,
-		`{paths: [/l/0]}, {target: {kind: Pool}, paths: [/l/0, /l/1]}`:                    `[{group: "*", kind: Pool, jsonPointers: [/l/1]}, {group: "*", kind: "*", jsonPointers: [/l/0]}]`,
+	for _, test := range []struct{ rule, want string }{
+		{`{target: {kind: ConfigMap, name: "a*"}, paths: [data.c]}`, `[{kind: ConfigMap, name: a, jsonPointers: [/data/c]}]`},
+		{`{target: {labelSelector: x}, paths: [data.a.b]}`, `[{kind: ConfigMap, name: a, namespace: demo, jsonPointers: [/data/a.b]}]`},
+		{
+			`{target: {kind: ConfigMap, namespace: other}, paths: [data.c]}`,
+			`[{kind: ConfigMap, namespace: other, jsonPointers: [/data/c]}]`,
+		},
+		{`{target: {kind: ConfigMap, version: v1, name: a}, paths: [data.c]}`, `[{kind: ConfigMap, name: a, jsonPointers: [/data/c]}]`},
+		{`{target: {kind: Pool, version: v2}, paths: [spec.a]}`, ``},
+		{
+			`{target: {kind: Pool, namespace: demo}, annotations: [a]}`,
+			`[{group: "*", kind: Pool, jsonPointers: [/metadata/annotations/a]}]`,
+		},
+		{`{target: {kind: Secret}, paths: [stringData.a]}`, `[{kind: Secret, jsonPointers: [/data/a, /stringData/a]}]`},
+		{
+			`{target: {kind: Pool}, paths: [/spec/l/2, /spec/l/10, /spec/l/2, /spec/l/10/a]}`,
+			`[{group: "*", kind: Pool, jsonPointers: [/spec/l/10/a, /spec/l/10, /spec/l/2]}]`,
+		},
+		{
+			`{paths: [/l/0]}, {target: {kind: Pool}, paths: [/l/0, /l/1]}`,
+			`[{group: "*", kind: Pool, jsonPointers: [/l/1]}, {group: "*", kind: "*", jsonPointers: [/l/0]}]`,
+		},
 	} {
-		spec, _ := compile(t, parse(t, "rules: ["+rule+"]"), ignoredifferences.Application{Objects: testutil.Objects(t, twins), Namespace: "demo"})
-		if diff := cmp.Diff(entriesOf(t, want), spec.Entries); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", rule, diff)
+		spec, _ := compile(t, parse(t, "rules: ["+test.rule+"]"), application{Objects: testutil.Objects(t, twins), Namespace: "demo"})
+		if diff := cmp.Diff(entriesOf(t, test.want), spec.Entries); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", test.rule, diff)
 		}
 	}
 }
@@ -299,19 +332,20 @@ metadata:
 		`paths: [/metadata/annotations, metadata.labels]`, `paths: [/metadata/annotations/*, "metadata.labels.*.io/*"]`,
 		`annotations: ["*"], labels: [{regex: io/}]`,
 	} {
-		spec, _ := compile(t, parse(t, "rules: [{"+rule+"}]"), ignoredifferences.Application{})
+		spec, _ := compile(t, parse(t, "rules: [{"+rule+"}]"), application{})
 		if diff := cmp.Diff(want, testutil.Normalizer(t, spec.Entries, nil)(object)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", rule, diff)
 		}
 	}
 }
 
-func TestServerSideApplyNeedsTheAnnotationsTidied(t *testing.T) {
+func TestServerSideApplyNeedsEmptyAnnotationsDeleted(t *testing.T) {
 	desired := testutil.Objects(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a, annotations: {x: b}}}")[0]
 	live := testutil.Objects(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}")[0]
 	for _, options := range [][]string{nil, {"ServerSideApply=true"}} {
-		spec, _ := compile(t, parse(t, "rules: [{annotations: [x]}]"), ignoredifferences.Application{SyncOptions: options})
-		config, err := argodiff.NewDiffConfigBuilder().WithDiffSettings(spec.Entries, map[string]v1alpha1.ResourceOverride{}, false, normalizers.IgnoreNormalizerOpts{}).
+		spec, _ := compile(t, parse(t, "rules: [{annotations: [x]}]"), application{SyncOptions: options})
+		config, err := argodiff.NewDiffConfigBuilder().
+			WithDiffSettings(spec.Entries, map[string]v1alpha1.ResourceOverride{}, false, normalizers.IgnoreNormalizerOpts{}).
 			WithStructuredMergeDiff(true).WithManager("argocd-controller").WithNoCache().Build()
 		if err != nil {
 			t.Fatal(err)

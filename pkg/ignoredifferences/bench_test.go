@@ -16,7 +16,7 @@ func BenchmarkNormalizerCost(b *testing.B) {
 		if len(c.Reference.Spec.IgnoreDifferences)+len(c.Reference.Data) == 0 {
 			continue
 		}
-		spec, err := ignoredifferences.ForApplication(c.Rules.Set, ignoredifferences.Application{Objects: c.Desired, Namespace: testutil.Namespace})
+		spec, err := ignoredifferences.ForApplication(c.Rules.Set, application{Objects: c.Desired, Namespace: testutil.Namespace})
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -24,10 +24,10 @@ func BenchmarkNormalizerCost(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		ours := testutil.Compiled{Data: data.Keys}
-		ours.Spec.IgnoreDifferences = spec.Entries
+		compiled := testutil.Compiled{Data: data.Keys}
+		compiled.Spec.IgnoreDifferences = spec.Entries
 		b.Run(c.Name, func(b *testing.B) {
-			cost, reference := microsecondsPerObject(b, c, ours), microsecondsPerObject(b, c, c.Reference)
+			cost, reference := microsecondsPerObject(b, c, compiled), microsecondsPerObject(b, c, c.Reference)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(cost, "µs/object")
 			b.ReportMetric(cost/reference, "x-reference")

@@ -20,14 +20,14 @@ apps/Deployment:
   ignoreDifferences: |
     jsonPointers: [/spec/paused]
 `,
-		"resource.customizations.ignoreDifferences.all": "managedFieldsManagers: [theirs]",
+		"resource.customizations.ignoreDifferences.all": "managedFieldsManagers: [hand-written]",
 	}
 	data, err := ignoredifferences.ForConfigMap(parse(t, `
 defaults:
   - {target: {kind: Service}, paths: [/metadata/annotations/string1/string2], managers: [dns]}
   - {target: {kind: Deployment}, paths: [spec.replicas, spec.paused]}
   - {target: {group: example.com, kind: My_Kind}, paths: [spec.a]}
-  - {managers: [ours]}
+  - {managers: [compiled]}
 `), existing)
 	if err != nil {
 		t.Fatal(err)
@@ -39,8 +39,10 @@ defaults:
 		"/Service":        {ManagedFieldsManagers: []string{"dns"}},
 		"apps/Deployment": {JSONPointers: []string{"/spec/paused", "/spec/replicas"}},
 		"*/*": {
-			ManagedFieldsManagers: []string{"theirs", "ours"},
-			JQPathExpressions:     []string{`select((.apiVersion | tostring | split("/")[-2] // "") == "example.com" and .kind == "My_Kind") | (.spec.a)?`},
+			ManagedFieldsManagers: []string{"hand-written", "compiled"},
+			JQPathExpressions: []string{
+				`select((.apiVersion | tostring | split("/")[-2] // "") == "example.com" and .kind == "My_Kind") | (.spec.a)?`,
+			},
 		},
 	} {
 		if diff := cmp.Diff(want, loaded[name].IgnoreDifferences); diff != "" {
@@ -55,7 +57,8 @@ defaults:
 func TestOverridesAgreeWithArgoCD(t *testing.T) {
 	data := map[string]string{
 		"resource.compareoptions": "ignoreResourceStatusField: 'off'",
-		"resource.customizations": "Service: {ignoreDifferences: 'jsonPointers: [/replaced]'}\n'*.io/*': {ignoreDifferences: 'jsonPointers: [/a]'}",
+		"resource.customizations": "Service: {ignoreDifferences: 'jsonPointers: [/replaced]'}\n" +
+			"'*.io/*': {ignoreDifferences: 'jsonPointers: [/a]'}",
 
 		"resource.customizations.ignoreDifferences.Service":  "jsonPointers: [/b]",
 		"resource.customizations.ignoreDifferences._Service": "jsonPointers: [/c]",

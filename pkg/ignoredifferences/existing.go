@@ -46,7 +46,7 @@ func (e *existing) missing(compiled normalizers.Entry) (stored.Entry, bool) {
 	}
 	keep := func(list stored.List, ignores []normalizers.Ignore) (kept []string) {
 		for _, one := range ignores {
-			// An item that is already removed must not be removed again: the next one has taken its place.
+			// An item that is already removed must not be removed again: the next one has moved up.
 			if ignore := (stored.Ignore{Scope: scope, List: list, Text: one.Text}); !e.removed.Has(ignore) {
 				e.checkShift(ignore, one.Rules[0])
 				kept = append(kept, one.Text)

@@ -2,6 +2,7 @@ package ignoredifferences_test
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -33,7 +35,10 @@ func TestMain(m *testing.M) {
 
 // The model below says which fields a rule names without any of the compiler's code.
 
-var awkwardKeys = []string{"a", "b", "name", "a/b", "a.b", "~", "~1", "~0x", "*", "a*", `"`, `\`, `\(1)`, "line\nbreak", "0", "-1", "é ü", "{{x}}", "", "[0]", "'"}
+var awkwardKeys = []string{
+	"a", "b", "name", "a/b", "a.b", "~", "~1", "~0x", "*", "a*", `"`, `\`, `\(1)`, "line\nbreak",
+	"0", "-1", "é ü", "{{x}}", "", "[0]", "'",
+}
 
 func drawValue(t *rapid.T, depth int) any {
 	switch shape := rapid.IntRange(0, min(depth, 1)*5).Draw(t, "shape"); {
@@ -94,7 +99,9 @@ func drawSteps(t *rapid.T, value any) []step {
 		}
 		index := rapid.IntRange(0, len(content)-1).Draw(t, "index")
 		// As Argo CD's pointers do, an index takes the key of the same digits too.
-		choices := []step{{text: fmt.Sprintf(".%d", index), segment: strconv.Itoa(index), key: keyStep(strconv.Itoa(index)).key, item: func(i int, _ any) bool { return i == index }}, everyStep}
+		digits := strconv.Itoa(index)
+		byIndex := step{text: "." + digits, segment: digits, key: keyStep(digits).key, item: func(i int, _ any) bool { return i == index }}
+		choices := []step{byIndex, everyStep}
 		if item, ok := content[index].(map[string]any); ok {
 			name := fmt.Sprint(item["name"])
 			choices = append(choices, step{text: "[name=" + quoted(name) + "]", item: func(_ int, other any) bool {
@@ -156,32 +163,38 @@ func without(value any, paths [][]step) any {
 	return value
 }
 
+type object = *unstructured.Unstructured
+
 type target struct {
 	written map[string]any
-	selects func(*unstructured.Unstructured) bool
+	selects func(object) bool
 }
 
 var targets = []target{
-	{map[string]any{}, func(*unstructured.Unstructured) bool { return true }},
-	{map[string]any{"kind": "Widget"}, func(o *unstructured.Unstructured) bool { return o.GetKind() == "Widget" }},
-	{map[string]any{"group": "example.com", "kind": "Widget"}, func(o *unstructured.Unstructured) bool { return o.GetKind() == "Widget" }},
-	{map[string]any{"kind": "G*"}, func(o *unstructured.Unstructured) bool { return o.GetKind() == "Gadget" }},
-	{map[string]any{"name": "one"}, func(o *unstructured.Unstructured) bool { return o.GetName() == "one" }},
-	{map[string]any{"name": "t.*", "version": "v1"}, func(o *unstructured.Unstructured) bool { return o.GetName() == "two" }},
-	{map[string]any{"namespace": "other"}, func(o *unstructured.Unstructured) bool { return o.GetNamespace() == "other" }},
-	{map[string]any{"labelSelector": "red"}, func(o *unstructured.Unstructured) bool { return o.GetLabels()["red"] != "" }},
-	{map[string]any{"labelSelector": "blue notin (1)"}, func(o *unstructured.Unstructured) bool { return o.GetLabels()["blue"] != "1" }},
-	{map[string]any{"has": []string{"spec.a"}}, func(o *unstructured.Unstructured) bool { return o.Object["spec"].(map[string]any)["a"] != nil }},
+	{map[string]any{}, func(object) bool { return true }},
+	{map[string]any{"kind": "Widget"}, func(o object) bool { return o.GetKind() == "Widget" }},
+	{map[string]any{"group": "example.com", "kind": "Widget"}, func(o object) bool { return o.GetKind() == "Widget" }},
+	{map[string]any{"kind": "G*"}, func(o object) bool { return o.GetKind() == "Gadget" }},
+	{map[string]any{"name": "one"}, func(o object) bool { return o.GetName() == "one" }},
+	{map[string]any{"name": "t.*", "version": "v1"}, func(o object) bool { return o.GetName() == "two" }},
+	{map[string]any{"namespace": "other"}, func(o object) bool { return o.GetNamespace() == "other" }},
+	{map[string]any{"labelSelector": "red"}, func(o object) bool { return o.GetLabels()["red"] != "" }},
+	{map[string]any{"labelSelector": "blue notin (1)"}, func(o object) bool { return o.GetLabels()["blue"] != "1" }},
+	{map[string]any{"has": []string{"spec.a"}}, func(o object) bool { return o.Object["spec"].(map[string]any)["a"] != nil }},
 }
 
-func drawObjects(t *rapid.T) []*unstructured.Unstructured {
+func drawObjects(t *rapid.T) []object {
 	spec := drawMap(t, 4)
-	var objects []*unstructured.Unstructured
-	for _, identity := range [][3]string{{"Widget", "demo", "one"}, {"Widget", "other", "one"}, {"Widget", "demo", "two"}, {"Gadget", "demo", "one"}} {
+	var objects []object
+	for _, identity := range [][3]string{
+		{"Widget", "demo", "one"}, {"Widget", "other", "one"}, {"Widget", "demo", "two"}, {"Gadget", "demo", "one"},
+	} {
 		if rapid.IntRange(0, 3).Draw(t, "fresh") == 0 {
 			spec = drawMap(t, 4)
 		}
-		labels := rapid.SampledFrom([]map[string]any{{"red": "1", "keep": "1"}, {"blue": "1", "keep": "1"}, {"red": "1", "blue": "1", "keep": "1"}}).Draw(t, "labels")
+		labels := rapid.SampledFrom([]map[string]any{
+			{"red": "1", "keep": "1"}, {"blue": "1", "keep": "1"}, {"red": "1", "blue": "1", "keep": "1"},
+		}).Draw(t, "labels")
 		objects = append(objects, &unstructured.Unstructured{Object: map[string]any{
 			"apiVersion": "example.com/v1", "kind": identity[0], "spec": spec,
 			"metadata": map[string]any{"namespace": identity[1], "name": identity[2], "labels": labels},
@@ -191,7 +204,7 @@ func drawObjects(t *rapid.T) []*unstructured.Unstructured {
 }
 
 // drawRules returns rules as users write them, and the paths that they name on each object.
-func drawRules(t *rapid.T, objects []*unstructured.Unstructured) ([]map[string]any, [][][]step) {
+func drawRules(t *rapid.T, objects []object) ([]map[string]any, [][][]step) {
 	var written []map[string]any
 	named := make([][][]step, len(objects))
 	for range rapid.IntRange(1, 6).Draw(t, "rules") {
@@ -199,20 +212,48 @@ func drawRules(t *rapid.T, objects []*unstructured.Unstructured) ([]map[string]a
 		if rapid.IntRange(0, 4).Draw(t, "label") == 0 {
 			steps = []step{keyStep("metadata"), keyStep("labels"), keyStep(rapid.SampledFrom([]string{"red", "blue"}).Draw(t, "key"))}
 		}
-		chosen, except := rapid.SampledFrom(targets).Draw(t, "target"), target{selects: func(*unstructured.Unstructured) bool { return false }}
+		chosen, except := rapid.SampledFrom(targets).Draw(t, "target"), target{selects: func(object) bool { return false }}
 		rule := map[string]any{"target": chosen.written, "paths": []string{spell(t, steps)}}
 		if rapid.IntRange(0, 4).Draw(t, "except") == 0 {
 			except = rapid.SampledFrom(targets[1:]).Draw(t, "exception")
 			rule["except"] = []any{except.written}
 		}
 		written = append(written, rule)
-		for i, object := range objects {
-			if chosen.selects(object) && !except.selects(object) {
+		for i, o := range objects {
+			if chosen.selects(o) && !except.selects(o) {
 				named[i] = append(named[i], steps)
 			}
 		}
 	}
 	return written, named
+}
+
+// drawHandWritten returns pointers that people have put in the Application, and adds what they name to named.
+// Each is for objects of its own, because two of them could shift each other's indexes.
+func drawHandWritten(t *rapid.T, objects []object, named [][][]step) []v1alpha1.ResourceIgnoreDifferences {
+	var entries []v1alpha1.ResourceIgnoreDifferences
+	for _, kind := range []struct{ name, glob string }{{"Widget", "{Widget,Thing}"}, {"Gadget", "Gadge?"}} {
+		steps := append([]step{keyStep("spec")}, drawSteps(t, rapid.SampledFrom(objects).Draw(t, "example").Object["spec"])...)
+		if i := slices.IndexFunc(steps, func(s step) bool { return s.segment == "" || s.segment == "*" }); i >= 0 {
+			steps = steps[:i]
+		}
+		if len(steps) < 2 || rapid.Bool().Draw(t, "none") {
+			continue
+		}
+		pointer := ""
+		for _, s := range steps {
+			pointer += "/" + s.segment
+		}
+		entries = append(entries, v1alpha1.ResourceIgnoreDifferences{
+			Group: "example.com", Kind: rapid.SampledFrom([]string{kind.name, kind.glob}).Draw(t, "kind"), JSONPointers: []string{pointer},
+		})
+		for i, o := range objects {
+			if o.GetKind() == kind.name {
+				named[i] = append(named[i], steps)
+			}
+		}
+	}
+	return entries
 }
 
 // Argo CD ignores what its normalizer removes. So if that is exactly what the rules name, a change inside a
@@ -224,7 +265,8 @@ func TestArgoCDRemovesExactlyTheNamedFields(t *testing.T) {
 			rapid.Check(t, func(rt *rapid.T) {
 				objects := drawObjects(rt)
 				written, named := drawRules(rt, objects)
-				text, err := json.Marshal(map[string]any{"version": 1, "rules": written, "defaults": written})
+				allow := []string{check.FrozenList} // the draws are full of lists, and this test is about the diff
+				text, err := json.Marshal(map[string]any{"version": 1, "allow": allow, "rules": written, "defaults": written})
 				if err != nil {
 					rt.Fatal(err)
 				}
@@ -232,7 +274,12 @@ func TestArgoCDRemovesExactlyTheNamedFields(t *testing.T) {
 				if err != nil {
 					rt.Fatalf("%v\n%s", err, text)
 				}
-				entries := compileFor(rt, mode, file, objects)
+				var handWritten []v1alpha1.ResourceIgnoreDifferences
+				if mode != "defaults" {
+					handWritten = drawHandWritten(rt, objects, named)
+				}
+				file.OnSync = rapid.SampledFrom([]rules.OnSync{"", rules.Keep}).Draw(rt, "onSync")
+				entries := compileFor(rt, mode, file, application{Objects: objects, Entries: handWritten})
 				normalize := testutil.Normalizer(t, entries, nil)
 				for i, object := range objects {
 					if diff := cmp.Diff(without(object.Object, named[i]), any(normalize(object).Object)); diff != "" {
@@ -244,14 +291,22 @@ func TestArgoCDRemovesExactlyTheNamedFields(t *testing.T) {
 	}
 }
 
-func compileFor(t *rapid.T, mode string, file *rules.File, objects []*unstructured.Unstructured) []v1alpha1.ResourceIgnoreDifferences {
+// skipIfRefused passes over a draw that one of the given checks refuses. Any other error fails the test.
+func skipIfRefused(t *rapid.T, err error, checks ...string) {
+	found, _ := errors.AsType[rules.Diagnostics](err)
+	unexpected := func(d rules.Diagnostic) bool { return d.Severity == rules.Error && !slices.Contains(checks, d.Check) }
+	if len(found) > 0 && !slices.ContainsFunc(found, unexpected) {
+		t.Skip("refused")
+	} else if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// compileFor returns all the entries that Argo CD would apply.
+func compileFor(t *rapid.T, mode string, file *rules.File, app application) []v1alpha1.ResourceIgnoreDifferences {
 	if mode == "defaults" {
 		data, err := ignoredifferences.ForConfigMap(file, nil)
-		if err != nil && strings.Contains(err.Error(), "whole list item by index") {
-			t.Skip("refused")
-		} else if err != nil {
-			t.Fatal(err)
-		}
+		skipIfRefused(t, err, check.NoSoundForm)
 		entries, err := ignoredifferences.Overrides(data.Keys)
 		if err != nil {
 			t.Fatal(err)
@@ -260,11 +315,9 @@ func compileFor(t *rapid.T, mode string, file *rules.File, objects []*unstructur
 		return rapid.Permutation(entries).Draw(t, "order")
 	}
 	if mode == "without manifests" {
-		objects = nil
+		app.Objects = nil
 	}
-	spec, err := ignoredifferences.ForApplication(file.Set, ignoredifferences.Application{Objects: objects})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return spec.Entries
+	spec, err := ignoredifferences.ForApplication(file.Set, app)
+	skipIfRefused(t, err, check.ShiftedIndex)
+	return slices.Concat(app.Entries, spec.Entries)
 }

@@ -75,9 +75,10 @@ func withoutCoveredItems(removals []*removal) []*removal {
 		}
 	}
 	return slices.DeleteFunc(removals, func(r *removal) bool {
-		return isItem(r) && slices.ContainsFunc(slices.Concat(items[item{r.pointer, ""}], items[item{r.pointer, r.scope.Name}]), func(wider *removal) bool {
-			return wider != r && wider.scope.Covers(r.scope) && !r.scope.Covers(wider.scope)
-		})
+		isWider := func(other *removal) bool {
+			return other != r && other.scope.Covers(r.scope) && !r.scope.Covers(other.scope)
+		}
+		return isItem(r) && slices.ContainsFunc(slices.Concat(items[item{r.pointer, ""}], items[item{r.pointer, r.scope.Name}]), isWider)
 	})
 }
 
@@ -91,7 +92,7 @@ func appendRules(list, more []*rules.Rule) []*rules.Rule {
 	return list
 }
 
-// A stage is a list that Argo CD works through: entry n has its pointers in stage 2n and its jq in stage 2n+1.
+// A stage is a position in the order in which Argo CD works: entry n has its pointers in stage 2n and its jq in stage 2n+1.
 type stage int
 
 // A layout is the entries being filled.
@@ -102,7 +103,7 @@ type layout struct {
 
 type draftEntry struct {
 	Entry
-	cleanups     []Ignore // runs after the other jq
+	cleanups     []Ignore // they run after the other jq
 	cleanupIndex map[string]int
 }
 
@@ -116,7 +117,8 @@ func (l *layout) add(r *removal, after stage) stage {
 	if !exists || stage(2*n)+part < after {
 		n = len(l.drafts)
 		l.latest[r.scope] = n
-		l.drafts = append(l.drafts, &draftEntry{Entry: Entry{Group: r.scope.Group, Kind: r.scope.Kind, Name: r.scope.Name, Namespace: r.scope.Namespace}})
+		entry := Entry{Group: r.scope.Group, Kind: r.scope.Kind, Name: r.scope.Name, Namespace: r.scope.Namespace}
+		l.drafts = append(l.drafts, &draftEntry{Entry: entry, cleanupIndex: map[string]int{}})
 	}
 	l.drafts[n].add(r)
 	if len(r.cleanups) > 0 {
@@ -134,11 +136,8 @@ func (d *draftEntry) add(r *removal) {
 	default:
 		d.JQ = append(d.JQ, Ignore{r.expression(r.scope), r.rules})
 	}
-	for _, t := range r.cleanups {
-		text := t.expression(r.scope)
-		if d.cleanupIndex == nil {
-			d.cleanupIndex = map[string]int{}
-		}
+	for _, one := range r.cleanups {
+		text := one.expression(r.scope)
 		if _, ok := d.cleanupIndex[text]; !ok {
 			d.cleanupIndex[text] = len(d.cleanups)
 			d.cleanups = append(d.cleanups, Ignore{Text: text})

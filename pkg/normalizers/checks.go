@@ -107,15 +107,15 @@ func (c *compiler) checkNumbers() {
 	if c.index == nil {
 		return
 	}
-	large := slices.DeleteFunc(slices.Clone(c.index.Objects()), func(object *match.Object) bool { return !holdsInexactInteger(object.Content) })
+	large := slices.DeleteFunc(slices.Clone(c.index.Objects()), func(o *match.Object) bool { return !holdsInexactInteger(o.Content) })
 	for _, r := range c.removals {
 		if r.manager != "" || r.pointer != "" && len(r.cleanups) == 0 {
 			continue
 		}
 		if i := slices.IndexFunc(large, func(object *match.Object) bool { return r.scope.Has(object.Key) }); i >= 0 {
-			c.warn(r.rules[0], check.RoundedNumber, large[i].String()+" holds an integer above 2^53, and Argo CD's jq, which this rule needs, rounds it: "+
-				"small changes to it go unseen, and a sync under RespectIgnoreDifferences=true may apply the rounded value",
-				"use literal paths, leave the object out")
+			const cause = " holds an integer above 2^53, and Argo CD's jq, which this rule needs, rounds it: " +
+				"small changes to it go unseen, and a sync under RespectIgnoreDifferences=true may apply the rounded value"
+			c.warn(r.rules[0], check.RoundedNumber, large[i].String()+cause, "use literal paths, leave the object out")
 		}
 	}
 }

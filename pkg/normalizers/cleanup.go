@@ -9,13 +9,13 @@ import (
 
 // A cleanup deletes a flat map that removals have emptied. Argo CD would compare {} with an absent map, and see drift.
 type cleanup struct {
-	at      target
+	target  target
 	flatMap fieldpath.Path
 }
 
 // expression leaves out tests on content, which the removal itself may have changed.
-func (t cleanup) expression(scope match.Scope) string {
-	return slices.Concat(t.at.scope.GuardWithin(scope), t.at.guard.OnIdentity()).Before(t.flatMap.JQ() + " | select(. == {})")
+func (c cleanup) expression(scope match.Scope) string {
+	return slices.Concat(c.target.scope.GuardWithin(scope), c.target.guard.OnIdentity()).Before(c.flatMap.JQ() + " | select(. == {})")
 }
 
 // cleanupsAfter returns the maps to delete if they are empty after a path is removed.
@@ -25,7 +25,7 @@ func (c *compiler) cleanupsAfter(at target, path fieldpath.Path) []cleanup {
 	case parent.Is("stringData"):
 		return nil // folded into data by the time that Argo CD compares
 	case parent.Is("metadata", "annotations") && !c.serverSide && !path.Last().IsWildcard():
-		return nil // its client-side diff cleans up this one map itself, so a pointer is spared the jq
+		return nil // its client-side diff cleans up this one map itself, so a pointer needs no jq
 	case flat:
 		return []cleanup{{at, parent}}
 	}
@@ -49,16 +49,16 @@ func (c *compiler) dropNeedlessCleanups() {
 	}
 	needless := map[question]bool{}
 	for _, r := range c.removals {
-		r.cleanups = slices.DeleteFunc(r.cleanups, func(t cleanup) bool {
-			if r.pointer == "" || !t.at.hasManifests {
+		r.cleanups = slices.DeleteFunc(r.cleanups, func(one cleanup) bool {
+			if r.pointer == "" || !one.target.hasManifests {
 				return false
 			}
-			if len(t.at.kinds) == 0 {
+			if len(one.target.kinds) == 0 {
 				return true
 			}
-			q := question{t.at.scope, t.at.kinds[0].Objects[0], t.flatMap.String()}
+			q := question{one.target.scope, one.target.kinds[0].Objects[0], one.flatMap.String()}
 			if _, asked := needless[q]; !asked {
-				needless[q] = removed.sparesAll(t.at.kinds, t.flatMap)
+				needless[q] = removed.leavesKeyInAll(one.target.kinds, one.flatMap)
 			}
 			return needless[q]
 		})
@@ -92,14 +92,14 @@ func (k removedKeys) add(r *removal) {
 	}
 }
 
-func (k removedKeys) sparesAll(kinds []match.KindGroup, flatMap fieldpath.Path) bool {
-	return !slices.ContainsFunc(kinds, func(p match.KindGroup) bool {
-		return slices.ContainsFunc(p.Objects, func(object *match.Object) bool { return !k.sparesKey(object, flatMap) })
+func (k removedKeys) leavesKeyInAll(kinds []match.KindGroup, flatMap fieldpath.Path) bool {
+	return !slices.ContainsFunc(kinds, func(group match.KindGroup) bool {
+		return slices.ContainsFunc(group.Objects, func(object *match.Object) bool { return !k.leavesKey(object, flatMap) })
 	})
 }
 
-// sparesKey reports whether an object's flat map keeps a key through all removals.
-func (k removedKeys) sparesKey(object *match.Object, flatMap fieldpath.Path) bool {
+// leavesKey reports whether an object's flat map keeps a key through all removals.
+func (k removedKeys) leavesKey(object *match.Object, flatMap fieldpath.Path) bool {
 	for _, twin := range match.WithSecretTwin(flatMap, object.GroupKind) {
 		for _, value := range twin.Find(object.Content) {
 			keys, _ := value.(map[string]any)
@@ -114,10 +114,11 @@ func (k removedKeys) sparesKey(object *match.Object, flatMap fieldpath.Path) boo
 }
 
 func (k removedKeys) has(object *match.Object, mapName, key string) bool {
+	takesKey := func(step fieldpath.Step) bool { return step.TakesKey(key) }
 	for _, kind := range []string{object.Kind, "*"} {
 		for _, name := range []string{object.Name, ""} {
 			set := k[mapLocation{kind, name, mapName}]
-			if set != nil && (set.literals[key] || slices.ContainsFunc(set.wildcards, func(step fieldpath.Step) bool { return step.TakesKey(key) })) {
+			if set != nil && (set.literals[key] || slices.ContainsFunc(set.wildcards, takesKey)) {
 				return true
 			}
 		}

@@ -19,9 +19,9 @@ type compiler struct {
 	serverSide  bool
 	forDefaults bool
 
-	removals      []*removal
-	groupsByScope map[match.Scope][]match.KindGroup
-	diagnostics   rules.Diagnostics
+	removals     []*removal
+	kindsInScope map[match.Scope][]match.KindGroup
+	diagnostics  rules.Diagnostics
 }
 
 func (c *compiler) rule(rule *rules.Rule) {
@@ -34,11 +34,11 @@ func (c *compiler) rule(rule *rules.Rule) {
 	for _, s := range selections {
 		switch {
 		case c.index == nil:
-			c.guarded(rule, s)
+			c.selectByGuard(rule, s)
 		case !c.forDefaults:
-			matched = c.decided(rule, s) || matched
+			matched = c.selectInManifests(rule, s) || matched
 		case len(c.index.Select(s)) > 0:
-			c.guarded(rule, s)
+			c.selectByGuard(rule, s)
 		}
 	}
 	if c.index != nil && !c.forDefaults && !matched && rule.Preset == "" {
@@ -46,17 +46,17 @@ func (c *compiler) rule(rule *rules.Rule) {
 	}
 }
 
-// decided settles a selection on the desired objects, and reports whether it has any.
-func (c *compiler) decided(rule *rules.Rule, s match.Selection) bool {
+// selectInManifests applies a rule to the desired objects of a selection, and reports whether there are any.
+func (c *compiler) selectInManifests(rule *rules.Rule, s match.Selection) bool {
 	s = c.withoutNeedlessParts(rule, s)
 	objects := c.index.Select(s)
 	switch scope := s.Scope(); {
 	case rule.Preset != "" && len(objects) == 0:
 	case s.IsWhole() && !scope.HasGlob() && !s.NamesVersion():
-		if c.groupsByScope[scope] == nil {
-			c.groupsByScope[scope] = match.ByKind(objects...)
+		if c.kindsInScope[scope] == nil {
+			c.kindsInScope[scope] = match.ByKind(objects...)
 		}
-		c.emit(target{rule: rule, scope: scope, hasManifests: true, kinds: c.groupsByScope[scope]})
+		c.emit(target{rule: rule, scope: scope, hasManifests: true, kinds: c.kindsInScope[scope]})
 	default:
 		selected := map[kube.Key]int{}
 		for _, object := range objects {
@@ -90,10 +90,11 @@ func (c *compiler) emitFor(rule *rules.Rule, object *match.Object, withNamespace
 	}
 }
 
-// guarded leaves it to Argo CD to decide a selection, with jq.
-func (c *compiler) guarded(rule *rules.Rule, s match.Selection) {
+// selectByGuard leaves it to Argo CD to decide a selection, with jq.
+func (c *compiler) selectByGuard(rule *rules.Rule, s match.Selection) {
 	if s.NeedsOthers() {
-		c.refuse(rule, check.NeedsManifests, "it depends on the app's other objects; %s, or name the objects in a rule of your own", c.howToGiveManifests())
+		c.refuse(rule, check.NeedsManifests, "it depends on the app's other objects; %s, or name the objects in a rule of your own",
+			c.howToGiveManifests())
 		return
 	}
 	guard, selectsAny := s.Guard()

@@ -53,7 +53,7 @@ func (c *compiler) paths(at target) []fieldpath.Path {
 		return paths
 	}
 	if template, ok := at.podTemplate(); ok {
-		keys, _ := match.KeyPaths(at.rule, template) // fields.Of has read the same keys
+		keys, _ := match.KeyPaths(at.rule, template) // match.Paths has read the same keys
 		paths = append(paths, keys...)
 	}
 	return paths
@@ -82,8 +82,8 @@ func (c *compiler) emitCustomTemplate(at target) {
 
 func (c *compiler) emitPath(at target, path fieldpath.Path) {
 	if c.forDefaults && path.Last().IsIndex() {
-		c.refuse(at.rule, check.NoSoundForm, "%s is a whole list item by index, and Argo CD applies argocd-cm's keys in random order, after other entries have shifted the list; "+
-			"choose the item by content, as in [name=app], or move the rule to rules", path)
+		c.refuse(at.rule, check.NoSoundForm, "%s is a whole list item by index, and Argo CD applies argocd-cm's keys in random order, "+
+			"after other entries have shifted the list; choose the item by content, as in [name=app], or move the rule to rules", path)
 		return
 	}
 	// omitWhen strips the desired object alone, so a sync restores nothing.
@@ -103,10 +103,10 @@ func (c *compiler) emitPath(at target, path fieldpath.Path) {
 		c.add(at, path)
 		return
 	}
-	for _, p := range at.kinds {
-		for _, object := range p.Objects {
+	for _, group := range at.kinds {
+		for _, object := range group.Objects {
 			own := objectTarget(at.rule, object, at.scope.Namespace != "" || c.index.CountByName(object) > 1)
-			for _, narrowed := range hazard.Narrow(path, p.Kind, object.Content) {
+			for _, narrowed := range hazard.Narrow(path, group.Kind, object.Content) {
 				if object.Name != "" {
 					c.add(own, narrowed)
 				}
@@ -155,9 +155,11 @@ func (c *compiler) emitManagers(at target) {
 		case len(r.guard) == 0:
 			c.removals = append(c.removals, r)
 		case c.forDefaults:
-			c.refuse(at.rule, check.NoSoundForm, "argocd-cm trusts managers for one whole kind or for all; give the target an exact kind and group and nothing else, or move the rule to rules")
+			c.refuse(at.rule, check.NoSoundForm, "argocd-cm trusts managers for one whole kind or for all; "+
+				"give the target an exact kind and group and nothing else, or move the rule to rules")
 		default:
-			c.refuse(at.rule, check.NeedsManifests, "Argo CD cannot make managers depend on a condition; compile with the manifests, or target exact names")
+			c.refuse(at.rule, check.NeedsManifests, "Argo CD cannot make managers depend on a condition; "+
+				"compile with the manifests, or target exact names")
 		}
 	}
 }

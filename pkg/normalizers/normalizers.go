@@ -79,10 +79,7 @@ func CompileDefaults(defaults []rules.Rule, options Options) (*Result, error) {
 }
 
 func newCompiler(options Options) *compiler {
-	c := &compiler{
-		respect: options.Respect, serverSide: options.ServerSideApply,
-		groupsByScope: map[match.Scope][]match.KindGroup{},
-	}
+	c := &compiler{respect: options.Respect, serverSide: options.ServerSideApply, kindsInScope: map[match.Scope][]match.KindGroup{}}
 	if options.Objects != nil {
 		c.index = match.NewIndex(options.Objects, options.Namespace)
 	}

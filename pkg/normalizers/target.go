@@ -13,7 +13,7 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A target is where a rule applies: a scope, less what a guard leaves out.
+// A target is the objects that a rule applies to: those in a scope that pass a guard.
 type target struct {
 	rule  *rules.Rule
 	scope match.Scope
@@ -32,57 +32,57 @@ func objectTarget(rule *rules.Rule, object *match.Object, withNamespace bool) ta
 }
 
 // kind returns the target's one kind, or the empty kind if it has several.
-func (s target) kind() schema.GroupKind {
-	set := s.scope.Kinds()
+func (t target) kind() schema.GroupKind {
+	set := t.scope.Kinds()
 	if kind, ok := set.Only(); ok {
 		return kind
 	}
 	if name, ok := set.Kind.Literal(); ok && set.Builtins() == nil {
-		return schema.GroupKind{Group: s.scope.Group, Kind: name}
+		return schema.GroupKind{Group: t.scope.Group, Kind: name}
 	}
 	return schema.GroupKind{}
 }
 
-// unlikeOthers are the built-in kinds with flat maps of their own, or a pod template in a field of their own.
-var unlikeOthers = []schema.GroupKind{
+// specialBuiltins are the built-in kinds with flat maps of their own, or a pod template in a field of their own.
+var specialBuiltins = []schema.GroupKind{
 	fieldpath.ConfigMap, fieldpath.Secret, fieldpath.Service, {Group: "batch", Kind: "CronJob"}, {Kind: "PodTemplate"},
 }
 
 // specialKinds splits a target of several kinds into those that may need paths of their own.
-func (s target) specialKinds() []target {
-	if !s.kind().Empty() {
+func (t target) specialKinds() []target {
+	if !t.kind().Empty() {
 		return nil
 	}
 	var targets []target
-	for _, p := range s.kinds {
-		targets = append(targets, target{rule: s.rule, scope: s.scope.OfKind(p.Kind), hasManifests: true, kinds: []match.KindGroup{p}})
+	for i, group := range t.kinds {
+		targets = append(targets, target{rule: t.rule, scope: t.scope.OfKind(group.Kind), hasManifests: true, kinds: t.kinds[i : i+1]})
 	}
-	for _, kind := range unlikeOthers {
-		if !s.hasManifests && s.scope.Kinds().Has(kind) {
-			targets = append(targets, target{rule: s.rule, scope: s.scope.OfKind(kind), guard: s.guard})
+	for _, kind := range specialBuiltins {
+		if !t.hasManifests && t.scope.Kinds().Has(kind) {
+			targets = append(targets, target{rule: t.rule, scope: t.scope.OfKind(kind), guard: t.guard})
 		}
 	}
 	return targets
 }
 
-func (s target) podTemplate() (fieldpath.Path, bool) {
-	kind := s.kind()
+func (t target) podTemplate() (fieldpath.Path, bool) {
+	kind := t.kind()
 	if kind.Empty() || kube.IsBuiltin(kind) {
 		return kube.PodTemplate(kind)
 	}
 	// The objects of one kind are alike in whether they can have one.
-	return match.CustomTemplate, slices.ContainsFunc(s.kinds, func(p match.KindGroup) bool { return p.RunsPods })
+	return match.CustomTemplate, slices.ContainsFunc(t.kinds, func(group match.KindGroup) bool { return group.RunsPods })
 }
 
 // pointerIsExact reports whether no key of the path, such as "0", could be taken for an index.
-func (s target) pointerIsExact(path fieldpath.Path) bool {
+func (t target) pointerIsExact(path fieldpath.Path) bool {
 	for i, step := range path {
 		if _, err := strconv.Atoi(step.Key); step.Kind != fieldpath.Key || err != nil {
 			continue
 		}
 		parent := path[:i]
-		seenAsMap := len(s.kinds) > 0 && !slices.ContainsFunc(s.kinds, func(p match.KindGroup) bool { return hazard.HoldsList(parent, p.Objects) })
-		if !seenAsMap && !parent.IsFlatMap(s.kind()) && kube.SchemaOf(s.kind()).ShapeAt(parent) != kube.Map {
+		seenAsMap := len(t.kinds) > 0 && !hazard.HoldsList(parent, t.kinds...)
+		if !seenAsMap && !parent.IsFlatMap(t.kind()) && kube.SchemaOf(t.kind()).ShapeAt(parent) != kube.Map {
 			return false
 		}
 	}

@@ -13,8 +13,10 @@ import (
 // table is fixed rather than read from client-go: a kind added here would stop matching custom resources
 // of the same name, and so change what a stored rules file means.
 var table = []struct{ group, namespaced, clusterScoped string }{
-	{"", "ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount", "Namespace Node PersistentVolume"},
-	{"admissionregistration.k8s.io", "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration"},
+	{"", "ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate " +
+		"ReplicationController ResourceQuota Secret Service ServiceAccount", "Namespace Node PersistentVolume"},
+	{"admissionregistration.k8s.io", "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration " +
+		"ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration"},
 	{"apiextensions.k8s.io", "", "CustomResourceDefinition"},
 	{"apiregistration.k8s.io", "", "APIService"},
 	{"apps", "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet", ""},
@@ -65,7 +67,7 @@ func GroupOf(kind string) (string, bool) {
 // IsBuiltin reports whether Kubernetes itself defines the kind.
 func IsBuiltin(kind schema.GroupKind) bool {
 	group, ok := GroupOf(kind.Kind)
-	return ok && group == kind.Group || SchemaOf(kind) != nil
+	return ok && group == kind.Group || IsMergedStrategically(kind)
 }
 
 // IsBuiltinGroup reports whether Kubernetes itself defines the group's kinds.

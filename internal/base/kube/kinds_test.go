@@ -17,14 +17,17 @@ func builtinKind(name string) schema.GroupKind {
 func TestTableAgreesWithClientGo(t *testing.T) {
 	outside := []string{"APIService", "CustomResourceDefinition", "PodSecurityPolicy"}
 	for _, name := range KindNames() {
-		if got, want := SchemaOf(builtinKind(name)) != nil, !slices.Contains(outside, name); got != want {
-			t.Errorf("%s: has a schema: %v, want %v", builtinKind(name), got, want)
+		if got, want := IsMergedStrategically(builtinKind(name)), !slices.Contains(outside, name); got != want {
+			t.Errorf("%s: merged strategically: %v, want %v", builtinKind(name), got, want)
 		}
 	}
 }
 
 func TestPodTemplate(t *testing.T) {
-	for name, want := range map[string]string{"Deployment": "spec.template", "CronJob": "spec.jobTemplate.spec.template", "PodTemplate": "template", "Service": "", "APIService": ""} {
+	for name, want := range map[string]string{
+		"Deployment": "spec.template", "CronJob": "spec.jobTemplate.spec.template", "PodTemplate": "template",
+		"Service": "", "APIService": "",
+	} {
 		if path, _ := PodTemplate(builtinKind(name)); path.String() != want {
 			t.Errorf("%s: got %q, want %q", name, path, want)
 		}
@@ -39,12 +42,15 @@ func TestCheckOmit(t *testing.T) {
 		{
 			"Deployment",
 			[]string{
-				"kind", "metadata", "metadata.name", "metadata.*", "spec", "spec.*", "spec.selector", "spec.selector.matchLabels.app", "spec.template", "spec.template.metadata.labels",
-				"spec.template.spec.containers", "spec.template.spec.containers[*]", "spec.template.spec.containers[0].name", "spec.template.spec.containers[name=a].image",
+				"kind", "metadata", "metadata.name", "metadata.*", "spec", "spec.*", "spec.selector",
+				"spec.selector.matchLabels.app", "spec.template", "spec.template.metadata.labels",
+				"spec.template.spec.containers", "spec.template.spec.containers[*]",
+				"spec.template.spec.containers[0].name", "spec.template.spec.containers[name=a].image",
 			},
 			[]string{
 				"metadata.labels", "spec.replicas", "spec.template.metadata.labels.chart", "spec.template.metadata.annotations",
-				"spec.template.spec.containers[name=proxy]", "spec.template.spec.containers[*].resources", "spec.template.spec.containers[*].env[*]",
+				"spec.template.spec.containers[name=proxy]", "spec.template.spec.containers[*].resources",
+				"spec.template.spec.containers[*].env[*]",
 			},
 		},
 		{"Service", []string{"spec.ports[*].port"}, []string{"spec.selector", "spec.clusterIP"}},

@@ -32,27 +32,12 @@ func coversAny(path fieldpath.Path, fields []fieldpath.Path) bool {
 
 // requirements corrects the fields whose JSON tag misleads about what the API server's validation demands.
 var requirements = map[string]bool{
-	"ClusterRole.rules":                  false,
-	"Role.rules":                         false,
-	"EndpointSlice.ports":                false,
-	"GRPCAction.service":                 false,
-	"ProjectedVolumeSource.sources":      false,
-	"TypedLocalObjectReference.apiGroup": false,
-	"TypedObjectReference.apiGroup":      false,
-	"Container.image":                    true,
-	"CronJob.spec":                       true,
-	"DaemonSet.spec":                     true,
-	"Deployment.spec":                    true,
-	"HorizontalPodAutoscaler.spec":       true,
-	"Job.spec":                           true,
-	"JobTemplateSpec.spec":               true,
-	"PersistentVolume.spec":              true,
-	"PersistentVolumeClaim.spec":         true,
-	"Pod.spec":                           true,
-	"PodTemplateSpec.spec":               true,
-	"ReplicaSet.spec":                    true,
-	"Service.spec":                       true,
-	"StatefulSet.spec":                   true,
+	"ClusterRole.rules": false, "Role.rules": false, "EndpointSlice.ports": false, "GRPCAction.service": false,
+	"ProjectedVolumeSource.sources": false, "TypedLocalObjectReference.apiGroup": false, "TypedObjectReference.apiGroup": false,
+
+	"Container.image": true, "CronJob.spec": true, "DaemonSet.spec": true, "Deployment.spec": true, "Job.spec": true,
+	"HorizontalPodAutoscaler.spec": true, "JobTemplateSpec.spec": true, "PersistentVolume.spec": true, "PersistentVolumeClaim.spec": true,
+	"Pod.spec": true, "PodTemplateSpec.spec": true, "ReplicaSet.spec": true, "Service.spec": true, "StatefulSet.spec": true,
 }
 
 func isRequired(field, jsonOptions string) bool {

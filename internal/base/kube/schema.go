@@ -65,8 +65,11 @@ var registry = sync.OnceValue(func() map[schema.GroupKind]*registration {
 	return kinds
 })
 
-// SchemaOf returns the schema of a kind in client-go's scheme, else nil. Argo CD patches the former
-// strategically, and all others, CustomResourceDefinition and APIService among them, by JSON merge.
+// IsMergedStrategically reports whether a sync patches the kind with a strategic merge patch, as it does those in client-go's
+// scheme. All others, CustomResourceDefinition and APIService among them, get a JSON merge patch, whatever schema they have.
+func IsMergedStrategically(kind schema.GroupKind) bool { return registry()[kind] != nil }
+
+// SchemaOf returns the schema of a kind in client-go's scheme, else nil.
 func SchemaOf(kind schema.GroupKind) *Schema {
 	if found := registry()[kind]; found != nil {
 		return found.root
@@ -80,10 +83,8 @@ func IsOnlyVersion(kind schema.GroupKind, version string) bool {
 	if found == nil {
 		return IsBuiltin(kind) && version == "v1"
 	}
-	stable := slices.DeleteFunc(slices.Clone(found.versions), func(v string) bool {
-		return strings.Contains(v, "alpha") || strings.Contains(v, "beta")
-	})
-	return slices.Equal(stable, []string{version})
+	unstable := func(v string) bool { return strings.Contains(v, "alpha") || strings.Contains(v, "beta") }
+	return slices.Equal(slices.DeleteFunc(slices.Clone(found.versions), unstable), []string{version})
 }
 
 // Shape returns what the field holds.

@@ -28,6 +28,11 @@ type Hazard struct {
 	Field fieldpath.Path
 }
 
+// IsCheck reports whether a check is about a sync under Respect.
+func IsCheck(id string) bool {
+	return slices.Contains([]string{check.FrozenList, check.FrozenObject, check.BreaksSync, check.RemovedItem}, id)
+}
+
 // Loss says what would happen, as the predicate of a sentence about the path.
 func (h Hazard) Loss() string {
 	const sync = "a sync under RespectIgnoreDifferences=true"
@@ -48,8 +53,8 @@ func (h Hazard) Loss() string {
 
 // Severity is an error where driftrules itself would start the harm, by adding the path or Respect. A removed item
 // stays a warning: it only fails a sync, and that sync says so.
-func (h Hazard) Severity(startedByUs bool) rules.Severity {
-	if startedByUs && h.Check != check.RemovedItem {
+func (h Hazard) Severity(startedByDriftrules bool) rules.Severity {
+	if startedByDriftrules && h.Check != check.RemovedItem {
 		return rules.Error
 	}
 	return rules.Warning
@@ -98,7 +103,7 @@ func Of(path fieldpath.Path, kind schema.GroupKind, examples []*match.Object) []
 		list, isList := listAt(path[:i], step, kind, examples)
 		key, merges := list.Merge()
 		switch {
-		case isList && !merges:
+		case isList && (!merges || !kube.IsMergedStrategically(kind)):
 			return append(hazards, Hazard{check.FrozenList, kind.Kind, path[:i]})
 		case isList && key != "" && !last && hazards == nil:
 			hazards = []Hazard{{check.RemovedItem, kind.Kind, path[:i]}}
@@ -122,15 +127,18 @@ func listAt(parent fieldpath.Path, step fieldpath.Step, kind schema.GroupKind, e
 	if step.Kind == fieldpath.Index || step.Kind == fieldpath.Items {
 		return nil, true
 	}
-	return nil, HoldsList(parent, examples) || !slices.ContainsFunc(examples, func(o *match.Object) bool { return parent.Exists(o.Content) })
+	seen := slices.ContainsFunc(examples, func(o *match.Object) bool { return parent.Exists(o.Content) })
+	return nil, !seen || HoldsList(parent, match.KindGroup{Objects: examples})
 }
 
 // HoldsList reports whether a path leads to a list in one of the objects.
-func HoldsList(path fieldpath.Path, objects []*match.Object) bool {
-	for _, object := range objects {
-		for _, value := range path.Find(object.Content) {
-			if _, ok := value.([]any); ok {
-				return true
+func HoldsList(path fieldpath.Path, groups ...match.KindGroup) bool {
+	for _, group := range groups {
+		for _, object := range group.Objects {
+			for _, value := range path.Find(object.Content) {
+				if _, ok := value.([]any); ok {
+					return true
+				}
 			}
 		}
 	}
@@ -150,7 +158,7 @@ func InSet(path fieldpath.Path, set kube.KindSet, known []match.KindGroup) []Haz
 	var hazards []Hazard
 	for _, group := range known {
 		for _, found := range Of(path, group.Kind, group.Objects) {
-			if !byPresence || found.Check == check.BreaksSync || HoldsList(found.Field, group.Objects) {
+			if !byPresence || found.Check == check.BreaksSync || HoldsList(found.Field, group) {
 				hazards = withCheck(hazards, found)
 			}
 		}
@@ -158,7 +166,7 @@ func InSet(path fieldpath.Path, set kube.KindSet, known []match.KindGroup) []Haz
 	return hazards
 }
 
-// possibleKinds returns a set's built-in kinds, and a stand-in for custom ones unless the set is plainly meant for
+// possibleKinds returns a set's built-in kinds, and a placeholder for custom ones unless the set is plainly meant for
 // the former: by its group, by its one name, or by a pattern for kinds that have the path.
 func possibleKinds(set kube.KindSet, path fieldpath.Path) []match.KindGroup {
 	if kind, ok := set.Only(); ok {

@@ -9,7 +9,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
-// Narrow cures removed-item: it rewrites a path so that, in each keyed list that it passes through, it
+// Narrow prevents removed-item: it rewrites a path so that, in each keyed list that it passes through, it
 // names by key just the items that the desired object has.
 func Narrow(path fieldpath.Path, kind schema.GroupKind, desired map[string]any) []fieldpath.Path {
 	return narrow(path, kube.SchemaOf(kind), desired)
@@ -53,7 +53,7 @@ func narrowItems(path fieldpath.Path, list *kube.Schema, value any) []fieldpath.
 	// items share a key, as a port does for TCP and UDP.
 	var others []fieldpath.Condition
 	if repeatsKey(value, mergeKey) {
-		others = slices.DeleteFunc(slices.Clone(path[0].Where), func(c fieldpath.Condition) bool { return slices.Equal(c.Field, []string{mergeKey}) })
+		others = slices.DeleteFunc(slices.Clone(path[0].Where), func(c fieldpath.Condition) bool { return c.Field[0] == mergeKey })
 	}
 	paths := make([]fieldpath.Path, len(rests))
 	for i, rest := range rests {
