@@ -55,7 +55,7 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 		return err
 	}
 	defer renderer.Close()
-	options.Render = func(ctx context.Context, dir string, app render.App) ([]*unstructured.Unstructured, error) {
+	options.Render = func(ctx context.Context, dir string, app render.Request) ([]*unstructured.Unstructured, error) {
 		for _, parameter := range c.render.parameters {
 			if err := app.Set(parameter); err != nil {
 				return nil, err

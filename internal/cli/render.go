@@ -81,7 +81,7 @@ func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 
 // renderDirectory may print no objects, as Argo CD accepts an empty app.
 func (c *renderCommand) renderDirectory(cmd *cobra.Command, dir string, files render.RulesFiles, s settings.Settings) error {
-	app, err := c.render.app(c.namespace)
+	request, err := c.render.request(c.namespace)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (c *renderCommand) renderDirectory(cmd *cobra.Command, dir string, files re
 		return err
 	}
 	defer renderer.Close()
-	result, err := renderer.Generate(cmd.Context(), location, app, files)
+	result, err := renderer.Generate(cmd.Context(), location, request, files)
 	if err != nil {
 		return err
 	}

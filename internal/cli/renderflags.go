@@ -55,26 +55,26 @@ func (f *renderFlags) newRenderer() (*render.Renderer, error) {
 	return render.New(s)
 }
 
-// app returns what Argo CD's environment says, if there is one, under the flags. An empty namespace changes nothing.
-func (f *renderFlags) app(namespace string) (render.App, error) {
-	app, err := render.AppFromEnv(os.Environ())
+// request returns what Argo CD's environment says, if there is one, under the flags. An empty namespace changes nothing.
+func (f *renderFlags) request(namespace string) (render.Request, error) {
+	request, err := render.RequestFromEnv(os.Environ())
 	if err != nil {
-		return app, err
+		return request, err
 	}
 	if namespace != "" {
-		app.Env["ARGOCD_APP_NAMESPACE"] = namespace
+		request.Env["ARGOCD_APP_NAMESPACE"] = namespace
 	}
 	for _, parameter := range f.parameters {
-		if err := app.Set(parameter); err != nil {
-			return app, err
+		if err := request.Set(parameter); err != nil {
+			return request, err
 		}
 	}
-	return app, nil
+	return request, nil
 }
 
 // renderDirectory returns the objects of one app, with no rules applied.
 func (f *renderFlags) renderDirectory(ctx context.Context, dir, namespace string) ([]*unstructured.Unstructured, error) {
-	app, err := f.app(namespace)
+	request, err := f.request(namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -83,5 +83,5 @@ func (f *renderFlags) renderDirectory(ctx context.Context, dir, namespace string
 		return nil, err
 	}
 	defer renderer.Close()
-	return renderer.Directory(ctx, dir, app)
+	return renderer.Directory(ctx, dir, request)
 }

@@ -96,7 +96,7 @@ func (a *application) render(ctx context.Context, namespace string) error {
 	}
 	var all []*unstructured.Unstructured
 	for _, app := range apps {
-		objects, err := a.Render(ctx, app.dir, app.App)
+		objects, err := a.Render(ctx, app.dir, app.Request)
 		if err != nil {
 			return fmt.Errorf("rendering %s: %w", app.dir, err)
 		}
@@ -110,7 +110,7 @@ func (a *application) render(ctx context.Context, namespace string) error {
 }
 
 type sourceApp struct {
-	render.App
+	render.Request
 	dir string
 }
 
@@ -141,7 +141,7 @@ func (a *application) appOf(s source, namespace string) (sourceApp, error) {
 	if a.varies(s.options()) || release == "" && a.varies(a.name) && exists(filepath.Join(s.dir, "Chart.yaml")) {
 		return sourceApp{}, errors.New("its source or its release's name is templated")
 	}
-	app, err := render.AppFromSource(a.name, namespace, s.content)
+	app, err := render.RequestFor(a.name, namespace, s.content)
 	if err == nil && s.dir == "" {
 		err = errors.New("its source is not in this repository")
 	}
@@ -162,7 +162,7 @@ func (a *application) givenApps(namespace string) ([]sourceApp, error) {
 	if a.varies(name) {
 		name = ""
 	}
-	app, err := render.AppFromSource(name, namespace, content)
+	app, err := render.RequestFor(name, namespace, content)
 	if err != nil {
 		return nil, fmt.Errorf("%w; render it yourself, and give the manifests as SOURCE", err)
 	}

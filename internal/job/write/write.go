@@ -43,7 +43,7 @@ type Options struct {
 
 	Limits settings.Limits
 	// Render returns the objects of the app in a directory.
-	Render func(ctx context.Context, dir string, app render.App) ([]*unstructured.Unstructured, error)
+	Render func(ctx context.Context, dir string, app render.Request) ([]*unstructured.Unstructured, error)
 }
 
 // A Plan is what a run would do.

@@ -37,7 +37,7 @@ func options(t testing.TB, path, rulesText string) write.Options {
 	s, err := settings.Parse(func(string) string { return "" })
 	must(t, err)
 	return write.Options{Path: path, Rules: file, NamedRules: true, Limits: s.Limits,
-		Render: func(_ context.Context, dir string, _ render.App) ([]*unstructured.Unstructured, error) {
+		Render: func(_ context.Context, dir string, _ render.Request) ([]*unstructured.Unstructured, error) {
 			return nil, fmt.Errorf("%s was rendered without need", dir)
 		}}
 }

@@ -25,8 +25,8 @@ const skipMarker = "+argocd:skip-file-rendering"
 var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
 
 // renderDirectory returns the objects in the app's files. A file for which isRules is true is never a broken manifest.
-func renderDirectory(app source.App, options v1alpha1.ApplicationSourceDirectory, isRules func(file string) bool) ([]*unstructured.Unstructured, error) {
-	r := directoryRenderer{app: app, options: options, isRules: isRules}
+func renderDirectory(in source.Input, options v1alpha1.ApplicationSourceDirectory, isRules func(file string) bool) ([]*unstructured.Unstructured, error) {
+	r := directoryRenderer{in: in, options: options, isRules: isRules}
 	var err error
 	if r.include, err = compileGlob("directory.include", options.Include); err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func compileGlob(option, pattern string) (glob.Glob, error) {
 }
 
 type directoryRenderer struct {
-	app              source.App
+	in               source.Input
 	options          v1alpha1.ApplicationSourceDirectory
 	include, exclude glob.Glob
 	isRules          func(file string) bool
@@ -62,14 +62,14 @@ type directoryRenderer struct {
 
 // walk visits dir, which is relative to the app. It follows links to files, but not to directories.
 func (r *directoryRenderer) walk(dir string) error {
-	names, err := r.app.Repo.List(path.Join(r.app.Dir, dir))
+	names, err := r.in.Repo.List(path.Join(r.in.Dir, dir))
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
 		relative := path.Join(dir, name)
-		file := path.Join(r.app.Dir, relative)
-		info, err := r.app.Repo.Lstat(file)
+		file := path.Join(r.in.Dir, relative)
+		info, err := r.in.Repo.Lstat(file)
 		switch {
 		case err != nil:
 		case info.IsDir() && r.options.Recurse:
@@ -91,11 +91,11 @@ func (r *directoryRenderer) selects(file string) bool {
 }
 
 func (r *directoryRenderer) add(file string) error {
-	_, info, err := r.app.Repo.Resolve(file)
+	_, info, err := r.in.Repo.Resolve(file)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	data, err := r.app.Repo.ReadFile(file)
+	data, err := r.in.Repo.ReadFile(file)
 	if err != nil {
 		return err
 	}
@@ -111,14 +111,14 @@ func (r *directoryRenderer) add(file string) error {
 		return err
 	}
 	r.objects = append(r.objects, objects...)
-	return r.app.Settings.Limits.Objects.Check(int64(len(r.objects)))
+	return r.in.Settings.Limits.Objects.Check(int64(len(r.objects)))
 }
 
 func (r *directoryRenderer) parse(file string, text []byte) ([]*unstructured.Unstructured, error) {
 	if path.Ext(file) == ".jsonnet" {
-		return evaluateJsonnet(r.app, r.options.Jsonnet, file)
+		return evaluateJsonnet(r.in, r.options.Jsonnet, file)
 	}
-	objects, err := kube.ParseObjects(file, text, r.app.Settings.Limits)
+	objects, err := kube.ParseObjects(file, text, r.in.Settings.Limits)
 	isJSON := path.Ext(file) == ".json"
 	switch {
 	case err == nil && isJSON && !json.Valid(text):

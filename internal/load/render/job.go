@@ -25,7 +25,7 @@ import (
 // job is what a worker is sent. Everything in this file runs there.
 type job struct {
 	Location Location
-	App      json.RawMessage // an App; Argo CD's types are made for JSON
+	Request  json.RawMessage // a Request; Argo CD's types are made for JSON
 	Rules    RulesFiles
 	Settings settings.Settings
 }
@@ -36,23 +36,23 @@ func (j job) run(scratch string) (Result, error) {
 		return Result{}, err
 	}
 	defer repo.Close()
-	app, o, err := j.prepare(repo, scratch)
+	in, o, err := j.prepare(repo, scratch)
 	if err != nil {
 		return Result{}, err
 	}
-	files, err := j.Rules.choose(app, o.rulesFile)
+	files, err := j.Rules.choose(in, o.rulesFile)
 	if err != nil {
 		return Result{}, err
 	}
-	sourceType := o.sourceType(app)
-	objects, err := j.render(app, o, sourceType)
+	sourceType := o.sourceType(in)
+	objects, err := j.render(in, o, sourceType)
 	if err != nil {
 		return Result{}, err
 	}
 	if err := j.Settings.Limits.Objects.Check(int64(len(objects))); err != nil {
 		return Result{}, err
 	}
-	diagnostics, err := Apply(files, objects, app.Env.Namespace(), j.Settings.Limits)
+	diagnostics, err := Apply(files, objects, in.Env.Namespace(), j.Settings.Limits)
 	if faults, ok := errors.AsType[rules.Diagnostics](err); ok && faults.Err() != nil {
 		return Result{Diagnostics: faults}, nil // as an error they would arrive as mere text
 	}
@@ -63,39 +63,39 @@ func (j job) run(scratch string) (Result, error) {
 	return Result{Type: string(sourceType), Manifests: manifests, Diagnostics: diagnostics}, err
 }
 
-func (j job) prepare(repo *source.FS, scratch string) (source.App, options, error) {
-	var given App
-	if err := json.Unmarshal(j.App, &given); err != nil {
-		return source.App{}, options{}, err
+func (j job) prepare(repo *source.FS, scratch string) (source.Input, options, error) {
+	var given Request
+	if err := json.Unmarshal(j.Request, &given); err != nil {
+		return source.Input{}, options{}, err
 	}
 	dir, info, err := repo.Resolve(j.Location.Path)
 	if err != nil {
-		return source.App{}, options{}, fmt.Errorf("the app's path: %w", err)
+		return source.Input{}, options{}, fmt.Errorf("the app's path: %w", err)
 	}
 	if !info.IsDir() {
-		return source.App{}, options{}, fmt.Errorf("the app's path: %s is not a directory", j.Location.Path)
+		return source.Input{}, options{}, fmt.Errorf("the app's path: %s is not a directory", j.Location.Path)
 	}
-	app := source.App{Repo: repo, Dir: dir, Env: given.Env, Settings: j.Settings, Scratch: scratch}
-	if err := mergeOverrides(app, &given.Source); err != nil {
-		return source.App{}, options{}, err
+	in := source.Input{Repo: repo, Dir: dir, Env: given.Env, Settings: j.Settings, Scratch: scratch}
+	if err := mergeOverrides(in, &given.Source); err != nil {
+		return source.Input{}, options{}, err
 	}
 	o, err := given.options()
-	return app, o, err
+	return in, o, err
 }
 
-func (j job) render(app source.App, o options, sourceType v1alpha1.ApplicationSourceType) ([]*unstructured.Unstructured, error) {
+func (j job) render(in source.Input, o options, sourceType v1alpha1.ApplicationSourceType) ([]*unstructured.Unstructured, error) {
 	switch sourceType {
 	case v1alpha1.ApplicationSourceTypeHelm:
-		o.helm.ReleaseName = cmp.Or(o.helm.ReleaseName, app.Env.Name(), releaseNameFor(filepath.Join(j.Location.Root, j.Location.Path)))
-		return helm.Render(app, o.helm)
+		o.helm.ReleaseName = cmp.Or(o.helm.ReleaseName, in.Env.Name(), releaseNameFor(filepath.Join(j.Location.Root, j.Location.Path)))
+		return helm.Render(in, o.helm)
 	case v1alpha1.ApplicationSourceTypeKustomize:
 		if o.kustomize.Version != "" && j.Settings.Kustomize == "" {
 			return nil, fmt.Errorf("the source asks for Kustomize %s: name that program in %s", o.kustomize.Version, settings.KustomizeName)
 		}
-		return kustomize.Render(app, o.kustomize)
+		return kustomize.Render(in, o.kustomize)
 	default:
-		return renderDirectory(app, o.directory, func(file string) bool {
-			return path.Base(file) == rulesfile.Name || file == source.Join(app.Dir, o.rulesFile)
+		return renderDirectory(in, o.directory, func(file string) bool {
+			return path.Base(file) == rulesfile.Name || file == source.Join(in.Dir, o.rulesFile)
 		})
 	}
 }

@@ -42,19 +42,19 @@ func newRenderer(t *testing.T, env map[string]string) *render.Renderer {
 	return renderer
 }
 
-// appFor returns the App for an Application's source, written as YAML.
-func appFor(t *testing.T, source string) render.App {
+// appFor returns the Request for an Application's source, written as YAML.
+func appFor(t *testing.T, source string) render.Request {
 	t.Helper()
 	app, err := parseApp(t, source)
 	must(t, err)
 	return app
 }
 
-func parseApp(t *testing.T, source string) (render.App, error) {
+func parseApp(t *testing.T, source string) (render.Request, error) {
 	t.Helper()
 	var content map[string]any
 	must(t, yaml.Unmarshal([]byte(source), &content))
-	return render.AppFromSource("shop", "demo", content)
+	return render.RequestFor("shop", "demo", content)
 }
 
 // summary gives each object's name, and the value of a ConfigMap that has one.

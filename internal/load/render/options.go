@@ -18,7 +18,7 @@ import (
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
 
-// options are an App's source with its parameters applied.
+// options are a Request's source with its parameters applied.
 type options struct {
 	helm      v1alpha1.ApplicationSourceHelm
 	kustomize v1alpha1.ApplicationSourceKustomize
@@ -26,20 +26,20 @@ type options struct {
 	rulesFile string
 }
 
-func (a App) options() (options, error) {
+func (r Request) options() (options, error) {
 	var o options
-	if a.Source.Helm != nil {
-		a.Source.Helm.DeepCopyInto(&o.helm)
+	if r.Source.Helm != nil {
+		r.Source.Helm.DeepCopyInto(&o.helm)
 	}
-	if a.Source.Kustomize != nil {
-		a.Source.Kustomize.DeepCopyInto(&o.kustomize)
+	if r.Source.Kustomize != nil {
+		r.Source.Kustomize.DeepCopyInto(&o.kustomize)
 	}
-	if a.Source.Directory != nil {
-		a.Source.Directory.DeepCopyInto(&o.directory)
+	if r.Source.Directory != nil {
+		r.Source.Directory.DeepCopyInto(&o.directory)
 	}
-	parameters := a.Parameters
-	if a.Source.Plugin != nil {
-		parameters = slices.Concat(a.Source.Plugin.Parameters, parameters)
+	parameters := r.Parameters
+	if r.Source.Plugin != nil {
+		parameters = slices.Concat(r.Source.Plugin.Parameters, parameters)
 	}
 	var errs []error
 	for _, parameter := range parameters {
@@ -66,23 +66,23 @@ func (o options) chosenTypes() []v1alpha1.ApplicationSourceType {
 }
 
 // sourceType decides as Argo CD does: by the options if there are any, and else by the files.
-func (o options) sourceType(app source.App) v1alpha1.ApplicationSourceType {
+func (o options) sourceType(in source.Input) v1alpha1.ApplicationSourceType {
 	switch chosen := o.chosenTypes(); {
 	case len(chosen) > 0:
 		return chosen[0]
-	case app.Find(kustomize.Files...) != "":
+	case in.Find(kustomize.Files...) != "":
 		return v1alpha1.ApplicationSourceTypeKustomize
-	case app.Find(helm.ChartFile) != "":
+	case in.Find(helm.ChartFile) != "":
 		return v1alpha1.ApplicationSourceTypeHelm
 	}
 	return v1alpha1.ApplicationSourceTypeDirectory
 }
 
 // mergeOverrides applies the files through which tools such as Argo CD Image Updater change a source from Git.
-func mergeOverrides(app source.App, into *v1alpha1.ApplicationSource) error {
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + app.Env["ARGOCD_APP_NAME"] + ".yaml"} {
-		file := path.Join(app.Dir, name)
-		data, err := app.ReadYAML(file)
+func mergeOverrides(in source.Input, into *v1alpha1.ApplicationSource) error {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + in.Env["ARGOCD_APP_NAME"] + ".yaml"} {
+		file := path.Join(in.Dir, name)
+		data, err := in.ReadYAML(file)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}

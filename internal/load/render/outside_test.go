@@ -109,7 +109,7 @@ func TestNothingOutsideIsReached(t *testing.T) {
 
 func TestTemplatesSeeNoClusterNoDNSAndNoEnvironment(t *testing.T) {
 	t.Setenv("TOKEN", forbidden)
-	app, err := render.AppFromEnv(os.Environ())
+	app, err := render.RequestFromEnv(os.Environ())
 	must(t, err)
 	must(t, app.Set("helm.parameters=token=$TOKEN"))
 	template := configMap("it", `"[{{ getHostByName "localhost" }}] {{ lookup "v1" "Secret" "" "" }} [{{ .Values.token }}]"`)
@@ -172,15 +172,15 @@ func TestTheOperatorCanAllowRemotes(t *testing.T) {
 				"kustomization.yaml": "namePrefix: a-\nhelmCharts: [{name: db, version: 1.0.0, repo: '" + url + "'}]",
 			},
 		} {
-			got, err := renderer.Directory(t.Context(), app.Write(t), render.App{})
+			got, err := renderer.Directory(t.Context(), app.Write(t), render.Request{})
 			if err != nil || summary(got) != want {
 				t.Errorf("got %q, %v; want %q", summary(got), err, want)
 			}
 		}
-		_, err := renderer.Directory(t.Context(), files{"Chart.yaml": chart, "values.schema.json": `{"$ref": "` + url + `/schema.json"}`}.Write(t), render.App{})
+		_, err := renderer.Directory(t.Context(), files{"Chart.yaml": chart, "values.schema.json": `{"$ref": "` + url + `/schema.json"}`}.Write(t), render.Request{})
 		wantError(t, err, "remote is required")
 		outside := files{"kustomization.yaml": ""}.Write(t)
-		_, err = renderer.Directory(t.Context(), files{"kustomization.yaml": "resources: ['file://" + outside + "']"}.Write(t), render.App{})
+		_, err = renderer.Directory(t.Context(), files{"kustomization.yaml": "resources: ['file://" + outside + "']"}.Write(t), render.Request{})
 		wantError(t, err, "transport 'file' not allowed")
 	}
 }

@@ -93,12 +93,12 @@ func (r Result) Objects() ([]*unstructured.Unstructured, error) {
 }
 
 // Directory returns the objects of the app in dir, with no rules applied. Locate says which repository it is in.
-func (r *Renderer) Directory(ctx context.Context, dir string, app App) ([]*unstructured.Unstructured, error) {
+func (r *Renderer) Directory(ctx context.Context, dir string, request Request) ([]*unstructured.Unstructured, error) {
 	location, err := Locate(dir, r.settings.Limits)
 	if err != nil {
 		return nil, err
 	}
-	result, err := r.run(ctx, job{Location: location}, app)
+	result, err := r.run(ctx, job{Location: location}, request)
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +106,8 @@ func (r *Renderer) Directory(ctx context.Context, dir string, app App) ([]*unstr
 }
 
 // Generate renders an app and applies rules to it: what the sidecar returns.
-func (r *Renderer) Generate(ctx context.Context, location Location, app App, files RulesFiles) (Result, error) {
-	return r.run(ctx, job{Location: location, Rules: files}, app)
+func (r *Renderer) Generate(ctx context.Context, location Location, request Request, files RulesFiles) (Result, error) {
+	return r.run(ctx, job{Location: location, Rules: files}, request)
 }
 
 // WithTimeout ends a context at the operator's time limit, with a cause that names it.
@@ -123,12 +123,12 @@ func (e timeoutError) Error() string {
 
 func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
 
-func (r *Renderer) run(ctx context.Context, j job, app App) (Result, error) {
+func (r *Renderer) run(ctx context.Context, j job, request Request) (Result, error) {
 	ctx, cancel := WithTimeout(ctx, r.settings)
 	defer cancel()
 	j.Settings = r.settings
 	var err error
-	if j.App, err = json.Marshal(app); err != nil {
+	if j.Request, err = json.Marshal(request); err != nil {
 		return Result{}, err
 	}
 	result, err := r.pool.Do(ctx, j)

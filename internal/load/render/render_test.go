@@ -43,7 +43,7 @@ func TestParameters(t *testing.T) {
 		{"plain", "directory.recurse=true directory.include=sub/* directory.exclude=*rules*", "b=x"},
 		{"code", "jsonnet.tlas=name=n jsonnet.extVars=v=1 jsonnet.libs=vendor", "n=1!"},
 	} {
-		var app render.App
+		var app render.Request
 		for parameter := range strings.FieldsSeq(test.parameters) {
 			must(t, app.Set(parameter))
 			used[strings.Split(parameter, "=")[0]] = true

@@ -78,19 +78,19 @@ func checkRulesName(dir string, names []string, read []RulesFile) error {
 }
 
 // choose returns the files that apply to an app, given its parameter rulesFile.
-func (r RulesFiles) choose(app source.App, parameter string) ([]RulesFile, error) {
-	name := source.Join(app.Dir, cmp.Or(parameter, rulesfile.Name))
+func (r RulesFiles) choose(in source.Input, parameter string) ([]RulesFile, error) {
+	name := source.Join(in.Dir, cmp.Or(parameter, rulesfile.Name))
 	if !r.Own {
 		return r.Others, nil
 	}
-	if parameter == "" && !app.Repo.Exists(name) {
-		names, err := app.Repo.List(app.Dir)
+	if parameter == "" && !in.Repo.Exists(name) {
+		names, err := in.Repo.List(in.Dir)
 		if err != nil {
 			return nil, err
 		}
-		return slices.Concat(r.Fallback, r.Others), checkRulesName(app.Dir, names, r.Others)
+		return slices.Concat(r.Fallback, r.Others), checkRulesName(in.Dir, names, r.Others)
 	}
-	data, err := app.Repo.ReadFile(name)
+	data, err := in.Repo.ReadFile(name)
 	if err != nil {
 		return nil, fmt.Errorf("the rules file %w", err)
 	}

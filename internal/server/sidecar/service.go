@@ -91,7 +91,7 @@ func (s *service) generate(ctx context.Context, stream appStream) (*apiclient.Ma
 	if err != nil {
 		return metadata, render.Result{}, err
 	}
-	app, err := render.AppFromEnv(environ(metadata))
+	request, err := render.RequestFromEnv(environ(metadata))
 	if err != nil {
 		return metadata, render.Result{}, err
 	}
@@ -100,7 +100,7 @@ func (s *service) generate(ctx context.Context, stream appStream) (*apiclient.Ma
 	if err != nil {
 		return metadata, render.Result{}, fmt.Errorf("%s: %w", settings.RulesFileName, err)
 	}
-	result, err := s.renderer.Generate(ctx, location, app, render.RulesFiles{Own: true, Others: operators})
+	result, err := s.renderer.Generate(ctx, location, request, render.RulesFiles{Own: true, Others: operators})
 	return metadata, result, err
 }
 

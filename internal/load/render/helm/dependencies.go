@@ -19,7 +19,7 @@ import (
 )
 
 // vendor returns the files that `helm dependency build` would add to the chart in dir.
-func vendor(app source.App, c *chart.Chart, dir string, dependents []string) ([]loader.BufferedFile, error) {
+func vendor(in source.Input, c *chart.Chart, dir string, dependents []string) ([]loader.BufferedFile, error) {
 	var files []loader.BufferedFile
 	var remote []*chart.Dependency
 	seen := map[string]bool{}
@@ -31,7 +31,7 @@ func vendor(app source.App, c *chart.Chart, dir string, dependents []string) ([]
 		seen[identity] = true
 		switch {
 		case strings.HasPrefix(dependency.Repository, "file://"):
-			subchart, err := loadLocal(app, dependency, dir, dependents)
+			subchart, err := loadLocal(in, dependency, dir, dependents)
 			if err != nil {
 				return nil, fmt.Errorf("the chart dependency %s: %w", dependency.Name, err)
 			}
@@ -40,7 +40,7 @@ func vendor(app source.App, c *chart.Chart, dir string, dependents []string) ([]
 			}
 		case dependency.Repository == "":
 			return nil, fmt.Errorf("the chart dependency %s has no repository, and is missing from %s", dependency.Name, path.Join(dir, chartutil.ChartsDir))
-		case !app.Settings.AllowRemote:
+		case !in.Settings.AllowRemote:
 			return nil, fmt.Errorf("the chart dependency %s is missing from %s, and %w", dependency.Name, path.Join(dir, chartutil.ChartsDir), source.ErrRemote)
 		default:
 			remote = append(remote, locked(c, i))
@@ -49,20 +49,20 @@ func vendor(app source.App, c *chart.Chart, dir string, dependents []string) ([]
 	if len(remote) == 0 {
 		return files, nil
 	}
-	downloaded, err := download(app, remote)
+	downloaded, err := download(in, remote)
 	return append(files, downloaded...), err
 }
 
-func loadLocal(app source.App, dependency *chart.Dependency, dir string, dependents []string) (*chart.Chart, error) {
+func loadLocal(in source.Input, dependency *chart.Dependency, dir string, dependents []string) (*chart.Chart, error) {
 	target := strings.TrimPrefix(dependency.Repository, "file://")
 	if path.IsAbs(target) {
 		return nil, fmt.Errorf("%s: %w", target, source.ErrOutside)
 	}
-	resolved, _, err := app.Repo.Resolve(path.Join(dir, target))
+	resolved, _, err := in.Repo.Resolve(path.Join(dir, target))
 	if err != nil {
 		return nil, err
 	}
-	subchart, err := loadDir(app, resolved, dependents)
+	subchart, err := loadDir(in, resolved, dependents)
 	if err != nil {
 		return nil, err
 	}
@@ -88,17 +88,17 @@ func locked(c *chart.Chart, i int) *chart.Dependency {
 }
 
 // download has helm fetch dependencies for a chart that holds nothing else, so that it follows no path of the app's.
-func download(app source.App, dependencies []*chart.Dependency) ([]loader.BufferedFile, error) {
+func download(in source.Input, dependencies []*chart.Dependency) ([]loader.BufferedFile, error) {
 	metadata, err := yaml.Marshal(chart.Metadata{APIVersion: chart.APIVersionV2, Name: "dependencies", Version: "0.0.0", Dependencies: dependencies})
 	if err != nil {
 		return nil, err
 	}
-	chartFile, err := app.WriteScratch(path.Join(rand.Text(), ChartFile), metadata)
+	chartFile, err := in.WriteScratch(path.Join(rand.Text(), ChartFile), metadata)
 	if err != nil {
 		return nil, err
 	}
 	dir := filepath.Dir(chartFile)
-	if _, err := app.Run(dir, cmp.Or(app.Settings.Helm, "helm"), "dependency", "update", "."); err != nil {
+	if _, err := in.Run(dir, cmp.Or(in.Settings.Helm, "helm"), "dependency", "update", "."); err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(filepath.Join(dir, chartutil.ChartsDir))

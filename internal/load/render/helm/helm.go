@@ -25,26 +25,26 @@ const defaultKubeVersion = "1.32.0"
 
 // release is one rendering of a chart.
 type release struct {
-	app     source.App
+	in      source.Input
 	options v1alpha1.ApplicationSourceHelm
 	chart   *chart.Chart
 	values  values
 }
 
 // Render returns the chart's objects, hooks included. The options must name the release.
-func Render(app source.App, options v1alpha1.ApplicationSourceHelm) ([]*unstructured.Unstructured, error) {
-	options.Namespace = cmp.Or(options.Namespace, app.Env.Namespace())
-	options.KubeVersion = app.Env.KubeVersion(options.KubeVersion)
-	options.APIVersions = app.Env.APIVersions(options.APIVersions)
+func Render(in source.Input, options v1alpha1.ApplicationSourceHelm) ([]*unstructured.Unstructured, error) {
+	options.Namespace = cmp.Or(options.Namespace, in.Env.Namespace())
+	options.KubeVersion = in.Env.KubeVersion(options.KubeVersion)
+	options.APIVersions = in.Env.APIVersions(options.APIVersions)
 	if err := chartutil.ValidateReleaseName(options.ReleaseName); err != nil {
 		return nil, fmt.Errorf("release %q: %w; set the parameter helm.releaseName", options.ReleaseName, err)
 	}
-	r := release{app: app, options: options}
+	r := release{in: in, options: options}
 	var err error
-	if r.chart, err = load(app); err != nil {
+	if r.chart, err = load(in); err != nil {
 		return nil, err
 	}
-	if r.values, err = readValues(app, options); err != nil {
+	if r.values, err = readValues(in, options); err != nil {
 		return nil, err
 	}
 	if !options.SkipSchemaValidation {
@@ -52,10 +52,10 @@ func Render(app source.App, options v1alpha1.ApplicationSourceHelm) ([]*unstruct
 			return nil, err
 		}
 	}
-	if app.Settings.Helm != "" {
+	if in.Settings.Helm != "" {
 		return r.renderWithProgram()
 	}
-	if !app.Settings.AllowRemote {
+	if !in.Settings.AllowRemote {
 		restore := source.CutOffHTTP() // a values schema can refer to a URL
 		defer restore()
 	}

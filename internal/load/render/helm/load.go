@@ -21,17 +21,17 @@ import (
 var parsedFiles = []string{ChartFile, chartutil.ValuesfileName, "Chart.lock", "requirements.yaml", "requirements.lock"}
 
 // load reads the app's chart, with every dependency in place.
-func load(app source.App) (*chart.Chart, error) {
-	loader.MaxDecompressedFileSize = app.Settings.Limits.FileSize.Max
-	return loadDir(app, app.Dir, nil)
+func load(in source.Input) (*chart.Chart, error) {
+	loader.MaxDecompressedFileSize = in.Settings.Limits.FileSize.Max
+	return loadDir(in, in.Dir, nil)
 }
 
 // loadDir loads the chart in dir. dependents are the directories of the charts that led to it.
-func loadDir(app source.App, dir string, dependents []string) (*chart.Chart, error) {
+func loadDir(in source.Input, dir string, dependents []string) (*chart.Chart, error) {
 	if slices.Contains(dependents, dir) {
 		return nil, fmt.Errorf("the chart in %s depends on itself", dir)
 	}
-	files, err := readDir(app, dir)
+	files, err := readDir(in, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func loadDir(app source.App, dir string, dependents []string) (*chart.Chart, err
 	if err != nil {
 		return nil, err
 	}
-	vendored, err := vendor(app, loaded, dir, append(dependents, dir))
+	vendored, err := vendor(in, loaded, dir, append(dependents, dir))
 	if err != nil || len(vendored) == 0 {
 		return loaded, err
 	}
@@ -71,15 +71,15 @@ func sortSubcharts(c *chart.Chart) {
 
 // chartReader collects a chart's files as Helm's own directory loader does, but inside the repository.
 type chartReader struct {
-	app    source.App
+	in     source.Input
 	dir    string
 	ignore *ignore.Rules
 	files  []loader.BufferedFile
 }
 
-func readDir(app source.App, dir string) ([]loader.BufferedFile, error) {
+func readDir(in source.Input, dir string) ([]loader.BufferedFile, error) {
 	ignoreFile := path.Join(dir, ignore.HelmIgnore)
-	patterns, err := app.Repo.ReadFile(ignoreFile)
+	patterns, err := in.Repo.ReadFile(ignoreFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -88,20 +88,20 @@ func readDir(app source.App, dir string) ([]loader.BufferedFile, error) {
 		return nil, fmt.Errorf("%s: %w", ignoreFile, err)
 	}
 	rules.AddDefaults()
-	r := chartReader{app: app, dir: dir, ignore: rules}
+	r := chartReader{in: in, dir: dir, ignore: rules}
 	err = r.walk(".", []string{dir})
 	return r.files, err
 }
 
 // walk reads dir, which is relative to the chart. parents holds the real names of dir and the directories above it.
 func (r *chartReader) walk(dir string, parents []string) error {
-	names, err := r.app.Repo.List(path.Join(r.dir, dir))
+	names, err := r.in.Repo.List(path.Join(r.dir, dir))
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
 		name = path.Join(dir, name)
-		resolved, info, err := r.app.Repo.Resolve(path.Join(r.dir, name))
+		resolved, info, err := r.in.Repo.Resolve(path.Join(r.dir, name))
 		switch {
 		case err != nil:
 		case r.ignore.Ignore(name, info):
@@ -120,9 +120,9 @@ func (r *chartReader) walk(dir string, parents []string) error {
 }
 
 func (r *chartReader) add(name string) error {
-	read := r.app.Repo.ReadFile
+	read := r.in.Repo.ReadFile
 	if slices.Contains(parsedFiles, path.Base(name)) {
-		read = r.app.ReadYAML
+		read = r.in.ReadYAML
 	}
 	data, err := read(path.Join(r.dir, name))
 	r.files = append(r.files, loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\uFEFF"))})

@@ -76,14 +76,14 @@ func (r release) parse(outputs []*output) error {
 	for _, o := range outputs {
 		size += int64(len(o.text))
 	}
-	if err := r.app.Settings.Limits.OutputSize.Check(size); err != nil {
+	if err := r.in.Settings.Limits.OutputSize.Check(size); err != nil {
 		return err
 	}
 	var parsers errgroup.Group
 	parsers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, o := range slices.SortedFunc(slices.Values(outputs), func(a, b *output) int { return len(b.text) - len(a.text) }) {
 		parsers.Go(func() error {
-			o.objects, o.err = r.app.ParseOutput(o.name, o.text)
+			o.objects, o.err = r.in.ParseOutput(o.name, o.text)
 			return nil // the caller reports the first in Helm's order
 		})
 	}

@@ -11,7 +11,7 @@ import (
 // renderWithProgram runs the operator's helm on a copy of what was loaded, so that it meets no link and no missing dependency.
 func (r release) renderWithProgram() ([]*unstructured.Unstructured, error) {
 	for _, file := range r.chart.Raw {
-		if _, err := r.app.WriteScratch(path.Join("chart", file.Name), file.Data); err != nil {
+		if _, err := r.in.WriteScratch(path.Join("chart", file.Name), file.Data); err != nil {
 			return nil, err
 		}
 	}
@@ -34,18 +34,18 @@ func (r release) renderWithProgram() ([]*unstructured.Unstructured, error) {
 	if r.options.SkipSchemaValidation {
 		args = append(args, "--skip-schema-validation")
 	}
-	output, err := r.app.Run(filepath.Join(r.app.Scratch, "chart"), r.app.Settings.Helm, args...)
+	output, err := r.in.Run(filepath.Join(r.in.Scratch, "chart"), r.in.Settings.Helm, args...)
 	if err != nil {
 		return nil, err
 	}
-	return r.app.ParseOutput("the output of helm", output)
+	return r.in.ParseOutput("the output of helm", output)
 }
 
 func (r release) valueArgs() ([]string, error) {
 	var args []string
 	for i, file := range r.values.files {
 		name := fmt.Sprintf("values-%d.yaml", i)
-		if _, err := r.app.WriteScratch(name, file.data); err != nil {
+		if _, err := r.in.WriteScratch(name, file.data); err != nil {
 			return nil, err
 		}
 		args = append(args, "--values=../"+name)
@@ -58,7 +58,7 @@ func (r release) valueArgs() ([]string, error) {
 	}
 	for i, a := range r.values.setFile {
 		name := fmt.Sprintf("file-%d", i)
-		if _, err := r.app.WriteScratch(name, []byte(a.value)); err != nil {
+		if _, err := r.in.WriteScratch(name, []byte(a.value)); err != nil {
 			return nil, err
 		}
 		args = append(args, "--set-file="+a.key+"=../"+name)

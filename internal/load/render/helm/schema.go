@@ -75,11 +75,11 @@ func (r release) checkKeyword(key, value string) error {
 	switch {
 	case (isBase || isReference) && fileURL.MatchString(value):
 		return source.ErrOutside
-	case !isReference || r.app.Settings.Helm == "" || value == "" || strings.HasPrefix(value, "#"):
+	case !isReference || r.in.Settings.Helm == "" || value == "" || strings.HasPrefix(value, "#"):
 		return nil
 	case !httpURL.MatchString(value):
 		return source.ErrOutside // Helm 4 takes it for a file
-	case !r.app.Settings.AllowRemote:
+	case !r.in.Settings.AllowRemote:
 		return source.ErrRemote
 	}
 	return nil

@@ -37,10 +37,10 @@ func (a assignment) flag() string {
 	return a.key + "=" + strings.NewReplacer(`\,`, `\,`, `,`, `\,`).Replace(a.value)
 }
 
-func readValues(app source.App, options v1alpha1.ApplicationSourceHelm) (values, error) {
+func readValues(in source.Input, options v1alpha1.ApplicationSourceHelm) (values, error) {
 	var v values
 	for _, name := range options.ValueFiles {
-		data, err := readValueFile(app, name)
+		data, err := readValueFile(in, name)
 		if options.IgnoreMissingValueFiles && errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -53,12 +53,12 @@ func readValues(app source.App, options v1alpha1.ApplicationSourceHelm) (values,
 		v.files = append(v.files, valueFile{"helm.values", options.ValuesYAML()})
 	}
 	for _, file := range v.files {
-		if err := app.CheckAliases(file.name, file.data); err != nil {
+		if err := in.CheckAliases(file.name, file.data); err != nil {
 			return v, err
 		}
 	}
 	for _, p := range options.Parameters {
-		if a := (assignment{p.Name, app.Env.Expand(p.Value)}); p.ForceString {
+		if a := (assignment{p.Name, in.Env.Expand(p.Value)}); p.ForceString {
 			v.setString = append(v.setString, a)
 		} else {
 			v.set = append(v.set, a)
@@ -69,7 +69,7 @@ func readValues(app source.App, options v1alpha1.ApplicationSourceHelm) (values,
 		if strings.ContainsAny(p.Name, "=,") {
 			return v, fmt.Errorf("helm.fileParameters: the name %q holds = or a comma", p.Name)
 		}
-		data, err := readValueFile(app, p.Path)
+		data, err := readValueFile(in, p.Path)
 		if err != nil {
 			return v, fmt.Errorf("helm.fileParameters: %w", err)
 		}
@@ -78,15 +78,15 @@ func readValues(app source.App, options v1alpha1.ApplicationSourceHelm) (values,
 	return v, nil
 }
 
-func readValueFile(app source.App, name string) ([]byte, error) {
+func readValueFile(in source.Input, name string) ([]byte, error) {
 	first, _, _ := strings.Cut(name, "/")
-	if strings.HasPrefix(first, "$") && first != name && app.Env.Expand(first) == "" {
+	if strings.HasPrefix(first, "$") && first != name && in.Env.Expand(first) == "" {
 		return nil, fmt.Errorf("%s is in another source of the Application, which cannot be read here", name)
 	}
 	if strings.Contains(name, "://") {
 		return nil, errors.New("a URL cannot be read here; put the file in the repository")
 	}
-	return app.Repo.ReadFile(source.Join(app.Dir, app.Env.Expand(name)))
+	return in.Repo.ReadFile(source.Join(in.Dir, in.Env.Expand(name)))
 }
 
 func (v values) merge() (map[string]any, error) {

@@ -15,8 +15,8 @@ import (
 )
 
 // edit returns a kustomization with the Application's options written into it.
-func edit(app source.App, file string, options v1alpha1.ApplicationSourceKustomize) ([]byte, error) {
-	data, err := app.ReadYAML(file)
+func edit(in source.Input, file string, options v1alpha1.ApplicationSourceKustomize) ([]byte, error) {
+	data, err := in.ReadYAML(file)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func edit(app source.App, file string, options v1alpha1.ApplicationSourceKustomi
 	for _, step := range []func(*types.Kustomization, v1alpha1.ApplicationSourceKustomize, source.Env) error{
 		setImages, setReplicas, addLabels, addAnnotations, addPatches,
 	} {
-		if err := step(&k, options, app.Env); err != nil {
+		if err := step(&k, options, in.Env); err != nil {
 			return nil, err
 		}
 	}

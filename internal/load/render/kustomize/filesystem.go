@@ -14,7 +14,7 @@ import (
 
 // fileSystem shows Kustomize a repository as if it were the directory mount, with nothing around it.
 type fileSystem struct {
-	app    source.App
+	in     source.Input
 	mount  string
 	edited map[string][]byte
 	// refusal is the first path or file that was refused. Kustomize would bury or ignore the cause.
@@ -37,7 +37,7 @@ func (f *fileSystem) note(err error) error {
 }
 
 func (f *fileSystem) resolve(file string) (string, fs.FileInfo, error) {
-	resolved, info, err := f.app.Repo.Resolve(f.name(file))
+	resolved, info, err := f.in.Repo.Resolve(f.name(file))
 	return resolved, info, f.note(err)
 }
 
@@ -56,7 +56,7 @@ func (f *fileSystem) ReadFile(file string) ([]byte, error) {
 	if data, ok := f.edited[f.name(file)]; ok {
 		return data, nil
 	}
-	data, err := f.app.ReadYAML(f.name(file))
+	data, err := f.in.ReadYAML(f.name(file))
 	return data, f.note(err)
 }
 

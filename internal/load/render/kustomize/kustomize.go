@@ -27,27 +27,27 @@ var Files = konfig.RecognizedKustomizationFileNames()
 
 // build is one build of an app.
 type build struct {
-	app     source.App
+	in      source.Input
 	options v1alpha1.ApplicationSourceKustomize
 	file    string // the app's kustomization
 	edited  []byte // its content under the options, if there are any
 }
 
 // Render returns the kustomization's objects.
-func Render(app source.App, options v1alpha1.ApplicationSourceKustomize) ([]*unstructured.Unstructured, error) {
-	b := build{app: app, options: options, file: app.Find(Files...)}
+func Render(in source.Input, options v1alpha1.ApplicationSourceKustomize) ([]*unstructured.Unstructured, error) {
+	b := build{in: in, options: options, file: in.Find(Files...)}
 	if b.file == "" {
-		return nil, fmt.Errorf("%s holds no %s", app.Dir, Files[0])
+		return nil, fmt.Errorf("%s holds no %s", in.Dir, Files[0])
 	}
 	var err error
 	if !options.IsZero() {
-		if b.edited, err = edit(app, b.file, options); err != nil {
+		if b.edited, err = edit(in, b.file, options); err != nil {
 			return nil, err
 		}
 	}
 	resources, err := b.inMemory()
-	onDisk := errors.Is(err, source.ErrRemote) && app.Settings.AllowRemote
-	if onDisk || err == nil && app.Settings.Kustomize != "" {
+	onDisk := errors.Is(err, source.ErrRemote) && in.Settings.AllowRemote
+	if onDisk || err == nil && in.Settings.Kustomize != "" {
 		return b.onDisk(onDisk)
 	}
 	if err != nil {
@@ -61,9 +61,9 @@ func (b build) inMemory() (resmap.ResMap, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := &fileSystem{app: b.app, mount: mount, edited: map[string][]byte{}}
+	files := &fileSystem{in: b.in, mount: mount, edited: map[string][]byte{}}
 	if b.edited != nil {
-		resolved, _, err := b.app.Repo.Resolve(b.file)
+		resolved, _, err := b.in.Repo.Resolve(b.file)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +71,7 @@ func (b build) inMemory() (resmap.ResMap, error) {
 	}
 	restore := goOffline()
 	defer restore()
-	resources, err := run(files, b.app.Dir, types.DisabledPluginConfig())
+	resources, err := run(files, b.in.Dir, types.DisabledPluginConfig())
 	if err != nil && wantsNetwork(err) {
 		return nil, fmt.Errorf("the kustomization needs a remote base, a remote file or a Helm chart, and %w", source.ErrRemote)
 	}
@@ -85,13 +85,13 @@ func (b build) onDisk(remote bool) ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := path.Join("repository", b.app.Dir)
+	dir := path.Join("repository", b.in.Dir)
 	if remote {
 		resources, err := b.online(scratch, dir)
 		if err != nil {
 			return nil, err
 		}
-		if b.app.Settings.Kustomize == "" {
+		if b.in.Settings.Kustomize == "" {
 			return b.objects(resources)
 		}
 	}
@@ -103,17 +103,17 @@ func (b build) onDisk(remote bool) ([]*unstructured.Unstructured, error) {
 			args = append(args, "--helm-api-versions="+version)
 		}
 	}
-	output, err := b.app.Run(filepath.Join(scratch, dir), b.app.Settings.Kustomize, args...)
+	output, err := b.in.Run(filepath.Join(scratch, dir), b.in.Settings.Kustomize, args...)
 	if err != nil {
 		return nil, err
 	}
-	return b.app.ParseOutput("the output of kustomize", output)
+	return b.in.ParseOutput("the output of kustomize", output)
 }
 
 // copyRepository returns the real path of the scratch directory, which then holds "repository".
 func (b build) copyRepository() (string, error) {
-	repository := filepath.Join(b.app.Scratch, "repository")
-	if err := b.app.Repo.CopyTo(repository); err != nil {
+	repository := filepath.Join(b.in.Scratch, "repository")
+	if err := b.in.Repo.CopyTo(repository); err != nil {
 		return "", err
 	}
 	if b.edited != nil {
@@ -121,28 +121,28 @@ func (b build) copyRepository() (string, error) {
 			return "", err
 		}
 	}
-	return filepath.EvalSymlinks(b.app.Scratch)
+	return filepath.EvalSymlinks(b.in.Scratch)
 }
 
 // online lets the library see the whole scratch directory, since it clones remote bases there.
 func (b build) online(scratch, dir string) (resmap.ResMap, error) {
-	app := b.app
+	in := b.in
 	var err error
-	if app.Repo, err = source.Open(scratch, app.Settings.Limits); err != nil {
+	if in.Repo, err = source.Open(scratch, in.Settings.Limits); err != nil {
 		return nil, err
 	}
-	defer app.Repo.Close()
+	defer in.Repo.Close()
 	plugins := types.DisabledPluginConfig()
 	plugins.HelmConfig = b.helmConfig()
-	return run(&fileSystem{app: app, mount: scratch}, dir, plugins)
+	return run(&fileSystem{in: in, mount: scratch}, dir, plugins)
 }
 
 func (b build) helmConfig() types.HelmConfig {
 	return types.HelmConfig{
 		Enabled:     true,
-		Command:     cmp.Or(b.app.Settings.Helm, "helm"),
-		KubeVersion: b.app.Env.KubeVersion(b.options.KubeVersion),
-		ApiVersions: b.app.Env.APIVersions(b.options.APIVersions),
+		Command:     cmp.Or(b.in.Settings.Helm, "helm"),
+		KubeVersion: b.in.Env.KubeVersion(b.options.KubeVersion),
+		ApiVersions: b.in.Env.APIVersions(b.options.APIVersions),
 	}
 }
 
@@ -182,7 +182,7 @@ func (b build) objects(resources resmap.ResMap) ([]*unstructured.Unstructured, e
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w; quote keys that are numbers or booleans", resource.CurId(), err)
 		}
-		parsed, err := b.app.ParseOutput(resource.CurId().String(), text)
+		parsed, err := b.in.ParseOutput(resource.CurId().String(), text)
 		if err != nil {
 			return nil, err
 		}

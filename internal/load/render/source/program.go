@@ -12,10 +12,10 @@ import (
 )
 
 // Run runs a program in dir and returns its output. It stays in the worker's process group, and dies with it.
-func (a App) Run(dir, program string, args ...string) ([]byte, error) {
+func (in Input) Run(dir, program string, args ...string) ([]byte, error) {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = dir
-	cache := filepath.Join(a.Scratch, "helm-cache")
+	cache := filepath.Join(in.Scratch, "helm-cache")
 	cmd.Env = append(os.Environ(), "HELM_CACHE_HOME="+cache, "HELM_REPOSITORY_CACHE="+cache, "HELM_CONTENT_CACHE="+cache)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -26,7 +26,7 @@ func (a App) Run(dir, program string, args ...string) ([]byte, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	limit := a.Settings.Limits.OutputSize
+	limit := in.Settings.Limits.OutputSize
 	output, err := io.ReadAll(io.LimitReader(stdout, limit.Max+1))
 	if err = errors.Join(err, limit.Check(int64(len(output)))); err != nil {
 		_, _ = cmd.Process.Kill(), cmd.Wait() // err is the cause
@@ -39,8 +39,8 @@ func (a App) Run(dir, program string, args ...string) ([]byte, error) {
 }
 
 // WriteScratch writes a file under the scratch directory, and returns its path.
-func (a App) WriteScratch(name string, data []byte) (string, error) {
-	file := filepath.Join(a.Scratch, name)
+func (in Input) WriteScratch(name string, data []byte) (string, error) {
+	file := filepath.Join(in.Scratch, name)
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return "", err
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
-// App is a directory to render.
-type App struct {
+// Input is a directory to render.
+type Input struct {
 	Repo *FS
 	// Dir is the app's directory in Repo, with links resolved.
 	Dir      string
@@ -65,36 +65,36 @@ func (e Env) Expand(text string) string {
 }
 
 // ReadYAML reads a file that a library will parse, having made sure that its aliases are harmless.
-func (a App) ReadYAML(name string) ([]byte, error) {
-	data, err := a.Repo.ReadFile(name)
+func (in Input) ReadYAML(name string) ([]byte, error) {
+	data, err := in.Repo.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
-	return data, a.CheckAliases(name, data)
+	return data, in.CheckAliases(name, data)
 }
 
 // CheckAliases refuses YAML whose aliases expand past the limits. Other faults are for its real parser to report.
-func (a App) CheckAliases(name string, data []byte) error {
-	if err := yamlfile.CheckAliases(name, data, a.Settings.Limits); errors.Is(err, settings.ErrLimit) {
+func (in Input) CheckAliases(name string, data []byte) error {
+	if err := yamlfile.CheckAliases(name, data, in.Settings.Limits); errors.Is(err, settings.ErrLimit) {
 		return err
 	}
 	return nil
 }
 
 // ParseOutput reads objects that a renderer made. The limit on output applies to them, not that on files.
-func (a App) ParseOutput(name string, output []byte) ([]*unstructured.Unstructured, error) {
-	if err := a.Settings.Limits.OutputSize.Check(int64(len(output))); err != nil {
+func (in Input) ParseOutput(name string, output []byte) ([]*unstructured.Unstructured, error) {
+	if err := in.Settings.Limits.OutputSize.Check(int64(len(output))); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	limits := a.Settings.Limits
+	limits := in.Settings.Limits
 	limits.FileSize.Max = math.MaxInt
 	return kube.ParseObjects(name, output, limits)
 }
 
 // Find returns the first of the names that is in the app's directory, or "".
-func (a App) Find(names ...string) string {
+func (in Input) Find(names ...string) string {
 	for _, name := range names {
-		if file := path.Join(a.Dir, name); a.Repo.Exists(file) {
+		if file := path.Join(in.Dir, name); in.Repo.Exists(file) {
 			return file
 		}
 	}

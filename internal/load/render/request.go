@@ -17,8 +17,8 @@ const PluginName = "driftrules"
 
 const parametersVariable = "ARGOCD_APP_PARAMETERS"
 
-// An App says how to render a directory. Its zero value is usable.
-type App struct {
+// A Request says how to render a directory. Its zero value is usable.
+type Request struct {
 	// Source holds the Application's own options. Where its files are is for a Location to say.
 	Source v1alpha1.ApplicationSource
 	// Parameters override Source.
@@ -27,56 +27,56 @@ type App struct {
 	Env map[string]string
 }
 
-// AppFromEnv returns the App that Argo CD describes to a plugin. It keeps only Argo CD's build environment,
+// RequestFromEnv returns the Request that Argo CD describes to a plugin. It keeps only Argo CD's build environment,
 // since an app can copy those variables into its manifests.
-func AppFromEnv(environ []string) (App, error) {
-	app := App{Env: map[string]string{}}
+func RequestFromEnv(environ []string) (Request, error) {
+	request := Request{Env: map[string]string{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
 		case name == parametersVariable && value != "":
-			if err := json.Unmarshal([]byte(value), &app.Parameters); err != nil {
-				return App{}, fmt.Errorf("%s is not a JSON list of parameters: %w", parametersVariable, err)
+			if err := json.Unmarshal([]byte(value), &request.Parameters); err != nil {
+				return Request{}, fmt.Errorf("%s is not a JSON list of parameters: %w", parametersVariable, err)
 			}
 		case strings.HasPrefix(name, "ARGOCD_APP_"), strings.HasPrefix(name, "ARGOCD_ENV_"), name == "KUBE_VERSION", name == "KUBE_API_VERSIONS":
-			app.Env[name] = value
+			request.Env[name] = value
 		}
 	}
-	return app, nil
+	return request, nil
 }
 
-// AppFromSource returns the App for one source of an Application, given its name, its destination namespace and
+// RequestFor returns the Request for one source of an Application, given its name, its destination namespace and
 // the content of `spec.source`. It refuses a source whose objects it could not make as Argo CD would.
-func AppFromSource(name, namespace string, content map[string]any) (App, error) {
-	var app App
+func RequestFor(name, namespace string, content map[string]any) (Request, error) {
+	var request Request
 	for _, field := range []string{"repoURL", "path", "targetRevision", "chart", "helm", "kustomize", "directory", "plugin"} {
-		if err := decodeStrictly(map[string]any{field: content[field]}, &app.Source); err != nil {
-			return App{}, fmt.Errorf("the source's %s cannot be rendered here: %s", field, strings.TrimPrefix(err.Error(), "json: "))
+		if err := decodeStrictly(map[string]any{field: content[field]}, &request.Source); err != nil {
+			return Request{}, fmt.Errorf("the source's %s cannot be rendered here: %s", field, strings.TrimPrefix(err.Error(), "json: "))
 		}
 	}
-	if app.Source.Chart != "" {
-		return App{}, errors.New("the source is a chart in a Helm repository, which cannot be rendered here")
+	if request.Source.Chart != "" {
+		return Request{}, errors.New("the source is a chart in a Helm repository, which cannot be rendered here")
 	}
-	app.Env = map[string]string{
+	request.Env = map[string]string{
 		"ARGOCD_APP_NAME":                   name,
 		"ARGOCD_APP_NAMESPACE":              namespace,
-		"ARGOCD_APP_SOURCE_REPO_URL":        app.Source.RepoURL,
-		"ARGOCD_APP_SOURCE_PATH":            app.Source.Path,
-		"ARGOCD_APP_SOURCE_TARGET_REVISION": app.Source.TargetRevision,
+		"ARGOCD_APP_SOURCE_REPO_URL":        request.Source.RepoURL,
+		"ARGOCD_APP_SOURCE_PATH":            request.Source.Path,
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": request.Source.TargetRevision,
 	}
-	if plugin := app.Source.Plugin; plugin != nil {
+	if plugin := request.Source.Plugin; plugin != nil {
 		if plugin.Name != PluginName && !strings.HasPrefix(plugin.Name, PluginName+"-") {
-			return App{}, fmt.Errorf("the source uses the plugin %q, which cannot be run here", plugin.Name)
+			return Request{}, fmt.Errorf("the source uses the plugin %q, which cannot be run here", plugin.Name)
 		}
 		for _, entry := range plugin.Env {
 			if entry != nil {
-				app.Env["ARGOCD_ENV_"+entry.Name] = source.Env(app.Env).Expand(entry.Value)
+				request.Env["ARGOCD_ENV_"+entry.Name] = source.Env(request.Env).Expand(entry.Value)
 			}
 		}
-		app.Parameters, app.Source.Plugin = plugin.Parameters, nil
+		request.Parameters, request.Source.Plugin = plugin.Parameters, nil
 	}
-	_, err := app.options()
-	return app, err
+	_, err := request.options()
+	return request, err
 }
 
 func decodeStrictly(content, into any) error {
@@ -90,7 +90,7 @@ func decodeStrictly(content, into any) error {
 }
 
 // Set adds a parameter written as NAME=VALUE. A list takes one item at a time, and a map one KEY=VALUE.
-func (a *App) Set(assignment string) error {
+func (r *Request) Set(assignment string) error {
 	name, value, ok := strings.Cut(assignment, "=")
 	if !ok {
 		return fmt.Errorf("the parameter %q has no value: write NAME=VALUE", name)
@@ -99,12 +99,12 @@ func (a *App) Set(assignment string) error {
 	if err := new(options).set(parameter); err != nil {
 		return err
 	}
-	a.Parameters = append(a.Parameters, parameter)
+	r.Parameters = append(r.Parameters, parameter)
 	return nil
 }
 
 // RulesFile returns the parameter rulesFile, or "". It is relative to the app's directory, or if it starts with a slash to the repository.
-func (a App) RulesFile() (string, error) {
-	o, err := a.options()
+func (r Request) RulesFile() (string, error) {
+	o, err := r.options()
 	return o.rulesFile, err
 }

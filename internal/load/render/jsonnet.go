@@ -16,11 +16,11 @@ import (
 )
 
 // evaluateJsonnet returns the object, or the array of objects, that a Jsonnet file gives.
-func evaluateJsonnet(app source.App, options v1alpha1.ApplicationSourceJsonnet, file string) ([]*unstructured.Unstructured, error) {
-	search := []string{app.Dir}
+func evaluateJsonnet(in source.Input, options v1alpha1.ApplicationSourceJsonnet, file string) ([]*unstructured.Unstructured, error) {
+	search := []string{in.Dir}
 	for _, lib := range options.Libs {
 		lib = source.Join(".", lib)
-		if _, _, err := app.Repo.Resolve(lib); errors.Is(err, source.ErrOutside) {
+		if _, _, err := in.Repo.Resolve(lib); errors.Is(err, source.ErrOutside) {
 			return nil, fmt.Errorf("jsonnet.libs: %w", err)
 		}
 		search = append(search, lib)
@@ -28,9 +28,9 @@ func evaluateJsonnet(app source.App, options v1alpha1.ApplicationSourceJsonnet, 
 	slices.Reverse(search) // the last library wins
 
 	vm := jsonnet.MakeVM()
-	vm.Importer(&jsonnetImporter{repo: app.Repo, main: file, search: search, seen: map[string]jsonnet.Contents{}})
-	bindVariables(options.TLAs, app.Env, vm.TLAVar, vm.TLACode)
-	bindVariables(options.ExtVars, app.Env, vm.ExtVar, vm.ExtCode)
+	vm.Importer(&jsonnetImporter{repo: in.Repo, main: file, search: search, seen: map[string]jsonnet.Contents{}})
+	bindVariables(options.TLAs, in.Env, vm.TLAVar, vm.TLACode)
+	bindVariables(options.ExtVars, in.Env, vm.ExtVar, vm.ExtCode)
 	output, err := vm.EvaluateFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", file, strings.TrimSpace(err.Error()))
@@ -38,7 +38,7 @@ func evaluateJsonnet(app source.App, options v1alpha1.ApplicationSourceJsonnet, 
 	if strings.HasPrefix(output, "[") {
 		output = `{"kind": "List", "items": ` + output + "}"
 	}
-	return app.ParseOutput("the output of "+file, []byte(output))
+	return in.ParseOutput("the output of "+file, []byte(output))
 }
 
 func bindVariables(variables []v1alpha1.JsonnetVar, env source.Env, asText, asCode func(name, value string)) {
