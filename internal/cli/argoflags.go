@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/job/diff"
 
 	"github.com/driftrules/driftrules/internal/load/live"
 )
@@ -38,9 +43,16 @@ func (f *appFlags) register(cmd *cobra.Command) {
 	f.argoFlags.register(cmd)
 }
 
-// read returns Argo CD's last comparison of the Application.
-func (f *appFlags) read(cmd *cobra.Command) (*live.State, error) {
+// read returns the Application as Argo CD last compared it.
+func (f *appFlags) read(cmd *cobra.Command) (*argoapp.App, error) {
 	client := f.newClient()
 	defer client.Close()
-	return client.Read(cmd.Context(), f.name)
+	app, err := diff.Read(cmd.Context(), client, f.name)
+	if err == nil && len(app.Objects) == 0 {
+		err = fmt.Errorf("the Application %q: %w", app.Name, argoapp.ErrEmpty)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return app.App, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/spf13/cobra"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -107,41 +108,38 @@ func (c *compileCommand) hint(file *rules.File) string {
 }
 
 func (c *compileCommand) forApplication(cmd *cobra.Command, file *rules.File) (*fragment, rules.Diagnostics, error) {
-	set, app, err := c.application(cmd, file)
+	app, err := c.application(cmd)
 	if err != nil {
 		return nil, nil, err
 	}
-	app.Defaults = file.Defaults
-	spec, err := ignoredifferences.ForApplication(set, app)
+	set, err := app.Rules(file, file.Set)
 	if err != nil {
 		return nil, nil, err
 	}
-	result := &fragment{Spec: &specFragment{IgnoreDifferences: spec.Entries}}
+	spec, err := app.Compile(*set)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The entries that the Application has may be from an earlier compile, and the fragment must be whole.
+	result := &fragment{Spec: &specFragment{}}
+	for _, entry := range spec.Compiled {
+		result.Spec.IgnoreDifferences = append(result.Spec.IgnoreDifferences, ignoredifferences.Entry(entry))
+	}
 	if spec.AddRespect {
 		result.Spec.SyncPolicy = &v1alpha1.SyncPolicy{SyncOptions: []string{ignoredifferences.Respect}}
 	}
 	return result, spec.Diagnostics, nil
 }
 
-// application returns what the source tells of the Application, and the rules that are for it.
-func (c *compileCommand) application(cmd *cobra.Command, file *rules.File) (rules.Set, ignoredifferences.Application, error) {
-	app := ignoredifferences.Application{Namespace: c.namespace}
-	if c.app.name == "" {
-		var err error
-		if c.source != "" {
-			app.Objects, err = readSource(cmd, c.source, c.namespace, &c.render)
-		}
-		return file.Set, app, err
+func (c *compileCommand) application(cmd *cobra.Command) (*argoapp.App, error) {
+	switch {
+	case c.app.name != "":
+		return c.app.read(cmd)
+	case c.source == "":
+		return argoapp.Of(nil, c.namespace), nil
 	}
-	state, err := c.app.read(cmd)
-	if err != nil {
-		return file.Set, app, err
-	}
-	set, setErr := file.For(state.Identity())
-	app, err = state.Desired()
-	// Its stored entries may be from an earlier compile. They are checked, but the fragment must be whole.
-	app.Overrides, app.Entries = app.Entries, nil
-	return set, app, errors.Join(setErr, err)
+	objects, err := readSource(cmd, c.source, c.namespace, &c.render)
+	return argoapp.Of(objects, c.namespace), err
 }
 
 // forConfigMap reads no SOURCE: defaults hold for every app.

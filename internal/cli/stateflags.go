@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/driftrules/driftrules/internal/job/diff"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -88,7 +90,7 @@ func eachApp[T any](cmd *cobra.Command, f *stateFlags, file *rules.File, visit f
 	}
 	client := f.app.newClient()
 	defer client.Close()
-	results, failures, err := compare.Each(cmd.Context(), client, f.selector, visit, progress(stderr))
+	results, failures, err := diff.Each(cmd.Context(), client, f.selector, visit, progress(stderr))
 	for _, failure := range failures {
 		printError(stderr, errors.New(failure.Application+": "+failure.Message))
 	}
@@ -124,7 +126,7 @@ func (f *stateFlags) oneApp(cmd *cobra.Command, file *rules.File) (*compare.App,
 	case f.app.name != "":
 		client := f.app.newClient()
 		defer client.Close()
-		return compare.Read(cmd.Context(), client, f.app.name)
+		return diff.Read(cmd.Context(), client, f.app.name)
 	case f.live != "":
 		return f.fromFile(cmd, file)
 	}

@@ -1,91 +1,119 @@
-// Package argoapp reads what compiling needs from Applications and ApplicationSets. It never turns them into
-// Argo CD 2's types and back, which would lose newer fields.
+// Package argoapp is the one model of an Argo CD Application. Every front end reads its Applications into an App,
+// from a file, a rendered object or the API, and gets their entries from App.Compile.
+//
+// An App is never written back: Argo CD 2's types would lose newer fields.
 package argoapp
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
-	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // An App is an Application, or the template of an ApplicationSet.
 type App struct {
-	// SpecPath leads from the object to the Application's spec.
-	SpecPath []string
-	// Identities are what blocks select by: for an ApplicationSet, its own name and its template's.
-	Identities []rules.Application
-	// Application holds the destination, the entries that Argo CD can read, and the sync options.
-	ignoredifferences.Application
+	Name, Namespace, Project string
+	Labels                   map[string]string
+	Destination              v1alpha1.ApplicationDestination
+	// Sources holds the content of each. As in Argo CD, the list replaces the single one.
+	Sources     []map[string]any
+	SyncOptions []string
+	// Entries are its own, and Overrides those of argocd-cm. What a front end is about to replace is left out of both.
+	Entries, Overrides []stored.Entry
+	// Objects are its desired objects, or nil if they are unknown.
+	Objects []*unstructured.Unstructured
+	// Template is set for the template of an ApplicationSet.
+	Template *Template
 
-	template *template // nil for an Application
+	hasSpec bool
+}
+
+// Of returns the app that is known by its manifests and its destination namespace alone. No block selects it.
+func Of(objects []*unstructured.Unstructured, namespace string) *App {
+	return &App{Objects: objects, Destination: v1alpha1.ApplicationDestination{Namespace: namespace}}
+}
+
+// SpecPath returns the keys that lead from an Application or an ApplicationSet to the Application's spec.
+// For any other object it returns nil.
+func SpecPath(object *unstructured.Unstructured) []string {
+	switch kind := object.GroupVersionKind(); {
+	case kind.Group == "argoproj.io" && kind.Kind == "Application":
+		return []string{"spec"}
+	case kind.Group == "argoproj.io" && kind.Kind == "ApplicationSet":
+		return []string{"spec", "template", "spec"}
+	}
+	return nil
 }
 
 // Read returns the App in an object, if it holds one.
 func Read(object *unstructured.Unstructured) (*App, bool) {
-	kind := object.GroupVersionKind()
-	if kind.Group != "argoproj.io" || kind.Kind != "Application" && kind.Kind != "ApplicationSet" {
+	path := SpecPath(object)
+	if path == nil {
 		return nil, false
 	}
-	app, owners := &App{SpecPath: []string{"spec"}}, []*unstructured.Unstructured{object}
-	if kind.Kind == "ApplicationSet" {
-		app.SpecPath = []string{"spec", "template", "spec"}
-		app.template = &template{isGo: valueAt(object.Object, "spec", "goTemplate") == true}
-		app.template.patch, _ = valueAt(object.Object, "spec", "templatePatch").(string)
-		content, _ := valueAt(object.Object, "spec", "template").(map[string]any)
-		owners = append(owners, &unstructured.Unstructured{Object: content})
+	spec, _ := kube.ValueAt(object.Object, path...).(map[string]any)
+	app := ReadSpec(spec)
+	app.Name, app.Namespace, app.Labels = object.GetName(), object.GetNamespace(), kube.Texts(object, "metadata", "labels")
+	if len(path) > 1 {
+		app.Template = &Template{SetName: app.Name, IsGo: kube.ValueAt(object.Object, "spec", "goTemplate") == true}
+		app.Template.Patch = textAt(object.Object, "spec", "templatePatch")
+		app.Name = textAt(object.Object, "spec", "template", "metadata", "name")
+		maps.Copy(app.Labels, kube.Texts(object, "spec", "template", "metadata", "labels"))
 	}
-	spec, _ := valueAt(object.Object, app.SpecPath...).(map[string]any)
-	project, _ := spec["project"].(string)
-	labels := map[string]string{}
-	for _, owner := range owners {
-		maps.Copy(labels, kube.Texts(owner, "metadata", "labels"))
-		app.Identities = append(app.Identities, rules.Application{Name: owner.GetName(), Project: project, Labels: labels})
-	}
-	app.Application = ReadSpec(spec)
 	return app, true
 }
 
 // ReadSpec reads an Application's spec, or a mapping laid out as one. Items that Argo CD would reject are passed over.
-func ReadSpec(spec map[string]any) ignoredifferences.Application {
-	var app ignoredifferences.Application
-	app.Namespace, _ = valueAt(spec, "destination", "namespace").(string)
-	entries, _ := spec["ignoreDifferences"].([]any)
-	for _, item := range entries {
-		var entry v1alpha1.ResourceIgnoreDifferences
-		if content, ok := item.(map[string]any); ok && runtime.DefaultUnstructuredConverter.FromUnstructured(content, &entry) == nil {
-			app.Entries = append(app.Entries, entry)
-		}
+func ReadSpec(spec map[string]any) *App {
+	app := &App{
+		Project:     textAt(spec, "project"),
+		Sources:     itemsAt[map[string]any](spec, "sources"),
+		SyncOptions: itemsAt[string](spec, "syncPolicy", "syncOptions"),
+		Entries:     stored.Read(spec["ignoreDifferences"]),
+		hasSpec:     true,
 	}
-	options, _ := valueAt(spec, "syncPolicy", "syncOptions").([]any)
-	for _, item := range options {
-		if option, ok := item.(string); ok {
-			app.SyncOptions = append(app.SyncOptions, option)
-		}
+	app.Destination.Name, app.Destination.Server = textAt(spec, "destination", "name"), textAt(spec, "destination", "server")
+	app.Destination.Namespace = textAt(spec, "destination", "namespace")
+	if source, ok := spec["source"].(map[string]any); ok && len(app.Sources) == 0 {
+		app.Sources = append(app.Sources, source)
 	}
 	return app
 }
 
-func valueAt(content map[string]any, keys ...string) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(content, keys...)
-	return value
+// String names the App for people, as in "ApplicationSet shop".
+func (a *App) String() string {
+	if a.Template != nil {
+		return "ApplicationSet " + a.Template.SetName
+	}
+	return "Application " + a.Name
 }
 
-// Compile compiles a set of rules for the App. For an ApplicationSet it refuses what the template would lose.
-func (a *App) Compile(set rules.Set) (*ignoredifferences.Spec, error) {
-	spec, err := ignoredifferences.ForApplication(set, a.Application)
-	if err == nil && a.template != nil {
-		err = a.template.fit(spec)
+// HasRespect reports whether a sync leaves its ignored fields alone.
+func (a *App) HasRespect() bool { return slices.Contains(a.SyncOptions, ignoredifferences.Respect) }
+
+// AppliesServerSide reports whether it has the sync option ServerSideApply=true.
+func (a *App) AppliesServerSide() bool { return slices.Contains(a.SyncOptions, "ServerSideApply=true") }
+
+func textAt(content map[string]any, keys ...string) string {
+	text, _ := kube.ValueAt(content, keys...).(string)
+	return text
+}
+
+func itemsAt[T any](content map[string]any, keys ...string) []T {
+	var items []T
+	list, _ := kube.ValueAt(content, keys...).([]any)
+	for _, item := range list {
+		if item, ok := item.(T); ok {
+			items = append(items, item)
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return spec, nil
+	return items
 }
 
 // IsConfigMap reports whether the object is argocd-cm.

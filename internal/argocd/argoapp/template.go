@@ -11,10 +11,12 @@ import (
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
-// A template is how an ApplicationSet makes its Applications.
-type template struct {
-	isGo  bool
-	patch string
+// A Template is how an ApplicationSet makes its Applications.
+type Template struct {
+	SetName string
+	// IsGo is its goTemplate, and Patch its templatePatch.
+	IsGo  bool
+	Patch string
 }
 
 // A templatePatch is a Go template, so it is searched rather than parsed.
@@ -25,12 +27,14 @@ var (
 )
 
 // fit makes sure that what was compiled reaches the Applications unchanged.
-func (t *template) fit(spec *ignoredifferences.Spec) error {
+func (t *Template) fit(spec *ignoredifferences.Spec) error {
 	switch {
-	case len(spec.Entries) > 0 && setsEntries.MatchString(t.patch):
-		return errors.New("its templatePatch sets ignoreDifferences, which would discard the compiled entries; move those entries into the template or the rules file")
-	case spec.AddRespect && setsSyncOptions.MatchString(t.patch) && !setsRespect.MatchString(t.patch):
-		return errors.New("its templatePatch sets syncOptions, which would discard " + ignoredifferences.Respect + "; add that option to the patch's list")
+	case len(spec.Entries) > 0 && setsEntries.MatchString(t.Patch):
+		return errors.New("its templatePatch sets ignoreDifferences, which would discard the compiled entries; " +
+			"move those entries into the template or the rules file")
+	case spec.AddRespect && setsSyncOptions.MatchString(t.Patch) && !setsRespect.MatchString(t.Patch):
+		return errors.New("its templatePatch sets syncOptions, which would discard " + ignoredifferences.Respect +
+			"; add that option to the patch's list")
 	}
 	for i := range spec.Entries {
 		if err := t.escape(&spec.Entries[i]); err != nil {
@@ -41,14 +45,14 @@ func (t *template) fit(spec *ignoredifferences.Spec) error {
 }
 
 // escape keeps {{ from being taken for a parameter.
-func (t *template) escape(entry *v1alpha1.ResourceIgnoreDifferences) error {
+func (t *Template) escape(entry *v1alpha1.ResourceIgnoreDifferences) error {
 	// Two braces in a row are valid jq only inside a string, where an escape can spell them.
 	for i, expression := range entry.JQPathExpressions {
 		entry.JQPathExpressions[i] = strings.ReplaceAll(expression, "{{", `\u007b\u007b`)
 	}
 	for _, list := range [][]string{entry.JSONPointers, entry.ManagedFieldsManagers} {
 		for i, text := range list {
-			if list[i] = AsText(text); list[i] != text && !t.isGo {
+			if list[i] = AsText(text); list[i] != text && !t.IsGo {
 				return fmt.Errorf("it would take the {{ in %q for a parameter; set goTemplate: true, or name the field with jq", text)
 			}
 		}

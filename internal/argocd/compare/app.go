@@ -8,22 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/load/live"
-	"github.com/driftrules/driftrules/pkg/ignoredifferences"
-	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // An App is desired and live objects, paired and ready to compare under any rules.
 type App struct {
-	// Name and Identity are empty unless the app is an Application read from Argo CD.
-	Name     string
-	Identity rules.Application
+	*argoapp.App
+	// Title is the name of an Application that was read from Argo CD, as the argocd CLI takes it.
+	Title string
 	// OneOfMany leaves out a file's own rules, which are for the one app that it belongs to.
 	OneOfMany bool
-	// Desired is what rules are compiled for.
-	Desired ignoredifferences.Application
-	Pairs   []Pair
+	Pairs     []Pair
 
 	strategy Strategy
 	engine   engine
@@ -43,14 +39,14 @@ type Pair struct {
 	// predicted says that Desired is the live object as a sync would leave it.
 	predicted bool
 	// served is the server's comparison, if there is one.
-	served *live.Resource
+	served *argoapp.Resource
 }
 
 // FromManifests pairs an app's manifests with live objects. Of the live ones without a partner, those count that
 // Argo CD would prune. Objects that name no namespace are in the given one.
 func FromManifests(desired, live []*unstructured.Unstructured, namespace string) *App {
 	app := &App{
-		Desired:  ignoredifferences.Application{Objects: desired, Namespace: namespace},
+		App:      argoapp.Of(desired, namespace),
 		strategy: ClientSide, stored: builtinIgnores(),
 	}
 	pairs := pairUp(desired, live, namespace)
@@ -71,18 +67,18 @@ func FromManifests(desired, live []*unstructured.Unstructured, namespace string)
 // as a sync would leave them. A field that only the live side has is therefore one to be deleted.
 func FromPrediction(predicted, live []*unstructured.Unstructured, namespace string) *App {
 	app := &App{
-		Desired: ignoredifferences.Application{Objects: []*unstructured.Unstructured{}, Namespace: namespace},
-		Pairs:   pairUp(predicted, live, namespace), strategy: ClientSide, stored: builtinIgnores(), partial: true,
+		App:   argoapp.Of([]*unstructured.Unstructured{}, namespace),
+		Pairs: pairUp(predicted, live, namespace), strategy: ClientSide, stored: builtinIgnores(), partial: true,
 	}
 	for i, p := range app.Pairs {
 		switch {
 		case p.Desired == nil:
 		// A prediction has the live object's uid. Without it this is a manifest, which Argo CD's diff predicts from.
 		case p.Live == nil, p.Desired.GetUID() == "" && p.Live.GetUID() != "":
-			app.Desired.Objects = append(app.Desired.Objects, p.Desired)
+			app.Objects = append(app.Objects, p.Desired)
 		default:
 			app.Pairs[i].predicted = true
-			app.Desired.Objects = append(app.Desired.Objects, withoutLiveOnlyKeys(p.Desired, p.Live))
+			app.Objects = append(app.Objects, withoutLiveOnlyKeys(p.Desired, p.Live))
 		}
 	}
 	return app

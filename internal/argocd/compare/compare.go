@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/check"
-	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -34,13 +34,14 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, diagnostics, err := c.compile(set, app)
+	spec, err := app.Compile(*set)
 	if err != nil {
 		return nil, err
 	}
 	report := newReport(app.strategy)
-	report.Warnings = slices.DeleteFunc(slices.Concat(c.warnings, diagnostics), func(d rules.Diagnostic) bool { return d.Severity == rules.Note })
-	j := &judge{app: app, own: own, defaults: c.defaults, report: report}
+	isNote := func(d rules.Diagnostic) bool { return d.Severity == rules.Note }
+	report.Warnings = slices.DeleteFunc(slices.Concat(c.warnings, spec.Diagnostics), isNote)
+	j := &judge{app: app, own: indexOf(spec.Compiled), defaults: c.defaults, report: report}
 	for _, p := range app.Pairs {
 		object, err := j.object(p)
 		if err != nil && isSecret(p.GroupKind) {
@@ -64,42 +65,20 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 	return report, nil
 }
 
-func (c *Comparer) setFor(app *App, more []rules.Rule) (rules.Set, error) {
-	file := *c.file
+func (c *Comparer) setFor(app *App, more []rules.Rule) (*argoapp.Rules, error) {
+	own := c.file.Set
 	if app.OneOfMany {
-		file.Set = rules.Set{}
+		own = rules.Set{}
 	}
-	if app.Name == "" {
-		file.Applications = nil
-	}
-	set, err := file.For(app.Identity)
+	set, err := app.Rules(c.file, own, rules.Set{Rules: more})
 	if err != nil {
-		return set, err
+		return nil, err
 	}
-	set, err = set.With(rules.Set{Rules: more})
 	// The sidecar needs no entry for an omitted field, so a sync under Respect loses nothing there.
 	for i, rule := range set.Rules {
 		if rule.Omit {
 			set.Rules[i].Allow = slices.Concat(rule.Allow, []string{check.FrozenList, check.RemovedItem})
 		}
 	}
-	return set, err
-}
-
-// compile runs the checks of the compile command, then takes the entries in the form that knows their rules.
-func (c *Comparer) compile(set rules.Set, app *App) (*ignoreIndex, rules.Diagnostics, error) {
-	target := app.Desired
-	target.Defaults = c.file.Defaults
-	spec, err := ignoredifferences.ForApplication(set, target)
-	if err != nil {
-		return nil, nil, err
-	}
-	compiled, err := normalizers.Compile(set, normalizers.Options{
-		Objects: target.Objects, Namespace: target.Namespace, ServerSideApply: app.engine.serverSideApply,
-		Respect: set.OnSync == rules.Keep || slices.Contains(target.SyncOptions, ignoredifferences.Respect),
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return indexOf(compiled.Entries), spec.Diagnostics, nil
+	return set, nil
 }

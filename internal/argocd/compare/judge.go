@@ -20,7 +20,7 @@ type judge struct {
 }
 
 func (j *judge) object(p Pair) (Object, error) {
-	object := Object{Application: j.app.Name, Group: p.Group, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name, Status: Synced}
+	object := Object{Application: j.app.Title, Group: p.Group, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name, Status: Synced}
 	switch {
 	case p.Live == nil:
 		object.Status = Missing

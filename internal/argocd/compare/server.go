@@ -1,35 +1,31 @@
 package compare
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/load/live"
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 )
 
-// fromServer returns an Application as Argo CD last compared it. Rules then apply on top of what it has stored.
-func fromServer(state *live.State, settings *live.Settings) (*App, error) {
-	desired, err := state.Desired()
+// FromServer returns an Application as Argo CD last compared it. Rules then apply on top of what it has stored.
+func FromServer(state *argoapp.State, settings *argoapp.Settings) (*App, error) {
+	desired, err := state.App(settings)
 	if err != nil && len(state.Resources) == 0 {
 		return nil, err
 	}
 	if err != nil {
 		desired.Objects = []*unstructured.Unstructured{} // all is to be pruned
 	}
-	// The checks are for our rules: lint judges the entries that people wrote.
-	desired.Entries = nil
 	status := state.Application.Status
 	app := &App{
-		Name: nameOf(state.Application, settings), Identity: state.Identity(), Desired: desired,
+		App: desired, Title: settings.NameOf(state.Application),
 		strategy: Server, stored: storedIgnores(state.Application, settings),
 		viaPlugin: slices.Contains(append(slices.Clip(status.SourceTypes), status.SourceType), v1alpha1.ApplicationSourceTypePlugin),
 		engine: engine{
 			appLabelKey: settings.AppLabelKey, trackingMethod: settings.TrackingMethod, knownTypes: knownTypes(settings),
-			serverSideApply: slices.Contains(desired.SyncOptions, "ServerSideApply=true"),
+			serverSideApply: desired.AppliesServerSide(),
 		},
 	}
 	for i, r := range state.Resources {
@@ -41,36 +37,19 @@ func fromServer(state *live.State, settings *live.Settings) (*App, error) {
 	return app, nil
 }
 
-// nameOf names an Application as the argocd CLI takes it.
-func nameOf(app *v1alpha1.Application, settings *live.Settings) string {
-	if settings.Namespace == "" || app.Namespace == settings.Namespace {
-		return app.Name
-	}
-	return app.QualifiedName()
-}
-
-func storedIgnores(app *v1alpha1.Application, settings *live.Settings) *ignoreIndex {
+func storedIgnores(app *v1alpha1.Application, settings *argoapp.Settings) *ignoreIndex {
 	index := &ignoreIndex{}
 	// The spec may have changed since the comparison.
 	for _, entry := range app.Status.Sync.ComparedTo.IgnoreDifferences {
 		index.addStored(entry, "spec.ignoreDifferences")
 	}
-	for _, key := range slices.Sorted(maps.Keys(settings.Overrides)) {
-		lists := settings.Overrides[key].IgnoreDifferences
-		entry := v1alpha1.ResourceIgnoreDifferences{Kind: key, JSONPointers: lists.JSONPointers, JQPathExpressions: lists.JQPathExpressions}
-		if group, kind, ok := strings.Cut(key, "/"); ok {
-			entry.Group, entry.Kind = group, kind
-			// Argo CD looks managers up under the exact group/Kind and */* alone.
-			if key == "*/*" || !isGlob(key) {
-				entry.ManagedFieldsManagers = lists.ManagedFieldsManagers
-			}
-		}
+	for _, entry := range settings.Overrides.Entries() {
 		index.addStored(entry, "argocd-cm")
 	}
 	return index
 }
 
-func knownTypes(settings *live.Settings) map[string]v1alpha1.ResourceOverride {
+func knownTypes(settings *argoapp.Settings) map[string]v1alpha1.ResourceOverride {
 	overrides := map[string]v1alpha1.ResourceOverride{}
 	for key, override := range settings.Overrides {
 		if len(override.KnownTypeFields) > 0 {

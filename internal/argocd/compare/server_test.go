@@ -6,8 +6,8 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/internal/testutil"
 )
 
@@ -59,9 +59,9 @@ func TestRulesOnTopOfTheServer(t *testing.T) {
 			application := &v1alpha1.Application{}
 			application.Name = "shop"
 			application.Status.Sync.ComparedTo.IgnoreDifferences = v1alpha1.IgnoreDifferences{{Group: "*", Kind: "Widget", JSONPointers: test.stored}}
-			app, err := fromServer(&live.State{Application: application, Resources: []live.Resource{{
+			app, err := FromServer(&argoapp.State{Application: application, Resources: []argoapp.Resource{{
 				Key: kube.KeyOf(states[0]), Status: test.status, Desired: states[0], Live: states[1], Normalized: states[2], Predicted: states[3],
-			}}}, &live.Settings{})
+			}}}, &argoapp.Settings{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -72,7 +72,7 @@ func TestRulesOnTopOfTheServer(t *testing.T) {
 }
 
 func TestApplicationWithoutObjectsIsAnError(t *testing.T) {
-	if _, err := fromServer(&live.State{Application: &v1alpha1.Application{}}, &live.Settings{}); !errors.Is(err, live.ErrEmpty) {
+	if _, err := FromServer(&argoapp.State{Application: &v1alpha1.Application{}}, &argoapp.Settings{}); !errors.Is(err, argoapp.ErrEmpty) {
 		t.Errorf("got %v", err)
 	}
 }

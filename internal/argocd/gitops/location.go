@@ -153,8 +153,8 @@ func objectLocation(node *yaml.Node) (LocationKind, []string) {
 	}
 	header := &unstructured.Unstructured{Object: map[string]any{"apiVersion": text("apiVersion"), "kind": text("kind")}}
 	header.SetName(text("metadata", "name"))
-	if app, ok := argoapp.Read(header); ok {
-		return Application, app.SpecPath
+	if path := argoapp.SpecPath(header); path != nil {
+		return Application, path
 	}
 	if argoapp.IsConfigMap(header) {
 		return ConfigMap, []string{"data"}
@@ -190,12 +190,12 @@ func (l Location) App() *argoapp.App {
 	if app, ok := argoapp.Read(object); ok {
 		return app
 	}
-	identity := rules.Application{Labels: kube.Texts(object, "labels")}
-	identity.Project, _ = object.Object["project"].(string)
-	if identity.Name, _ = object.Object["name"].(string); identity.Name == "" && len(l.Path) > 0 {
-		identity.Name = l.Path[len(l.Path)-1]
+	app := argoapp.ReadSpec(object.Object)
+	app.Labels = kube.Texts(object, "labels")
+	if app.Name, _ = object.Object["name"].(string); app.Name == "" && len(l.Path) > 0 {
+		app.Name = l.Path[len(l.Path)-1]
 	}
-	return &argoapp.App{Identities: []rules.Application{identity}, Application: argoapp.ReadSpec(object.Object)}
+	return app
 }
 
 // Data reads a ConfigMap location. Keys whose value is not a scalar are left out.

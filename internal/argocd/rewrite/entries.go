@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -26,7 +26,7 @@ func (r *rewriter) addEntries(object *unstructured.Unstructured) error {
 }
 
 func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App) error {
-	set, err := r.file.Select(app.Identities...)
+	set, err := app.Rules(r.file)
 	if set == nil {
 		return err
 	}
@@ -35,32 +35,29 @@ func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App)
 		set.Marks = false
 		r.report(rules.Diagnostic{
 			Position: set.Position, Severity: rules.Warning, Check: check.NeedsManifests,
-			Message: "the marks of " + kube.KeyOf(object).String() + " are not read, since its objects are not rendered here; the controller can read them",
+			Message: "the marks of " + app.String() + " are not read, since its objects are not rendered here; the controller can read them",
 		})
 	}
-	app.Defaults = r.file.Defaults
+	app.Overrides = r.overrides
 	spec, err := app.Compile(*set)
 	if err != nil {
 		return err
 	}
 	r.report(spec.Diagnostics...)
+	path := argoapp.SpecPath(object)
 	for _, entry := range spec.Entries {
-		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&entry)
-		if err != nil {
-			return err
-		}
-		if err := appendAt(object.Object, content, slices.Concat(app.SpecPath, []string{"ignoreDifferences"})); err != nil {
+		if err := appendAt(object.Object, stored.Content(entry), slices.Concat(path, []string{"ignoreDifferences"})); err != nil {
 			return err
 		}
 	}
 	if !spec.AddRespect {
 		return nil
 	}
-	return appendAt(object.Object, ignoredifferences.Respect, slices.Concat(app.SpecPath, []string{"syncPolicy", "syncOptions"}))
+	return appendAt(object.Object, ignoredifferences.Respect, slices.Concat(path, []string{"syncPolicy", "syncOptions"}))
 }
 
 func appendAt(content map[string]any, item any, keys []string) error {
-	value, _, _ := unstructured.NestedFieldNoCopy(content, keys...)
+	value := kube.ValueAt(content, keys...)
 	list, ok := value.([]any)
 	if !ok && value != nil {
 		return fmt.Errorf("%s is not a list", keys[len(keys)-1])

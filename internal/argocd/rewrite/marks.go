@@ -21,7 +21,7 @@ import (
 // applyRules omits what an object's rules and marks omit, and writes the rest as its marks.
 func (r *rewriter) applyRules(object *unstructured.Unstructured, selected []*rules.Rule) error {
 	carried, err := rules.Marks(object)
-	// Unless marks are accepted, what is left of them is Argo CD's own: kept, but not ours to judge or adopt.
+	// Unless marks are accepted, what is left of them is Argo CD's own: kept, but neither checked nor adopted.
 	var foreign []rules.Rule
 	if !r.file.Marks {
 		foreign, carried = carried, nil
@@ -61,12 +61,12 @@ func (r *rewriter) asMark(rule rules.Rule, object *unstructured.Unstructured) (r
 			Message: "jq cannot be a mark, and is left out; write it as paths, or compile the rule into the Application",
 		})
 	}
-	kind := object.GroupVersionKind()
-	rule.Target, rule.Except, rule.Condition, rule.JQ = rules.Target{Group: cmp.Or(kind.Group, kube.CoreGroup), Kind: kind.Kind}, nil, "", nil
+	rule.Target = rules.Target{Group: cmp.Or(object.GroupVersionKind().Group, kube.CoreGroup), Kind: object.GetKind()}
+	rule.Except, rule.Condition, rule.JQ = nil, "", nil
 	return rule, rule.All || len(rule.Paths)+len(rule.Annotations)+len(rule.Labels)+len(rule.Managers) > 0
 }
 
-// mark writes ours in full, and Argo CD's for the pointers.
+// mark writes the rules in full as rules.Mark, and their pointers as Argo CD's own mark.
 func (r *rewriter) mark(object *unstructured.Unstructured, marks, foreign []rules.Rule) error {
 	for i := range foreign {
 		foreign[i].Allow = check.Allowable()
@@ -89,15 +89,16 @@ func (r *rewriter) mark(object *unstructured.Unstructured, marks, foreign []rule
 	for i := range marks {
 		marks[i].Name, marks[i].Target = cmp.Or(marks[i].Name, marks[i].Preset), rules.Target{}
 	}
-	ours, oursErr := rulesfile.FormatRules(marks)
-	theirs, theirsErr := yamlfile.MarshalTagged(argo)
-	if err := errors.Join(oursErr, theirsErr, kube.SetAt(object.Object, string(ours), "metadata", "annotations", rules.Mark)); err != nil || argo.Pointers == nil {
+	full, fullErr := rulesfile.FormatRules(marks)
+	pointers, pointersErr := yamlfile.MarshalTagged(argo)
+	err = errors.Join(fullErr, pointersErr, kube.SetAt(object.Object, string(full), "metadata", "annotations", rules.Mark))
+	if err != nil || argo.Pointers == nil {
 		return err
 	}
 	if slices.ContainsFunc(argo.Pointers, func(pointer string) bool { return strings.HasPrefix(pointer, "/stringData/") }) {
 		foldStringData(object)
 	}
-	return kube.SetAt(object.Object, string(theirs), "metadata", "annotations", rules.ArgoMark)
+	return kube.SetAt(object.Object, string(pointers), "metadata", "annotations", rules.ArgoMark)
 }
 
 // foldStringData moves a Secret's stringData into its data, as the API server would. Recent Argo CD releases

@@ -24,7 +24,8 @@ func (r *rewriter) omit(object *unstructured.Unstructured, omitting []*rules.Rul
 		found, err := omitted(rule, kind, object.Object)
 		if err != nil {
 			r.report(rules.Diagnostic{
-				Position: rule.Position, Severity: rules.Error, Check: check.InvalidRules, Message: fmt.Sprintf("%s: %v", kube.KeyOf(object), err),
+				Position: rule.Position, Severity: rules.Error, Check: check.InvalidRules,
+				Message: fmt.Sprintf("%s: %v", kube.KeyOf(object), err),
 			})
 		}
 		gone = append(gone, found...)

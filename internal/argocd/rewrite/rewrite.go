@@ -8,8 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -17,10 +20,14 @@ import (
 // and gives Applications, ApplicationSets and argocd-cm their entries. It returns warnings and notes. After
 // an error the objects are in no usable state.
 func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace string) (rules.Diagnostics, error) {
-	r := &rewriter{file: file, namespace: namespace, reported: map[rules.Diagnostic]bool{}}
-	if !file.Marks {
-		for _, object := range objects {
+	r := &rewriter{file: file, namespace: namespace}
+	for _, object := range objects {
+		if !file.Marks {
 			removeAnnotation(object, rules.Mark)
+		}
+		if argoapp.IsConfigMap(object) {
+			overrides, _ := stored.ReadOverrides(kube.Texts(object, "data")) // one that Argo CD cannot load ignores nothing
+			r.overrides = append(r.overrides, overrides.Entries()...)
 		}
 	}
 	// Every target is decided before any field is removed.
@@ -34,6 +41,7 @@ func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace str
 			return nil, fmt.Errorf("%s: %w", kube.KeyOf(object), err)
 		}
 	}
+	r.diagnostics = check.Distinct(r.diagnostics)
 	if err := r.diagnostics.Err(); err != nil {
 		return nil, err
 	}
@@ -44,18 +52,10 @@ type rewriter struct {
 	file        *rules.File
 	namespace   string
 	diagnostics rules.Diagnostics
-	reported    map[rules.Diagnostic]bool
+	overrides   []stored.Entry // of any argocd-cm among the objects
 }
 
-// report says each thing once, however many objects it holds for.
-func (r *rewriter) report(diagnostics ...rules.Diagnostic) {
-	for _, diagnostic := range diagnostics {
-		if !r.reported[diagnostic] {
-			r.reported[diagnostic] = true
-			r.diagnostics = append(r.diagnostics, diagnostic)
-		}
-	}
-}
+func (r *rewriter) report(found ...rules.Diagnostic) { r.diagnostics = append(r.diagnostics, found...) }
 
 // collect takes a refusal in with the diagnostics, so that all are reported at once. It returns any other error.
 func (r *rewriter) collect(err error) error {
@@ -90,8 +90,7 @@ func (r *rewriter) selectAll(objects []*unstructured.Unstructured) ([][]*rules.R
 }
 
 func removeAnnotation(object *unstructured.Unstructured, key string) {
-	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "annotations")
-	annotations, _ := value.(map[string]any)
+	annotations, _ := kube.ValueAt(object.Object, "metadata", "annotations").(map[string]any)
 	if _, ok := annotations[key]; !ok {
 		return
 	}

@@ -41,7 +41,10 @@ const entriesKey = "ignoreDifferences"
 
 func (r argoReader) application(site gitops.Location) {
 	app := site.App()
-	r.source.Name, r.source.Project = app.Identities[0].Name, app.Identities[0].Project
+	r.source.Name, r.source.Project = app.Name, app.Project
+	if app.Template != nil {
+		r.source.Name = app.Template.SetName
+	}
 	r.source.Title = Text(site.Owner, "kind") + " " + r.source.Name
 	r.source.OnSync = rules.Overwrite
 	if slices.Contains(app.SyncOptions, ignoredifferences.Respect) {

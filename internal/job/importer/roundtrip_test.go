@@ -119,7 +119,8 @@ func checkRoundTrip(t *testing.T, path string) int {
 	var written []v1alpha1.ResourceIgnoreDifferences
 	for _, object := range testutil.Objects(t, string(data)) {
 		if found, ok := argoapp.Read(object); ok {
-			app, original.entries, written = found.Application, found.Entries, append(written, found.Entries...)
+			app = ignoredifferences.Application{Entries: found.Entries, SyncOptions: found.SyncOptions}
+			original.entries, written = found.Entries, append(written, found.Entries...)
 		} else {
 			entries, _ := ignoredifferences.Overrides(kube.Texts(object, "data")) // Argo CD's loader judges it next
 			original.overrides, written = overrides(t, kube.Texts(object, "data")), append(written, entries...)

@@ -24,7 +24,7 @@ func blocksOf(studies []*Study) []rulesfile.DraftBlock {
 	blockFor := func(needy []*Study) *rulesfile.DraftBlock {
 		names := make([]string, len(needy))
 		for i, study := range needy {
-			names[i] = study.app.Identity.Name
+			names[i] = study.app.Name
 		}
 		name := anyOf(names...)
 		if _, ok := places[name]; !ok {

@@ -81,7 +81,7 @@ func (s *Study) leftVisible(object compare.Object) []string {
 	}
 	name := object.Key().String()
 	if s.app.OneOfMany {
-		name += " in " + s.app.Name
+		name += " in " + s.app.Title
 	}
 	lines := []string{"  " + name + ": " + string(object.Status)}
 	for _, change := range object.Changes {

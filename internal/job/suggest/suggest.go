@@ -131,7 +131,9 @@ func (t *trial) tryPreset(preset rules.Preset) {
 	if len(t.left) == 0 {
 		return
 	}
-	compiled, err := normalizers.Compile(rules.Set{Rules: preset.Rules}, normalizers.Options{Objects: t.app.Desired.Objects, Namespace: t.app.Desired.Namespace})
+	compiled, err := normalizers.Compile(rules.Set{Rules: preset.Rules}, normalizers.Options{
+		Objects: t.app.Objects, Namespace: t.app.Destination.Namespace,
+	})
 	if err != nil || len(compiled.Entries) == 0 {
 		return
 	}

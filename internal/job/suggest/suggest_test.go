@@ -153,7 +153,7 @@ func TestSameDriftIsOneBlock(t *testing.T) {
 		{"d", widget("z", "m: <1|2>")},
 	} {
 		one := appOf(t, app[1])
-		one.Name, one.Identity.Name, one.OneOfMany = app[0], app[0], true
+		one.Name, one.Title, one.OneOfMany = app[0], app[0], true
 		apps = append(apps, one)
 	}
 	text, file := suggestFor(t, "", apps...)

@@ -74,7 +74,7 @@ func (p *planner) isRunsRules(path string) bool {
 // varies reports whether a value holds an action of a Helm template, or a parameter of an ApplicationSet.
 func (a *application) varies(value any) bool {
 	text := fmt.Sprint(value)
-	return gitops.IsMasked(text) || a.isSet() && strings.Contains(text, "{{")
+	return gitops.IsMasked(text) || a.app.Template != nil && strings.Contains(text, "{{")
 }
 
 // render sets the Application's objects, or else why they cannot be known. Only a render that fails is an error.
@@ -119,7 +119,7 @@ func (a *application) apps(namespace string) ([]sourceApp, error) {
 	if a.hasSource() {
 		return a.givenApps(namespace)
 	}
-	if a.Namespace == "" && a.varies(a.place.App().Namespace) {
+	if a.Namespace == "" && a.varies(a.app.Destination.Namespace) {
 		return nil, errors.New("its destination namespace is templated")
 	}
 	var apps []sourceApp
@@ -138,10 +138,10 @@ func (a *application) apps(namespace string) ([]sourceApp, error) {
 
 func (a *application) appOf(s source, namespace string) (sourceApp, error) {
 	release, _, _ := unstructured.NestedString(s.content, "helm", "releaseName")
-	if a.varies(s.options()) || release == "" && a.varies(a.name) && exists(filepath.Join(s.dir, "Chart.yaml")) {
+	if a.varies(s.options()) || release == "" && a.varies(a.app.Name) && exists(filepath.Join(s.dir, "Chart.yaml")) {
 		return sourceApp{}, errors.New("its source or its release's name is templated")
 	}
-	app, err := render.RequestFor(a.name, namespace, s.content)
+	app, err := render.RequestFor(a.app.Name, namespace, s.content)
 	if err == nil && s.dir == "" {
 		err = errors.New("its source is not in this repository")
 	}
@@ -154,7 +154,7 @@ func (a *application) givenApps(namespace string) ([]sourceApp, error) {
 	if len(a.sources) > 1 && i < 0 {
 		return nil, errors.New("SOURCE is none of its several sources; render them all yourself, and give the manifests as SOURCE")
 	}
-	content, name := map[string]any{}, a.name
+	content, name := map[string]any{}, a.app.Name
 	if len(a.sources) > 0 {
 		content = a.sources[max(i, 0)].options()
 	}

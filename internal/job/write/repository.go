@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
@@ -97,21 +98,16 @@ func (s source) options() map[string]any {
 	return options
 }
 
-// sources returns those of a spec that give objects. As in Argo CD, a list replaces the single one.
-func (r *repository) sources(spec map[string]any) []source {
-	list, _ := spec["sources"].([]any)
-	if len(list) == 0 {
-		list = []any{spec["source"]}
-	}
+// sources returns those of a spec that give objects.
+func (r *repository) sources(app *argoapp.App) []source {
 	var sources []source
 	var refs []string
-	for _, item := range list {
-		content, ok := item.(map[string]any)
+	for _, content := range app.Sources {
 		ref, _ := content["ref"].(string)
 		if ref != "" && r.mayBe(content) {
 			refs = append(refs, "$"+ref+"/")
 		}
-		if ok && (ref == "" || content["path"] != nil) {
+		if ref == "" || content["path"] != nil {
 			sources = append(sources, r.locate(content))
 		}
 	}

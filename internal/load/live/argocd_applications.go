@@ -10,6 +10,8 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/application"
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/settings"
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 )
 
 // List returns the Applications that match a label selector and that the token may get, in order of name.
@@ -49,16 +51,8 @@ func (c *Client) mayGetEveryApplication(ctx context.Context) bool {
 	return err == nil && answer.Value == "yes"
 }
 
-// Settings are what argocd-cm adds to every comparison.
-type Settings struct {
-	Overrides                   map[string]v1alpha1.ResourceOverride
-	AppLabelKey, TrackingMethod string
-	// Namespace is Argo CD's own.
-	Namespace string
-}
-
 // Settings returns the server's.
-func (c *Client) Settings(ctx context.Context) (*Settings, error) {
+func (c *Client) Settings(ctx context.Context) (*argoapp.Settings, error) {
 	answer, err := call(ctx, c, func(ctx context.Context, conn *connection) (*settings.Settings, error) {
 		return conn.settings.Get(ctx, &settings.SettingsQuery{})
 	})
@@ -71,5 +65,7 @@ func (c *Client) Settings(ctx context.Context) (*Settings, error) {
 			overrides[key] = *override
 		}
 	}
-	return &Settings{overrides, answer.AppLabelKey, answer.TrackingMethod, answer.ControllerNamespace}, nil
+	return &argoapp.Settings{
+		Overrides: overrides, AppLabelKey: answer.AppLabelKey, TrackingMethod: answer.TrackingMethod, Namespace: answer.ControllerNamespace,
+	}, nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/argoproj/argo-cd/v2/util/config"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 )
 
 // The end-to-end suite covers what a real server answers. Here are the ways of not reaching one.
@@ -114,7 +116,7 @@ func TestComparisonErrorIsNoEmptyRender(t *testing.T) {
 	if err := errors.Join(err, checkCompared(app)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := state.Desired(); !errors.Is(err, ErrEmpty) {
+	if _, err := state.App(&argoapp.Settings{}); !errors.Is(err, argoapp.ErrEmpty) {
 		t.Errorf("an empty render: %v", err)
 	}
 	app.Status.Conditions = []v1alpha1.ApplicationCondition{{Type: v1alpha1.ApplicationConditionComparisonError, Message: "no\nchart"}}

@@ -17,8 +17,6 @@ var (
 	ErrNotFound    = errors.New("no such Application")
 	// ErrNotCompared is for a ComparisonError, an invalid spec, and an Application that is too new.
 	ErrNotCompared = errors.New("Argo CD has not compared it") //nolint:staticcheck // a proper name
-	// ErrEmpty is for a source that renders without an error, but to nothing.
-	ErrEmpty = errors.New("its source holds no Kubernetes objects")
 )
 
 const noAnswer = "no answer in time"

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/application"
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -14,32 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/pkg/ignoredifferences"
-	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A State is Argo CD's last comparison of one Application.
-type State struct {
-	// Application is for reading only: Argo CD 2's type lacks newer fields.
-	Application *v1alpha1.Application
-	// Resources leave hooks out, and are in order of namespace, kind and name.
-	Resources []Resource
-}
-
-// A Resource is one object of a comparison. The server has masked a Secret's values, and kept which of them differ.
-type Resource struct {
-	kube.Key
-	// Desired is nil for an object to prune, and Live for a missing one.
-	Desired, Live *unstructured.Unstructured
-	// Normalized and Predicted are the live object before and after a sync, without what Argo CD ignores.
-	Normalized, Predicted *unstructured.Unstructured
-	// Status is empty for an object that does not count.
-	Status v1alpha1.SyncStatusCode
-}
-
 // Read returns the state of the Application called NAME, or NAMESPACE/NAME. It asks for no refresh.
-func (c *Client) Read(ctx context.Context, name string) (*State, error) {
+func (c *Client) Read(ctx context.Context, name string) (*argoapp.State, error) {
 	app, err := c.get(ctx, name)
 	if err != nil {
 		return nil, err
@@ -83,17 +62,17 @@ func checkCompared(app *v1alpha1.Application) error {
 	return nil
 }
 
-func newState(app *v1alpha1.Application, items []*v1alpha1.ResourceDiff) (*State, error) {
+func newState(app *v1alpha1.Application, items []*v1alpha1.ResourceDiff) (*argoapp.State, error) {
 	statuses := make(map[kube.Key]v1alpha1.SyncStatusCode, len(app.Status.Resources))
 	for _, r := range app.Status.Resources {
 		statuses[keyOf(r.Group, r.Kind, r.Namespace, r.Name)] = r.Status
 	}
-	state := &State{Application: app}
+	state := &argoapp.State{Application: app}
 	for _, item := range items {
 		if item == nil || item.Hook || item.Kind == "" {
 			continue
 		}
-		r := Resource{Key: keyOf(item.Group, item.Kind, item.Namespace, item.Name)}
+		r := argoapp.Resource{Key: keyOf(item.Group, item.Kind, item.Namespace, item.Name)}
 		r.Status = statuses[r.Key]
 		for object, text := range map[**unstructured.Unstructured]string{
 			&r.Desired: item.TargetState, &r.Live: item.LiveState, &r.Normalized: item.NormalizedLiveState, &r.Predicted: item.PredictedLiveState,
@@ -108,7 +87,7 @@ func newState(app *v1alpha1.Application, items []*v1alpha1.ResourceDiff) (*State
 		}
 		state.Resources = append(state.Resources, r)
 	}
-	slices.SortFunc(state.Resources, func(a, b Resource) int {
+	slices.SortFunc(state.Resources, func(a, b argoapp.Resource) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
 	})
 	return state, nil
@@ -116,34 +95,4 @@ func newState(app *v1alpha1.Application, items []*v1alpha1.ResourceDiff) (*State
 
 func keyOf(group, kind, namespace, name string) kube.Key {
 	return kube.Key{GroupKind: schema.GroupKind{Group: group, Kind: kind}, Namespace: namespace, Name: name}
-}
-
-// Revision returns the revision of the desired objects. Those of several sources are joined by commas.
-func (s *State) Revision() string {
-	sync := s.Application.Status.Sync
-	return cmp.Or(sync.Revision, strings.Join(sync.Revisions, ","))
-}
-
-// Identity returns what a rules file's blocks select by.
-func (s *State) Identity() rules.Application {
-	return rules.Application{Name: s.Application.Name, Project: s.Application.Spec.Project, Labels: s.Application.Labels}
-}
-
-// Desired returns the Application to compile for: its desired objects with their marks, its destination, its
-// entries and its sync options. If there are no such objects, the error matches ErrEmpty.
-func (s *State) Desired() (ignoredifferences.Application, error) {
-	spec := s.Application.Spec
-	app := ignoredifferences.Application{Namespace: spec.Destination.Namespace, Entries: spec.IgnoreDifferences}
-	if spec.SyncPolicy != nil {
-		app.SyncOptions = spec.SyncPolicy.SyncOptions
-	}
-	for _, r := range s.Resources {
-		if r.Desired != nil {
-			app.Objects = append(app.Objects, r.Desired)
-		}
-	}
-	if app.Objects == nil {
-		return app, inApplication(s.Application, ErrEmpty)
-	}
-	return app, nil
 }

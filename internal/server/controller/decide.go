@@ -4,14 +4,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
-	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -24,15 +22,9 @@ type decision struct {
 	waiting error
 }
 
-// known is what the Argo CD API tells of an Application. Without the API, that is nothing.
-type known struct {
-	objects []*unstructured.Unstructured
-	// overrides are the entries in argocd-cm.
-	overrides []v1alpha1.ResourceIgnoreDifferences
-}
-
-// An askFunc fails if the desired objects cannot be had for now. The overrides may still be known.
-type askFunc func() (known, error)
+// An askFunc adds what the Argo CD API tells of an Application. It fails if the desired objects cannot be had for now.
+// It may still have set the overrides.
+type askFunc func(app *argoapp.App) error
 
 // decide fails if a check refuses the rules or the record is unreadable. The Application must then stay as it is.
 func decide(file *rules.File, object *unstructured.Unstructured, ask askFunc) (decision, error) {
@@ -41,7 +33,7 @@ func decide(file *rules.File, object *unstructured.Unstructured, ask askFunc) (d
 		return decision{}, err
 	}
 	app := current.Others()
-	set, err := file.Select(app.Identities...)
+	set, err := app.Rules(file)
 	if err != nil {
 		return decision{}, err
 	}
@@ -50,10 +42,8 @@ func decide(file *rules.File, object *unstructured.Unstructured, ask askFunc) (d
 		return decision{change: change}, err
 	}
 
-	told, err := ask()
-	d := decision{selected: true, waiting: err}
-	app.Objects, app.Overrides = told.objects, withoutDefaults(told.overrides, file.Defaults)
-	app.Defaults, app.RespectAhead = file.Defaults, true
+	d := decision{selected: true, waiting: ask(app)}
+	set.RespectAhead = true
 	if d.waiting != nil {
 		d.change, err = enrol(current, app, *set)
 		return d, err
@@ -67,35 +57,8 @@ func decide(file *rules.File, object *unstructured.Unstructured, ask askFunc) (d
 	return d, err
 }
 
-// withoutDefaults leaves out of argocd-cm's entries what the defaults compile to. Those are checked as rules,
-// so that their allow holds.
-func withoutDefaults(overrides []v1alpha1.ResourceIgnoreDifferences, defaults []rules.Rule) []v1alpha1.ResourceIgnoreDifferences {
-	if len(overrides) == 0 {
-		return nil
-	}
-	compiled, err := normalizers.CompileDefaults(defaults, normalizers.Options{})
-	if err != nil {
-		return overrides // they cannot have reached argocd-cm
-	}
-	rest := slices.Clone(overrides)
-	for _, entry := range compiled.Entries {
-		ours := ignoredifferences.Entry(entry)
-		for i, other := range rest {
-			if other.Group == ours.Group && other.Kind == ours.Kind {
-				rest[i].JSONPointers = without(other.JSONPointers, ours.JSONPointers)
-				rest[i].JQPathExpressions = without(other.JQPathExpressions, ours.JQPathExpressions)
-			}
-		}
-	}
-	return rest
-}
-
-func without(texts, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return slices.Contains(unwanted, text) })
-}
-
 // enrol adds Respect to a new Application whose objects are unknown, so that it is there by the time of any entry.
-func enrol(current *managed.Application, app *argoapp.App, set rules.Set) (managed.Change, error) {
+func enrol(current *managed.Application, app *argoapp.App, set argoapp.Rules) (managed.Change, error) {
 	if current.Enrolled() {
 		return managed.Change{}, nil
 	}
@@ -112,7 +75,7 @@ func enrol(current *managed.Application, app *argoapp.App, set rules.Set) (manag
 }
 
 // withMarksIgnored also ignores each mark's own annotation, so that committing a mark calls for no sync.
-func withMarksIgnored(set rules.Set) rules.Set {
+func withMarksIgnored(set argoapp.Rules) argoapp.Rules {
 	if !set.Marks {
 		return set
 	}

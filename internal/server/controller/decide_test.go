@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -55,10 +57,10 @@ func parseRules(t failer, content string) *rules.File {
 // block returns a file with one block, which selects the Application "shop".
 func block(content string) string { return "applications: [{select: {name: shop}, " + content + "}]" }
 
-func noAPI() (known, error) { return known{}, nil }
+func noAPI(*argoapp.App) error { return nil }
 
 func failing(err error) askFunc {
-	return func() (known, error) { return known{}, err }
+	return func(*argoapp.App) error { return err }
 }
 
 // deployments returns one for each metadata.
@@ -67,7 +69,10 @@ func deployments(t *testing.T, metadata ...string) askFunc {
 	for _, fields := range metadata {
 		objects = append(objects, parseObject(t, "{apiVersion: apps/v1, kind: Deployment, metadata: {"+fields+"}, spec: {replicas: 1}}"))
 	}
-	return func() (known, error) { return known{objects: objects}, nil }
+	return func(app *argoapp.App) error {
+		app.Objects = objects
+		return nil
+	}
 }
 
 // step decides on the Application as the cache holds it, and patches the whole one with the API server's library.
@@ -143,7 +148,7 @@ func TestTroubleRemovesNothing(t *testing.T) {
 	}{
 		"an outage":         {block("onSync: overwrite"), failing(live.ErrUnreachable), waiting, "cannot read"},
 		"a ComparisonError": {block("onSync: keep"), failing(live.ErrNotCompared), waiting, "no good comparison"},
-		"an empty render":   {block("marks: true"), failing(live.ErrEmpty), waiting, "no objects"},
+		"an empty render":   {block("marks: true"), failing(argoapp.ErrEmpty), waiting, "no objects"},
 		"marks without API": {block("marks: true"), noAPI, refused, "until --server"},
 		"a bad mark":        {block("marks: true"), deployments(t, "name: web, annotations: {driftrules.io/ignore: '[{pahts: [x]}]'}"), refused, "[invalid-mark]"},
 		"a frozen list":     {block("onSync: keep, rules: [{target: {group: example.com, kind: Route}, paths: ['spec.rules[*].weight']}]"), noAPI, refused, "[frozen-list]"},
@@ -180,14 +185,12 @@ func TestKeepBecomesOverwrite(t *testing.T) {
 }
 
 func TestRespectMeetsArgoCDConfig(t *testing.T) {
-	overrides, err := asEntries(map[string]v1alpha1.ResourceOverride{
+	overrides := stored.Overrides{
 		"apps/Deployment": {HealthLua: "return {}", IgnoreDifferences: v1alpha1.OverrideIgnoreDiff{JSONPointers: []string{"/metadata/managedFields"}}},
-	})
-	must(t, err)
-	ask := func() (known, error) {
-		told, err := deployments(t, "name: web")()
-		told.overrides = overrides
-		return told, err
+	}
+	ask := func(app *argoapp.App) error {
+		app.Overrides = overrides.Entries()
+		return deployments(t, "name: web")(app)
 	}
 	for content, wantRefused := range map[string]bool{
 		block("onSync: keep, rules: [$RULE]"):                       true,

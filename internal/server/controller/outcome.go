@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
@@ -61,7 +62,7 @@ func awaiting(err error) outcome {
 	switch {
 	case errors.Is(err, live.ErrNotCompared):
 		return outcome{state: waiting, message: "Argo CD has no good comparison" + holding, retryAfter: time.Minute}
-	case errors.Is(err, live.ErrEmpty):
+	case errors.Is(err, argoapp.ErrEmpty):
 		return outcome{state: waiting, message: "the source holds no objects" + holding}
 	}
 	return outcome{state: waiting, reason: "ArgoCDUnavailable", message: "cannot read the desired objects from the Argo CD API" + holding, cause: err, retry: true}

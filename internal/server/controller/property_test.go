@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
@@ -71,7 +72,10 @@ func (h *history) reconcile(t *rapid.T) {
 		content += ", onSync: keep"
 	}
 	file := parseRules(t, block(content))
-	desired := func() (known, error) { return known{objects: []*unstructured.Unstructured{}}, nil }
+	desired := func(app *argoapp.App) error {
+		app.Objects = []*unstructured.Unstructured{}
+		return nil
+	}
 	_, err := step(t, file, h.app, desired)
 	must(t, err)
 	if d, err := step(t, file, h.app, desired); err != nil || d.change.Patch != nil {

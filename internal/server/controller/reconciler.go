@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -101,7 +102,7 @@ func (r *reconciler) decide(ctx context.Context, app *unstructured.Unstructured,
 	if change, err := m.lostRecord(app, time.Now()); err != nil || change.Patch != nil {
 		return decision{selected: true, change: change}, err
 	}
-	return decide(r.rules(), app, func() (known, error) { return r.argoCD.read(ctx, app) })
+	return decide(r.rules(), app, func(app *argoapp.App) error { return r.argoCD.read(ctx, app) })
 }
 
 // preview leaves out the patch's resourceVersion, so that it is the same for as long as the change is.

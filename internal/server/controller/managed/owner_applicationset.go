@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
 var (
@@ -33,7 +33,7 @@ func ForApplicationSet(set, app *unstructured.Unstructured, change Change) *Owne
 	if change.Record == "" || policy != "" && !v1alpha1.ApplicationsSyncPolicy(policy).AllowUpdate() {
 		return nil
 	}
-	entries := argoapp.ReadSpec(map[string]any{"ignoreDifferences": setEntries.valueIn(set)}).Entries
+	entries := stored.Read(setEntries.valueIn(set))
 	for i := range entries {
 		entries[i].Group, entries[i].Kind = "argoproj.io", "Application"
 	}

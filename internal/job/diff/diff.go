@@ -1,4 +1,5 @@
-package compare
+// Package diff reads Applications from a running Argo CD, ready to compare.
+package diff
 
 import (
 	"context"
@@ -10,6 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/load/live"
 )
 
@@ -22,7 +25,9 @@ const (
 // Each reads the Applications that match a label selector, several at a time at a bounded rate, and returns what
 // visit makes of them, in order of name. One that fails is among the failures, and the rest go on. Progress is
 // called for each, one call at a time.
-func Each[T any](ctx context.Context, client *live.Client, selector string, visit func(*App) (T, error), progress func(done, total int)) ([]T, []Failure, error) {
+func Each[T any](
+	ctx context.Context, client *live.Client, selector string, visit func(*compare.App) (T, error), progress func(done, total int),
+) ([]T, []compare.Failure, error) {
 	apps, err := client.List(ctx, selector)
 	if err != nil {
 		return nil, nil, err
@@ -47,7 +52,7 @@ func Each[T any](ctx context.Context, client *live.Client, selector string, visi
 			if err := limiter.Wait(ctx); err != nil {
 				return err
 			}
-			var app *App
+			var app *compare.App
 			if app, errs[i] = read(ctx, client, apps[i].QualifiedName(), settings); errs[i] == nil {
 				app.OneOfMany = true
 				results[i], errs[i] = visit(app)
@@ -63,10 +68,10 @@ func Each[T any](ctx context.Context, client *live.Client, selector string, visi
 		return nil, nil, err
 	}
 	var good []T
-	var failures []Failure
+	var failures []compare.Failure
 	for i, err := range errs {
 		if err != nil {
-			failures = append(failures, Failure{nameOf(&apps[i], settings), err.Error()})
+			failures = append(failures, compare.Failure{Application: settings.NameOf(&apps[i]), Message: err.Error()})
 		} else {
 			good = append(good, results[i])
 		}
@@ -83,7 +88,7 @@ func errNoApplications(selector string) error {
 }
 
 // Read returns the Application called NAME, or NAMESPACE/NAME.
-func Read(ctx context.Context, client *live.Client, name string) (*App, error) {
+func Read(ctx context.Context, client *live.Client, name string) (*compare.App, error) {
 	settings, err := client.Settings(ctx)
 	if err != nil {
 		return nil, err
@@ -91,10 +96,10 @@ func Read(ctx context.Context, client *live.Client, name string) (*App, error) {
 	return read(ctx, client, name, settings)
 }
 
-func read(ctx context.Context, client *live.Client, name string, settings *live.Settings) (*App, error) {
+func read(ctx context.Context, client *live.Client, name string, settings *argoapp.Settings) (*compare.App, error) {
 	state, err := client.Read(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return fromServer(state, settings)
+	return compare.FromServer(state, settings)
 }

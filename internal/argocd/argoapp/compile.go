@@ -1,0 +1,76 @@
+package argoapp
+
+import (
+	"slices"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// Rules are all that apply to one App.
+type Rules struct {
+	rules.Set
+	// Defaults reach it through argocd-cm. They are checked against it, and not compiled into it.
+	Defaults []rules.Rule
+	// RespectAhead has onSync: keep add Respect before there is any entry.
+	RespectAhead bool
+
+	// own are the rules that were written for this App alone.
+	own []rules.Set
+}
+
+// Rules joins the App's own sets with the file's blocks that select it. It returns nil if there is none of either.
+func (a *App) Rules(file *rules.File, own ...rules.Set) (*Rules, error) {
+	selected, err := file.Select(a.identities()...)
+	sets := own
+	if selected != nil {
+		sets = append(slices.Clip(own), *selected)
+	}
+	if err != nil || len(sets) == 0 {
+		return nil, err
+	}
+	set, err := sets[0].With(sets[1:]...)
+	if err != nil {
+		return nil, err
+	}
+	return &Rules{Set: set, Defaults: file.Defaults, own: own}, nil
+}
+
+// identities are what blocks select by. A template goes by its ApplicationSet's name too.
+func (a *App) identities() []rules.Application {
+	if a.Name == "" && !a.hasSpec {
+		return nil
+	}
+	identities := []rules.Application{{Name: a.Name, Project: a.Project, Labels: a.Labels}}
+	if a.Template != nil {
+		identities = append(identities, rules.Application{Name: a.Template.SetName, Project: a.Project, Labels: a.Labels})
+	}
+	return identities
+}
+
+// Compile turns rules into the App's entries, and runs every check that what is known of the App allows. If a check
+// refuses, the error is a [rules.Diagnostics].
+func (a *App) Compile(r Rules) (*ignoredifferences.Spec, error) {
+	spec, err := ignoredifferences.ForApplication(r.Set, ignoredifferences.Application{
+		Objects: a.Objects, Namespace: a.Destination.Namespace, Entries: a.Entries, SyncOptions: a.SyncOptions,
+		Defaults: r.Defaults, Overrides: a.Overrides, RespectAhead: r.RespectAhead,
+	})
+	if err == nil && a.Template != nil {
+		err = a.Template.fit(spec)
+	}
+	if err != nil {
+		return nil, err
+	}
+	isOwn := map[rules.Position]bool{}
+	for _, set := range r.own {
+		for _, rule := range set.Rules {
+			isOwn[rule.Position] = true
+		}
+	}
+	// A block's rules are meant for many Applications, so it is no news that one of them matches nothing here.
+	spec.Diagnostics = slices.DeleteFunc(spec.Diagnostics, func(d rules.Diagnostic) bool {
+		return d.Check == check.NoMatch && !isOwn[d.Position]
+	})
+	return spec, nil
+}
