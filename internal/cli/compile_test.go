@@ -58,7 +58,8 @@ func TestCompileCases(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s: %v", mode, err)
 				}
-				if got := testutil.Drifted(t, compiled.Spec.IgnoreDifferences, compiled.Data, c.Desired, c.Live); !slices.Equal(got, c.Drifted) {
+				if got := testutil.Drifted(t, compiled.Spec.IgnoreDifferences,
+					compiled.Data, c.Desired, c.Live); !slices.Equal(got, c.Drifted) {
 					t.Errorf("%s: drifted %v, want %v (%s)", mode, got, c.Drifted, c.About)
 				}
 			}

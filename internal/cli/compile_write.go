@@ -34,7 +34,8 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 	f.cmd = cmd
 	flags := cmd.Flags()
 	flags.StringVar(&f.path, "write", "", "edit the Applications and argocd-cm in `PATH`, a file or a directory, instead of printing")
-	flags.StringVar(&f.at, "at", "", "with --write: edit the mapping at `FIELDPATH`, such as applications.shop; --to says how, if its keys do not")
+	flags.StringVar(&f.at, "at", "",
+		"with --write: edit the mapping at `FIELDPATH`, such as applications.shop; --to says how, if its keys do not")
 	flags.BoolVar(&f.adopt, "adopt", false, "with --write: take over the entries that the rules already produce")
 	flags.BoolVar(&f.check, "check", false, "with --write: change nothing, show what is stale, and exit with 1 if anything is")
 	cmd.MarkFlagsMutuallyExclusive("write", "output")

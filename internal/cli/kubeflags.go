@@ -11,7 +11,8 @@ type kubeFlags struct {
 }
 
 func (f *kubeFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.path, "kubeconfig", "", "the kubeconfig `FILE` (default $KUBECONFIG, else ~/.kube/config, else a pod's service account)")
+	cmd.Flags().StringVar(&f.path, "kubeconfig", "",
+		"the kubeconfig `FILE` (default $KUBECONFIG, else ~/.kube/config, else a pod's service account)")
 	cmd.Flags().StringVar(&f.context, "context", "", "the `NAME` of a context in the kubeconfig")
 }
 

@@ -76,7 +76,8 @@ func listPresets(w io.Writer) error {
 
 func showPreset(w io.Writer, preset rules.Preset) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %s\n\n%s\n\nReports:\n  %s\n\nRules:\n", preset.Name, preset.Summary, preset.Why, strings.Join(preset.Sources, "\n  "))
+	fmt.Fprintf(&out, "%s: %s\n\n%s\n\nReports:\n  %s\n\nRules:\n", preset.Name,
+		preset.Summary, preset.Why, strings.Join(preset.Sources, "\n  "))
 	for _, rule := range preset.Rules {
 		item, err := rulesfile.FormatRules([]rules.Rule{rule})
 		if err != nil {

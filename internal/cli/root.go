@@ -16,7 +16,7 @@ import (
 )
 
 // errFound makes a command exit with 1: it ran, and has printed drift, lint errors or stale files.
-var errFound = errors.New("found something to mend")
+var errFound = errors.New("found something to fix")
 
 // Main runs the command that the process's arguments name, and returns the exit code.
 func Main() int {

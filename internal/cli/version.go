@@ -16,7 +16,8 @@ func newVersionCommand() *cobra.Command {
 		Example: "  driftrules version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "driftrules %s %s %s/%s\n", settings.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(),
+				"driftrules %s %s %s/%s\n", settings.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

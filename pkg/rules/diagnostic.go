@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A Position is a place in a file. Line and Column count from 1, and are 0 where unknown.
+// A Position is a location in a file. Line and Column count from 1, and are 0 where unknown.
 type Position struct {
 	File         string
 	Line, Column int
@@ -51,8 +51,8 @@ type Diagnostic struct {
 // String returns the diagnostic on one line.
 func (d Diagnostic) String() string {
 	text := fmt.Sprintf("%s: %s [%s]", d.Severity, d.Message, d.Check)
-	if place := d.Position.String(); place != "" {
-		return place + ": " + text
+	if at := d.Position.String(); at != "" {
+		return at + ": " + text
 	}
 	return text
 }

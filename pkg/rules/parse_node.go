@@ -52,7 +52,7 @@ func (p *parser) mapping(node *yaml.Node, what string, known []string) fields {
 	return found
 }
 
-// foreignKeys maps other tools' words to ours.
+// foreignKeys maps other tools' words to those of a rules file.
 var foreignKeys = map[string]string{
 	"jsonPointers":          "paths",
 	"fields":                "paths",
@@ -66,8 +66,8 @@ var foreignKeys = map[string]string{
 }
 
 func keyAdvice(key string, known []string) string {
-	if ours := foreignKeys[key]; slices.Contains(known, ours) {
-		return fmt.Sprintf("did you mean %q?", ours)
+	if own := foreignKeys[key]; slices.Contains(known, own) {
+		return fmt.Sprintf("did you mean %q?", own)
 	}
 	if slices.Contains(known, "target") && slices.Contains(targetKeys, key) {
 		return "it belongs under target"

@@ -63,7 +63,8 @@ func (p *parser) checkOmitted(node *yaml.Node, rule Rule, readings []reading) {
 	}
 	onData := readings[0].path.Overlaps(fieldpath.Of("data")) || readings[0].path.Overlaps(fieldpath.Of("stringData"))
 	if rule.OmitWhen != nil && onData && rule.mayTarget(fieldpath.Secret) {
-		p.errorf(node, "omitWhen is refused on Secret data, since the value would stand in the Application for all to read; use omit, or target another kind")
+		p.errorf(node, "omitWhen is refused on Secret data, since the value would stand in the Application for all to read; "+
+			"use omit, or target another kind")
 	}
 }
 
@@ -74,7 +75,8 @@ func (r Rule) mayTarget(kind schema.GroupKind) bool {
 		return slices.ContainsFunc(sets, func(set kube.KindSet) bool { return set.Has(kind) })
 	}
 	return has(r.Target) && !slices.ContainsFunc(r.Except, func(except Target) bool {
-		return has(except) && except.Version+except.Name+except.Namespace+except.LabelSelector+except.AnnotationSelector == "" && except.Has == nil
+		return has(except) && except.Version+except.Name+except.Namespace+
+			except.LabelSelector+except.AnnotationSelector == "" && except.Has == nil
 	})
 }
 

@@ -23,7 +23,7 @@ var (
 	presetKeys = slices.Concat(ruleKeys, []string{"when"})
 )
 
-// A ruleContext is what a list of rules takes from the place where it stands.
+// A ruleContext is what a list of rules takes from where it stands.
 type ruleContext struct {
 	keys   []string
 	allow  []string

@@ -48,7 +48,8 @@ func (p *parser) checkBuiltin(fields fields, target *Target, group string) {
 	if target.Group != "" && target.Group != name {
 		// A custom resource may share a built-in kind's name, but its group then has a dot.
 		if !hasCustomKinds(target.Group) && target.Group != "extensions" {
-			p.errorf(cmp.Or(fields["group"], fields["apiVersion"]), "%s is in the group %s, not %s; remove the group, which the kind implies", target.Kind, name, target.Group)
+			p.errorf(cmp.Or(fields["group"], fields["apiVersion"]),
+				"%s is in the group %s, not %s; remove the group, which the kind implies", target.Kind, name, target.Group)
 		}
 		return
 	}
@@ -109,9 +110,11 @@ func (p *parser) kind(node *yaml.Node, group string, allow []string) string {
 		p.errorf(node, "there is no kind %q; did you mean %q?", kind, nearest)
 	case slices.Contains(allow, check.UnknownKind):
 	case lowerCase:
-		p.report(node, Warning, check.UnknownKind, "kinds start with a capital, and Argo CD compares them exactly; write %q as its objects do", kind)
+		p.report(node, Warning, check.UnknownKind,
+			"kinds start with a capital, and Argo CD compares them exactly; write %q as its objects do", kind)
 	case group == "" && near && pattern.IsTypo(kind, nearest):
-		p.report(node, Warning, check.UnknownKind, "%q is no built-in kind; did you mean %q? For a custom resource, name its group", kind, nearest)
+		p.report(node, Warning, check.UnknownKind,
+			"%q is no built-in kind; did you mean %q? For a custom resource, name its group", kind, nearest)
 	}
 	return kind
 }

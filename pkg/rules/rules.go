@@ -1,7 +1,7 @@
 // Package rules reads driftrules.yaml: which fields of which Kubernetes objects Argo CD is to ignore.
 //
 // [Parse] checks a file whole and reports every fault with its position. What it returns is plain data, with
-// presets expanded and slips corrected, for package normalizers to compile.
+// presets expanded and typos corrected, for package normalizers to compile.
 package rules
 
 import (

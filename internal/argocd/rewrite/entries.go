@@ -35,7 +35,8 @@ func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App)
 		set.Marks = false
 		r.report(rules.Diagnostic{
 			Position: set.Position, Severity: rules.Warning, Check: check.NeedsManifests,
-			Message: "the marks of " + app.String() + " are not read, since its objects are not rendered here; the controller can read them",
+			Message: "the marks of " + app.String() +
+				" are not read, since its objects are not rendered here; the controller can read them",
 		})
 	}
 	app.Overrides = r.overrides

@@ -46,8 +46,9 @@ func TestApply(t *testing.T) {
 		{
 			name:  "omit covers stringData and spares Argo CD's keys",
 			rules: `rules: [{paths: [data.a], annotations: ["*"], omit: true}]`,
-			given: "{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {a: b, argocd.argoproj.io/sync-wave: '1'}}, stringData: {a: b}}",
-			want:  "{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {argocd.argoproj.io/sync-wave: '1'}}}",
+			given: "{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {a: b, argocd.argoproj.io/sync-wave: " +
+				"'1'}}, stringData: {a: b}}",
+			want: "{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {argocd.argoproj.io/sync-wave: '1'}}}",
 		},
 		{
 			name:    "marks",
@@ -65,27 +66,33 @@ func TestApply(t *testing.T) {
 		{
 			name:  "a carried mark is dropped, and Argo CD's is not adopted",
 			rules: `rules: [{paths: [b]}]`,
-			given: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "[{all: true}]", argocd.argoproj.io/ignore-differences: "jsonPointers: [/a]"}}`,
-			want:  widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "- paths:\n    - b\n", argocd.argoproj.io/ignore-differences: "jsonPointers:\n  - /a\n  - /b\n"}}`,
+			given: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "[{all: true}]",
+  argocd.argoproj.io/ignore-differences: "jsonPointers: [/a]"}}`,
+			want: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "- paths:\n    - b\n",
+  argocd.argoproj.io/ignore-differences: "jsonPointers:\n  - /a\n  - /b\n"}}`,
 		},
 		{
 			name:  "an accepted mark is kept, or omits",
 			rules: `marks: true`,
-			given: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "[{managers: [m]}, {paths: [a], omit: true}]"}}` + "\na: 1",
-			want:  widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "- managers: [m]\n"}}`,
+			given: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "[{managers: [m]}, {paths: [a], omit: true}]"}}` +
+				"\na: 1",
+			want: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "- managers: [m]\n"}}`,
 		},
 		{
 			name:  "a Secret with an ignored key is folded",
 			rules: `rules: [{paths: [data.a]}]`,
 			given: "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: b}}",
 			want: `{apiVersion: v1, kind: Secret, data: {a: Yg==}, metadata: {name: s, annotations: {
-  driftrules.io/ignore: "- paths:\n    - data.a\n", argocd.argoproj.io/ignore-differences: "jsonPointers:\n  - /data/a\n  - /stringData/a\n"}}}`,
+  driftrules.io/ignore: "- paths:\n    - data.a\n",
+  argocd.argoproj.io/ignore-differences: "jsonPointers:\n  - /data/a\n  - /stringData/a\n"}}}`,
 		},
 		{
-			name:    "Applications keep what they have",
-			rules:   `applications: [{select: {name: "team-*"}, onSync: keep, marks: true, rules: [{target: {kind: Job}, paths: [spec.suspend]}]}]`,
+			name: "Applications keep what they have",
+			rules: `applications: [{select: {name: "team-*"}, onSync: keep, marks: true, rules: [{target: {kind: Job}, paths: ` +
+				`[spec.suspend]}]}]`,
 			warning: "needs-manifests",
-			given: argo + "kind: Application\nmetadata: {name: team-a}\nspec: {newer: 1, syncPolicy: null, ignoreDifferences: [{kind: A, newer: 1}]}\n---\n" +
+			given: argo + "kind: Application\nmetadata: {name: team-a}\n" +
+				"spec: {newer: 1, syncPolicy: null, ignoreDifferences: [{kind: A, newer: 1}]}\n---\n" +
 				argo + "kind: ApplicationSet\nmetadata: {name: set}\nspec: {template: {metadata: {name: 'team-{{x}}'}}}\n---\n" +
 				argo + "kind: Application\nmetadata: {name: other}",
 			want: argo + `kind: Application
@@ -100,7 +107,8 @@ metadata: {name: set}
 spec:
   template:
     metadata: {name: 'team-{{x}}'}
-    spec: {syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}, ignoreDifferences: [{group: batch, kind: Job, jsonPointers: [/spec/suspend]}]}
+    spec: {syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]},
+      ignoreDifferences: [{group: batch, kind: Job, jsonPointers: [/spec/suspend]}]}
 ---
 ` + argo + "kind: Application\nmetadata: {name: other}",
 		},
@@ -108,7 +116,8 @@ spec:
 			name:  "argocd-cm",
 			rules: `defaults: [{target: {kind: Job}, paths: [spec.suspend]}]`,
 			given: "{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm}}",
-			want:  `{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm}, data: {resource.customizations.ignoreDifferences.batch_Job: "jsonPointers:\n  - /spec/suspend\n"}}`,
+			want: `{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm}, data: ` +
+				`{resource.customizations.ignoreDifferences.batch_Job: "jsonPointers:\n  - /spec/suspend\n"}}`,
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -119,7 +128,8 @@ spec:
 			if diff := cmp.Diff(testutil.Objects(t, test.want), got); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
-			if said := diagnostics.Error(); strings.Contains(said, "warning") != (test.warning != "") || !strings.Contains(said, test.warning) {
+			if said := diagnostics.Error(); strings.Contains(said, "warning") != (test.warning != "") ||
+				!strings.Contains(said, test.warning) {
 				t.Errorf("said %q, want the warning %q", said, test.warning)
 			}
 		})
@@ -128,15 +138,21 @@ spec:
 
 func TestApplyRefuses(t *testing.T) {
 	for _, test := range []struct{ rules, given, want string }{
-		{`rules: [{paths: [spec.selector], omit: true}]`, "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {selector: {}}}", "f:2:9: error: Deployment a: spec.selector: a Deployment requires"},
-		{"onSync: keep\nrules: [{paths: [/l/0/a]}]", widget + "metadata: {name: w}\nl: [{a: 1}]", "f:3:9: error: l.0.a: it passes through the list l"},
-		{"marks: true", widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "[{jq: [.a]}]"}}`, "Widget/w[driftrules.io/ignore]:1:3: error"},
+		{`rules: [{paths: [spec.selector], omit: true}]`, "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: " +
+			"{selector: {}}}", "f:2:9: error: Deployment a: spec.selector: a Deployment requires"},
+		{"onSync: keep\nrules: [{paths: [/l/0/a]}]", widget + "metadata: {name: w}\nl: [{a: 1}]",
+			"f:3:9: error: l.0.a: it passes through the list l"},
+		{"marks: true", widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "[{jq: [.a]}]"}}`,
+			"Widget/w[driftrules.io/ignore]:1:3: error"},
 		{
-			"applications: [{rules: [{paths: [a]}]}]", argo + "kind: ApplicationSet\nmetadata: {name: s}\nspec: {templatePatch: \"spec:\\n  ignoreDifferences: []\"}",
+			"applications: [{rules: [{paths: [a]}]}]", argo +
+				"kind: ApplicationSet\nmetadata: {name: s}\nspec: {templatePatch: \"spec:\\n  ignoreDifferences: []\"}",
 			"ApplicationSet s: its templatePatch sets ignoreDifferences",
 		},
-		{"applications: [{rules: [{paths: ['/{{a}}']}]}]", argo + "kind: ApplicationSet\nmetadata: {name: s}\nspec: {}", "would take the {{"},
-		{"applications: [{rules: [{paths: [a]}]}]", argo + "kind: Application\nmetadata: {name: a}\nspec: {ignoreDifferences: a}", "ignoreDifferences is not a list"},
+		{"applications: [{rules: [{paths: ['/{{a}}']}]}]", argo +
+			"kind: ApplicationSet\nmetadata: {name: s}\nspec: {}", "would take the {{"},
+		{"applications: [{rules: [{paths: [a]}]}]", argo + "kind: Application\nmetadata: {name: a}\nspec: {ignoreDifferences: a}",
+			"ignoreDifferences is not a list"},
 	} {
 		if _, _, err := apply(t, test.rules, test.given); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", test.rules, err, test.want)
@@ -158,7 +174,8 @@ func TestMarksMeanWhatTheRulesDid(t *testing.T) {
 			t.Fatal(err)
 		}
 		theMarks := rules.Rule{Annotations: []rules.Key{{Glob: rules.Mark}, {Glob: rules.ArgoMark}}}
-		spec, err := ignoredifferences.ForApplication(rules.Set{Marks: true, Rules: []rules.Rule{theMarks}}, ignoredifferences.Application{Objects: c.Desired, Namespace: testutil.Namespace})
+		spec, err := ignoredifferences.ForApplication(rules.Set{Marks: true, Rules: []rules.Rule{theMarks}},
+			ignoredifferences.Application{Objects: c.Desired, Namespace: testutil.Namespace})
 		if err != nil {
 			t.Fatal(err)
 		}

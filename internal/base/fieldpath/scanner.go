@@ -125,7 +125,8 @@ func (s *scanner) choice() (Step, error) {
 	case negativeNumber.MatchString(word):
 		return Step{}, errNegativeIndex
 	case err != nil:
-		return Step{}, fmt.Errorf("[%s] is neither an index nor a condition; write [%q] for a key, or [name=%s] for an item", word, word, word)
+		return Step{}, fmt.Errorf("[%s] is neither an index nor a condition; write [%q] for a key, or [name=%s] for an item",
+			word, word, word)
 	}
 	return Step{Kind: Index, Index: index}, nil
 }

@@ -24,7 +24,8 @@ func switchedBy(toggles ...toggle) Condition {
 		for _, field := range metadataMaps {
 			condition.Reads = append(condition.Reads, fieldpath.Of("metadata", field, t.key))
 		}
-		tests = append(tests, fmt.Sprintf("any((.metadata.labels, .metadata.annotations)[%s]? | strings; ascii_downcase == %s)", jq.Quote(t.key), jq.Quote(t.value)))
+		tests = append(tests, fmt.Sprintf("any((.metadata.labels, .metadata.annotations)[%s]? | strings; ascii_downcase == %s)",
+			jq.Quote(t.key), jq.Quote(t.value)))
 	}
 	condition.JQ = jq.Or(tests...)
 	condition.Filter = func(objects []*unstructured.Unstructured) []*unstructured.Unstructured {

@@ -174,7 +174,8 @@ func selectorTest(field string, requirement labels.Requirement) Test {
 }
 
 func compareJQ(value, comparison, integer string) string {
-	return fmt.Sprintf(`any(%s | strings | select(test("^[-+]?[0-9]+$")); tonumber %s (%s | tonumber))`, value, comparison, jq.Quote(integer))
+	return fmt.Sprintf(`any(%s | strings | select(test("^[-+]?[0-9]+$")); tonumber %s (%s | tonumber))`,
+		value, comparison, jq.Quote(integer))
 }
 
 func hasTest(text string, set kube.KindSet) Test {

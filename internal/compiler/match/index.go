@@ -77,7 +77,8 @@ func NewIndex(objects []*unstructured.Unstructured, namespace string) *Index {
 
 func (x *Index) add(object *Object) {
 	x.sameName[object.InAnyNamespace()]++
-	terms := []term{{field: "kind", value: object.Kind}, {field: "group", value: object.Group}, {field: "namespace", value: object.Namespace}, {field: "name", value: object.Name}}
+	terms := []term{{field: "kind", value: object.Kind}, {field: "group", value: object.Group},
+		{field: "namespace", value: object.Namespace}, {field: "name", value: object.Name}}
 	for key, value := range object.labels {
 		terms = append(terms, term{"labels", key, value}, term{"labels", key, anyValue})
 	}
@@ -115,7 +116,8 @@ func (x *Index) Select(s Selection) []*Object {
 func (x *Index) WithoutImpossibleNamespace(s Selection) (Selection, bool) {
 	kind, _ := s.Kinds.Kind.Literal()
 	objects := x.byTerm[term{field: "kind", value: kind}]
-	if !s.NamesNamespace() || len(objects) == 0 || objects[0].Namespace != "" || !s.Kinds.Has(objects[0].GroupKind) || kube.IsBuiltin(objects[0].GroupKind) {
+	if !s.NamesNamespace() || len(objects) == 0 || objects[0].Namespace != "" ||
+		!s.Kinds.Has(objects[0].GroupKind) || kube.IsBuiltin(objects[0].GroupKind) {
 		return s, false
 	}
 	s.namespace = pattern.Pattern{}

@@ -58,7 +58,8 @@ func (s Scope) Union(other Scope) Scope {
 		}
 		return anything
 	}
-	return Scope{common(s.Group, other.Group, "*"), common(s.Kind, other.Kind, "*"), common(s.Name, other.Name, ""), common(s.Namespace, other.Namespace, "")}
+	return Scope{common(s.Group, other.Group, "*"), common(s.Kind, other.Kind, "*"),
+		common(s.Name, other.Name, ""), common(s.Namespace, other.Namespace, "")}
 }
 
 // GuardWithin returns the guard that picks s out of a wider scope.

@@ -89,7 +89,8 @@ func (t target) matches(object *Object) bool {
 		t.namespace.Match(object.Namespace) && t.version.Match(object.version) &&
 		meets(object.labels, t.labels) && meets(object.annotations, t.annotations) &&
 		!slices.ContainsFunc(t.has, func(text string) bool {
-			return !slices.ContainsFunc(readings(text, object.GroupKind), func(path fieldpath.Path) bool { return path.Exists(object.Content) })
+			return !slices.ContainsFunc(readings(text, object.GroupKind),
+				func(path fieldpath.Path) bool { return path.Exists(object.Content) })
 		})
 }
 

@@ -21,7 +21,7 @@ import (
 // An application gives rules to an Application or an ApplicationSet.
 type application struct {
 	*planner
-	target   *editor.Target
+	target  *editor.Target
 	app     *argoapp.App
 	sources []source
 	// named says that the user named it, so that it gets the run's own rules and SOURCE.
@@ -120,7 +120,8 @@ func (a *application) compileSet(ctx context.Context, set argoapp.Rules, withHan
 	app.Objects = a.objects
 	spec, err := app.Compile(set)
 	if a.unknown != nil && wantsManifests(spec, err) {
-		a.report.say(a.subject().position, rules.Note, check.NotRendered, "%s is compiled without its manifests, since %v; to give them, pass SOURCE and name this file with --write", a.subject().name, a.unknown)
+		a.report.say(a.subject().position, rules.Note, check.NotRendered, "%s is compiled without its manifests, since %v; "+
+			"to give them, pass SOURCE and name this file with --write", a.subject().name, a.unknown)
 	}
 	return spec, err
 }
@@ -139,7 +140,8 @@ func wantsManifests(spec *ignoredifferences.Spec, err error) bool {
 func (a *application) reportLosses(hasRules bool) {
 	about := a.subject()
 	if a.target.HadEntries && !hasRules {
-		a.report.say(about.position, rules.Warning, check.EntriesRemoved, "%s loses all of our entries, since no rules apply to it in this run", about.name)
+		a.report.say(about.position, rules.Warning, check.EntriesRemoved,
+			"%s loses all of our entries, since no rules apply to it in this run", about.name)
 	}
 	app := a.target.App()
 	if !a.target.HadRespect || a.target.Respect || app.HasRespect() {
@@ -149,13 +151,16 @@ func (a *application) reportLosses(hasRules bool) {
 	if len(app.Entries)+len(a.target.Entries)+len(a.overrides) > 0 {
 		effect = "a sync will overwrite the fields that it still ignores"
 	}
-	a.report.say(about.position, rules.Warning, check.RespectRemoved, "%s loses the %s that we added: %s; to keep the option, write it without our comment", about.name, ignoredifferences.Respect, effect)
+	a.report.say(about.position, rules.Warning, check.RespectRemoved, "%s loses the %s that we added: %s; "+
+		"to keep the option, write it without our comment", about.name, ignoredifferences.Respect, effect)
 }
 
 // reportPatch warns of an Application that is not whole. Kustomize replaces its lists rather than merge them.
 func (a *application) reportPatch() {
-	isPartial := a.target.Object().GetKind() == "Application" && !a.target.File.Template && yamlfile.Lookup(a.target.Node, "destination") == nil
+	isPartial := a.target.Object().GetKind() == "Application" &&
+		!a.target.File.Template && yamlfile.Lookup(a.target.Node, "destination") == nil
 	if isPartial && !a.single && !a.target.HadEntries && len(a.target.Entries) > 0 {
-		a.report.say(a.subject().position, rules.Warning, check.PartialApplication, "%s has no destination; if this is a Kustomize patch, its ignoreDifferences will replace those of the Application that it patches", a.subject().name)
+		a.report.say(a.subject().position, rules.Warning, check.PartialApplication, "%s has no destination; "+
+			"if this is a Kustomize patch, its ignoreDifferences will replace those of the Application that it patches", a.subject().name)
 	}
 }

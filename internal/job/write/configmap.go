@@ -15,16 +15,17 @@ import (
 )
 
 // errOrphaned keeps a forgotten -r from emptying every file.
-var errOrphaned = errors.New("it holds our entries, but the run has no rules file for it; name one with -r, which to remove them need hold only version: 1")
+var errOrphaned = errors.New("it holds our entries, but the run has no rules file for it; " +
+	"name one with -r, which to remove them need hold only version: 1")
 
 // A configMap gives the defaults to argocd-cm.
 type configMap struct {
 	*planner
-	place *editor.Target
+	target *editor.Target
 }
 
 func (c configMap) subject() subject {
-	return subject{"argocd-cm", rules.Position{File: c.place.File.Path, Line: c.place.Line}}
+	return subject{"argocd-cm", rules.Position{File: c.target.File.Path, Line: c.target.Line}}
 }
 
 func (c configMap) propose(context.Context) {
@@ -36,43 +37,46 @@ func (c configMap) propose(context.Context) {
 		return
 	}
 	// Taking a key out would bring the legacy entry that it replaces back to life.
-	overLegacy, err := ignoredifferences.ForConfigMap(c.Rules, map[string]string{stored.LegacyKey: c.place.Data()[stored.LegacyKey]})
+	overLegacy, err := ignoredifferences.ForConfigMap(c.Rules, map[string]string{stored.LegacyKey: c.target.Data()[stored.LegacyKey]})
 	if err != nil {
 		return
 	}
 	maps.DeleteFunc(alone.Keys, func(key, value string) bool { return overLegacy.Keys[key] != value })
-	c.place.Keys = alone.Keys
+	c.target.Keys = alone.Keys
 }
 
 func (c configMap) compile(context.Context) error {
-	c.place.Keys = nil
-	if c.Rules == nil && c.place.HadEntries {
+	c.target.Keys = nil
+	if c.Rules == nil && c.target.HadEntries {
 		return errOrphaned
 	} else if c.Rules == nil {
 		return nil
 	}
-	if c.place.Unmarked {
+	if c.target.Unmarked {
 		if len(c.Rules.Defaults) > 0 {
 			c.report.say(c.subject().position, rules.Warning, check.NotWritten, "argocd-cm does not get the defaults: %v", errUnmarked)
 		}
 		return nil
 	}
-	existing, broken := loadable(c.place.Data())
+	existing, broken := loadable(c.target.Data())
 	data, err := ignoredifferences.ForConfigMap(c.Rules, existing)
 	if err != nil {
 		return err
 	}
 	for _, key := range broken {
-		if _, ours := data.Keys[key]; ours {
+		if _, compiled := data.Keys[key]; compiled {
 			return fmt.Errorf("we cannot add to the key %s, which Argo CD cannot load; driftrules lint says why", key)
 		} else if len(data.Keys) > 0 {
-			c.report.say(c.subject().position, rules.Warning, check.NotLoaded, "Argo CD cannot load the key %s, and until that is mended loads none of argocd-cm's customizations, ours included; driftrules lint says why", key)
+			c.report.say(c.subject().position, rules.Warning, check.NotLoaded, "Argo CD cannot load the key %s, "+
+				"and until that is fixed loads none of argocd-cm's customizations, the compiled ones included; "+
+				"driftrules lint says why", key)
 		}
 	}
-	c.place.Keys = data.Keys
+	c.target.Keys = data.Keys
 	c.report.add(subject{}, data.Diagnostics...)
-	if c.place.HadEntries && len(data.Keys) == 0 {
-		c.report.say(c.subject().position, rules.Warning, check.EntriesRemoved, "argocd-cm loses all of our entries, since the rules have no defaults")
+	if c.target.HadEntries && len(data.Keys) == 0 {
+		c.report.say(c.subject().position, rules.Warning, check.EntriesRemoved,
+			"argocd-cm loses all of our entries, since the rules have no defaults")
 	}
 	return nil
 }

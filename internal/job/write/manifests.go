@@ -42,7 +42,9 @@ func (a *application) rulesInSources() ([]rules.Set, error) {
 	var sets []rules.Set
 	for _, s := range a.sources {
 		if s.foreignRules != "" {
-			a.report.say(a.subject().position, rules.Warning, check.NotWritten, "%s does not get %s, since its repoURL is none of this repository's remotes; add that remote, or pass the directory as SOURCE and name this file with --write", a.subject().name, s.foreignRules)
+			a.report.say(a.subject().position, rules.Warning, check.NotWritten, "%s does not get %s, since its repoURL is none of this "+
+				"repository's remotes; "+
+				"add that remote, or pass the directory as SOURCE and name this file with --write", a.subject().name, s.foreignRules)
 		}
 		if s.rulesFile == "" {
 			continue
@@ -55,7 +57,8 @@ func (a *application) rulesInSources() ([]rules.Set, error) {
 		if !a.usedRules[path] && !a.isRunsRules(path) {
 			a.report.add(subject{}, file.Notes...)
 			if len(file.Defaults)+len(file.Applications) > 0 {
-				a.report.say(rules.Position{File: s.rulesFile}, rules.Note, check.NotWritten, "its defaults and applications are written only if it is named with -r")
+				a.report.say(rules.Position{File: s.rulesFile}, rules.Note, check.NotWritten,
+					"its defaults and applications are written only if it is named with -r")
 			}
 		}
 		a.usedRules[path] = true
@@ -173,7 +176,8 @@ func (a *application) givenApps(namespace string) ([]sourceApp, error) {
 		}
 		other, err := a.appOf(s, namespace)
 		if err != nil {
-			return nil, fmt.Errorf("another of its sources cannot be rendered (%w); leave SOURCE out, or give all of the manifests as SOURCE", err)
+			return nil, fmt.Errorf("another of its sources cannot be rendered (%w); "+
+				"leave SOURCE out, or give all of the manifests as SOURCE", err)
 		}
 		apps = append(apps, other)
 	}

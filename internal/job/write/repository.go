@@ -4,7 +4,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,9 +32,6 @@ type loaded struct {
 	err  error
 }
 
-// remoteURL finds remotes on a host. One that is a local path, as in many CI jobs, says nothing of the name.
-var remoteURL = regexp.MustCompile(`(?m)^\s*url\s*=\s*"?((?:https?|ssh|git)://\S+|[\w.@-]{2,}:[^/\s]\S*)`)
-
 func findRepository(path string, isDir bool, limits settings.Limits) (*repository, error) {
 	if !isDir {
 		path = filepath.Dir(path)
@@ -48,9 +44,8 @@ func findRepository(path string, isDir bool, limits settings.Limits) (*repositor
 	if !exists(filepath.Join(location.Root, ".git")) {
 		r.roots = append(r.roots, path)
 	}
-	config, _ := os.ReadFile(filepath.Join(location.Root, ".git", "config")) // without remotes, any repoURL may be this one
-	for _, match := range remoteURL.FindAllSubmatch(config, -1) {
-		r.names = append(r.names, repositoryName(string(match[1])))
+	for _, url := range remotesOf(location.Root) {
+		r.names = append(r.names, repositoryName(url))
 	}
 	return r, nil
 }

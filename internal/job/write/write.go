@@ -66,7 +66,7 @@ type planner struct {
 	usedRules  map[string]bool // the rules files whose own rules reached an Application
 }
 
-// An openFile is one that has places.
+// An openFile is one that has targets.
 type openFile struct {
 	*editor.Editor
 	file *gitops.File
@@ -133,12 +133,13 @@ func (p *planner) open(ctx context.Context) ([]openFile, error) {
 			continue
 		}
 		for _, line := range e.Strays {
-			p.report.say(rules.Position{File: file.Path, Line: line}, rules.Warning, check.NotWritten, "these entries are in no mapping that this run recognises, so they may be stale; name it with --at")
+			p.report.say(rules.Position{File: file.Path, Line: line}, rules.Warning, check.NotWritten,
+				"these entries are in no mapping that this run recognises, so they may be stale; name it with --at")
 		}
-		for _, place := range e.Targets {
-			if place.Kind == gitops.ConfigMap {
+		for _, target := range e.Targets {
+			if target.Kind == gitops.ConfigMap {
 				// One that Argo CD cannot load ignores nothing, and is refused only if it is to get something.
-				entries, _ := ignoredifferences.Overrides(place.Data())
+				entries, _ := ignoredifferences.Overrides(target.Data())
 				p.overrides = append(p.overrides, entries...)
 			}
 		}
@@ -149,7 +150,7 @@ func (p *planner) open(ctx context.Context) ([]openFile, error) {
 	return files, nil
 }
 
-// isWanted reports whether a file has what the run is for, so that a slip in At does not edit other mappings.
+// isWanted reports whether a file has what the run is for, so that a typo in At does not edit other mappings.
 func (p *planner) isWanted(f openFile) bool {
 	return len(p.At.Path) == 0 || f.Targets[0].Named || f.file.Template && len(f.file.Documents) == 0
 }
@@ -158,13 +159,14 @@ func (p *planner) nothingFound() error {
 	if len(p.At.Path) > 0 {
 		return fmt.Errorf("%s has no mapping at %s; create it first, as {}", p.Path, p.At.Path)
 	}
-	return fmt.Errorf("%s holds no Application, ApplicationSet, argocd-cm, configs.cm or ArgoCD resource; name another mapping with --at, or in a Helm template place the comments %q and %q", p.Path, gitops.BeginComment, gitops.EndComment)
+	return fmt.Errorf("%s holds no Application, ApplicationSet, argocd-cm, configs.cm or ArgoCD resource; "+
+		"name another mapping with --at, or in a Helm template put the comments %q and %q", p.Path, gitops.BeginComment, gitops.EndComment)
 }
 
 // edit returns a file as it is to be, or nil after reporting why it cannot be edited.
 func (p *planner) edit(ctx context.Context, f openFile) *gitops.File {
 	whole := subject{position: rules.Position{File: f.file.Path}}
-	if p.single && !slices.ContainsFunc(f.Targets, func(place *editor.Target) bool { return !place.Unmarked }) {
+	if p.single && !slices.ContainsFunc(f.Targets, func(target *editor.Target) bool { return !target.Unmarked }) {
 		p.report.fail(whole, errUnmarked)
 		return nil
 	}
@@ -193,9 +195,10 @@ func (p *planner) edit(ctx context.Context, f openFile) *gitops.File {
 	return result
 }
 
-var errUnmarked = fmt.Errorf("in a Helm template we write only between the comments %q and %q; place them under ignoreDifferences, or under the data of argocd-cm", gitops.BeginComment, gitops.EndComment)
+var errUnmarked = fmt.Errorf("in a Helm template we write only between the comments %q and %q; "+
+	"put them under ignoreDifferences, or under the data of argocd-cm", gitops.BeginComment, gitops.EndComment)
 
-// A job sets what one place is to get.
+// A job sets what one target is to get.
 type job interface {
 	subject() subject
 	// propose sets what the rules would give without people's entries. Whatever fails is left for compile to report.
@@ -206,15 +209,15 @@ type job interface {
 func (p *planner) jobs(f openFile) []job {
 	var jobs []job
 	var apps []*application
-	for _, place := range f.Targets {
-		if place.Kind == gitops.ConfigMap {
-			jobs = append(jobs, configMap{p, place})
+	for _, target := range f.Targets {
+		if target.Kind == gitops.ConfigMap {
+			jobs = append(jobs, configMap{p, target})
 			continue
 		}
-		if place.Node == nil && !p.single && !f.file.Template {
+		if target.Node == nil && !p.single && !f.file.Template {
 			continue // a patch of an Application's metadata
 		}
-		app := p.newApplication(place)
+		app := p.newApplication(target)
 		jobs, apps = append(jobs, app), append(apps, app)
 	}
 	// A file's own rules are for the Applications that deploy SOURCE, if any can be told from the others.
@@ -231,7 +234,8 @@ func (p *planner) noteUnusedRules() {
 	}
 	for _, rule := range p.Rules.Rules {
 		if path, _ := gitops.RealPath(rule.Position.File); !p.usedRules[path] {
-			p.report.say(rule.Position, rules.Warning, check.NotWritten, "this file's own rules and presets reach no Application, since it is in no source.path; move them into an applications block, or name one Application's file with --write")
+			p.report.say(rule.Position, rules.Warning, check.NotWritten, "this file's own rules and presets reach no Application, "+
+				"since it is in no source.path; move them into an applications block, or name one Application's file with --write")
 			return
 		}
 	}

@@ -148,9 +148,10 @@ data:
 	overrides := testutil.Overrides(t, kube.Texts(testutil.Objects(t, string(written))[0], "data"))
 	for name, want := range map[string]v1alpha1.OverrideIgnoreDiff{
 		"apps/Deployment": {JSONPointers: []string{"/spec/legacy", "/spec/replicas"}},
-		"Service":         {JSONPointers: []string{"/spec/theirs", "/spec/clusterIP"}, JQPathExpressions: []string{".spec[\"a: #b\"]\n| .c"}},
-		"/Service":        {ManagedFieldsManagers: []string{"cloud"}},
-		"*/*":             {ManagedFieldsManagers: []string{"no"}},
+		"Service": {JSONPointers: []string{"/spec/theirs", "/spec/clusterIP"},
+			JQPathExpressions: []string{".spec[\"a: #b\"]\n| .c"}},
+		"/Service": {ManagedFieldsManagers: []string{"cloud"}},
+		"*/*":      {ManagedFieldsManagers: []string{"no"}},
 	} {
 		if diff := cmp.Diff(want, overrides[name].IgnoreDifferences); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -162,7 +163,8 @@ data:
 }
 
 func TestKeyThatArgoCDCannotLoad(t *testing.T) {
-	path := tempFile(t, []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm}\ndata:\n  resource.customizations.ignoreDifferences.Service: |\n    - /spec\n"))
+	path := tempFile(t, []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm}\ndata:\n"+
+		"  resource.customizations.ignoreDifferences.Service: |\n    - /spec\n"))
 	plan, err := write.New(t.Context(), options(t, path, "onSync: overwrite\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]"))
 	must(t, err)
 	if len(plan.Changes) != 1 || !strings.Contains(plan.Diagnostics.Error(), "ours included") {
