@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -84,7 +85,7 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	printDiagnostics(cmd.ErrOrStderr(), diagnostics)
+	report.Diagnostics(cmd.ErrOrStderr(), diagnostics)
 	if hint := c.hint(file); hint != "" {
 		cmd.PrintErrln("note:", hint)
 	}
@@ -164,7 +165,7 @@ type specFragment struct {
 
 func (f *fragment) print(w io.Writer, format string) error {
 	if format == "json" {
-		return printJSON(w, f)
+		return report.JSON(w, f)
 	}
 	text, marshalErr := yamlfile.MarshalTagged(f)
 	_, err := w.Write(text)

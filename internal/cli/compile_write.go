@@ -20,6 +20,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/job/write"
 	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -67,7 +68,7 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 
 	plan, err := write.New(cmd.Context(), options)
 	found, refused := errors.AsType[rules.Diagnostics](err)
-	printDiagnostics(cmd.ErrOrStderr(), found)
+	report.Diagnostics(cmd.ErrOrStderr(), found)
 	switch {
 	case errors.Is(err, write.ErrNoRules):
 		return errNoRules
@@ -76,7 +77,7 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 	case err != nil:
 		return err
 	}
-	printDiagnostics(cmd.ErrOrStderr(), plan.Diagnostics)
+	report.Diagnostics(cmd.ErrOrStderr(), plan.Diagnostics)
 	if c.write.check {
 		return printStale(cmd.OutOrStdout(), plan.Changes)
 	}
@@ -84,7 +85,7 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 		return err
 	}
 	for _, change := range plan.Changes {
-		fmt.Fprintln(cmd.OutOrStdout(), "updated", printable(change.Path))
+		fmt.Fprintln(cmd.OutOrStdout(), "updated", report.Printable(change.Path))
 	}
 	return nil
 }
@@ -143,12 +144,12 @@ func (c *compileCommand) writeSource(cmd *cobra.Command, options *write.Options)
 // printStale shows the lines that would change. Those around them are left out, since they may hold secrets.
 func printStale(w io.Writer, changes []gitops.Change) error {
 	for _, change := range changes {
-		fmt.Fprintln(w, "stale", printable(change.Path))
+		fmt.Fprintln(w, "stale", report.Printable(change.Path))
 		lines := strings.SplitAfter(string(diff.Diff("old", plainText(change.Old), "new", plainText(change.New))), "\n")
 		const headers = 3
 		for _, line := range lines[min(headers, len(lines)):] {
 			if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
-				fmt.Fprint(w, printable(line))
+				fmt.Fprint(w, report.Printable(line))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/job/importer"
+	"github.com/driftrules/driftrules/internal/report"
 )
 
 func newImportCommand() *cobra.Command {
@@ -19,8 +20,8 @@ of them, and Terraform, become rules.
 
 Each rule has its origin as a comment. Whatever is dropped, broader or narrower
 than the original gets a note, on stderr and at the rule. A rule that had no
-effect comes along, mended where its meaning is plain, so read the notes before
-you use the result.`,
+effect comes along, corrected where its meaning is clear, so read the notes
+before you use the result.`,
 		Example: `  driftrules import argocd/shop.yaml > apps/shop/driftrules.yaml
   driftrules import clusters/production terraform/
   kubectl get applications -n argocd -o yaml | driftrules import -`,
@@ -31,7 +32,7 @@ you use the result.`,
 				return err
 			}
 			text, notes, err := importer.Import(paths, cmd.InOrStdin(), s.Limits)
-			printDiagnostics(cmd.ErrOrStderr(), notes)
+			report.Diagnostics(cmd.ErrOrStderr(), notes)
 			if err != nil {
 				return err
 			}

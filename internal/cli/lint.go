@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -47,7 +46,7 @@ The exit code is 1 for errors, and under --strict for warnings too.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.run,
 	}
-	cmd.Flags().BoolVar(&c.fix, "fix", false, "mend the errors whose meaning is beyond doubt, and report the rest")
+	cmd.Flags().BoolVar(&c.fix, "fix", false, "correct the errors whose meaning is clear, and report the rest")
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().StringVar(&c.at, "at", "", "read the mappings at `FIELDPATH` as an Application's spec, or as argocd-cm's data")
 	choiceFlag(cmd, &c.output, "output", "o", "the format to print", "text", "json", "sarif", "github")
@@ -63,10 +62,10 @@ func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.print(cmd.OutOrStdout(), result.Findings); err != nil {
+	if err := report.Findings(cmd.OutOrStdout(), c.output, result.Findings); err != nil {
 		return err
 	}
-	printLintNotes(cmd.ErrOrStderr(), result)
+	report.LintSummary(cmd.ErrOrStderr(), result)
 	if slices.ContainsFunc(result.Findings, func(f lint.Finding) bool { return c.strict || f.Severity == rules.Error }) {
 		return errFound
 	}
@@ -90,35 +89,4 @@ func (c *lintCommand) options(cmd *cobra.Command, paths []string) (lint.Options,
 	}
 	options.Stdin, err = yamlfile.Read(inputName(lint.Stdin), cmd.InOrStdin(), s.Limits.FileSize)
 	return options, err
-}
-
-func (c *lintCommand) print(w io.Writer, findings []lint.Finding) error {
-	switch c.output {
-	case "json":
-		return printJSON(w, report.FindingsJSON(findings))
-	case "sarif":
-		return printJSON(w, report.SARIF(findings, settings.Version()))
-	}
-	for _, finding := range findings {
-		line := report.FindingText(finding)
-		if c.output == "github" {
-			line = report.GitHub(finding)
-		}
-		if _, err := fmt.Fprintln(w, printable(line)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func printLintNotes(w io.Writer, result *lint.Result) {
-	for _, path := range result.Unread {
-		fmt.Fprintln(w, printable(path+": note: this template is not YAML until it is rendered, and was not read"))
-	}
-	for _, finding := range result.Mended {
-		fmt.Fprintln(w, printable(fmt.Sprintf("%s: fixed %s", finding.Position, finding.Check)))
-	}
-	if len(result.Findings) > 0 {
-		fmt.Fprintln(w, report.FindingsSummary(result.Findings))
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/report"
 )
 
 type renderCommand struct {
@@ -75,7 +76,7 @@ func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 	if err != nil {
 		return err
 	}
-	printDiagnostics(cmd.ErrOrStderr(), diagnostics)
+	report.Diagnostics(cmd.ErrOrStderr(), diagnostics)
 	return kube.WriteObjects(cmd.OutOrStdout(), objects)
 }
 
@@ -102,7 +103,7 @@ func (c *renderCommand) renderDirectory(cmd *cobra.Command, dir string, files re
 	if err != nil {
 		return err
 	}
-	printDiagnostics(cmd.ErrOrStderr(), result.Diagnostics)
+	report.Diagnostics(cmd.ErrOrStderr(), result.Diagnostics)
 	return kube.WriteObjects(cmd.OutOrStdout(), objects)
 }
 

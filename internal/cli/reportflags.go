@@ -22,11 +22,11 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 
 // print prints a report, and returns the error that gives its exit code.
 func (f *reportFlags) print(cmd *cobra.Command, r *compare.Report) error {
-	printDiagnostics(cmd.ErrOrStderr(), r.Warnings)
+	report.Diagnostics(cmd.ErrOrStderr(), r.Warnings)
 	var err error
 	switch w := cmd.OutOrStdout(); f.output {
 	case "json":
-		err = printJSON(w, r)
+		err = report.JSON(w, r)
 	case "markdown":
 		err = report.Markdown(w, r)
 	default:

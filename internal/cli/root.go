@@ -13,6 +13,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/report"
 )
 
 // errFound makes a command exit with 1: it ran, and has printed drift, lint errors or stale files.
@@ -34,7 +35,7 @@ func Main() int {
 	case errors.Is(err, errFound):
 		return 1
 	default:
-		printError(root.ErrOrStderr(), err)
+		report.Error(root.ErrOrStderr(), err)
 		return 2
 	}
 }

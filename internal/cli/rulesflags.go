@@ -11,6 +11,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -65,7 +66,7 @@ func (f *rulesFlags) load(cmd *cobra.Command, source string) (*rules.File, error
 	if err != nil {
 		return nil, err
 	}
-	printDiagnostics(cmd.ErrOrStderr(), file.Notes)
+	report.Diagnostics(cmd.ErrOrStderr(), file.Notes)
 	return file, nil
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/load/live"
+	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -92,7 +93,7 @@ func eachApp[T any](cmd *cobra.Command, f *stateFlags, file *rules.File, visit f
 	defer client.Close()
 	results, failures, err := diff.Each(cmd.Context(), client, f.selector, visit, progress(stderr))
 	for _, failure := range failures {
-		printError(stderr, errors.New(failure.Application+": "+failure.Message))
+		report.Error(stderr, errors.New(failure.Application+": "+failure.Message))
 	}
 	return results, failures, err
 }
@@ -162,7 +163,7 @@ func noteNamespace(cmd *cobra.Command, app *compare.App, live []*unstructured.Un
 	}
 	for _, pair := range app.Pairs {
 		if namespace := elsewhere[[2]string{pair.Kind, pair.Name}]; pair.Live == nil && namespace != "" && !cmd.Flags().Changed("namespace") {
-			fmt.Fprintln(cmd.ErrOrStderr(), printable(fmt.Sprintf("note: %s is missing, but the namespace %s has one of that name; if that is the destination, add -n %[2]s", pair.Key, namespace)))
+			fmt.Fprintln(cmd.ErrOrStderr(), report.Printable(fmt.Sprintf("note: %s is missing, but the namespace %s has one of that name; if that is the destination, add -n %[2]s", pair.Key, namespace)))
 			return
 		}
 	}

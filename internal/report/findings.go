@@ -1,13 +1,47 @@
 package report
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
+
+// Findings writes lint's findings in a format: text, json, sarif or github.
+func Findings(w io.Writer, format string, findings []lint.Finding) error {
+	switch format {
+	case "json":
+		return JSON(w, findingsJSON(findings))
+	case "sarif":
+		return JSON(w, sarif(findings))
+	}
+	out := bufio.NewWriter(w)
+	for _, finding := range findings {
+		if format == "github" {
+			fmt.Fprintln(out, Printable(gitHubAnnotation(finding)))
+		} else {
+			Diagnostics(out, rules.Diagnostics{finding.Diagnostic})
+		}
+	}
+	return out.Flush()
+}
+
+// LintSummary writes what people want to know besides the findings: what was not read, what was fixed, and the counts.
+func LintSummary(w io.Writer, result *lint.Result) {
+	for _, path := range result.Unread {
+		fmt.Fprintln(w, printableLine(path+": note: this template is not YAML until it is rendered, and was not read"))
+	}
+	for _, finding := range result.Fixed {
+		fmt.Fprintln(w, printableLine(fmt.Sprintf("%s: fixed %s", finding.Position, finding.Check)))
+	}
+	if len(result.Findings) > 0 {
+		fmt.Fprintln(w, countFindings(result.Findings))
+	}
+}
 
 type jsonReport struct {
 	Findings []jsonFinding `json:"findings"`
@@ -23,8 +57,7 @@ type jsonFinding struct {
 	Fixable  bool           `json:"fixable,omitempty"`
 }
 
-// FindingsJSON returns the value to encode for -o json.
-func FindingsJSON(findings []lint.Finding) any {
+func findingsJSON(findings []lint.Finding) jsonReport {
 	report := jsonReport{Findings: make([]jsonFinding, len(findings))}
 	for i, f := range findings {
 		report.Findings[i] = jsonFinding{f.Check, f.Severity, f.Position.File, f.Position.Line, f.Position.Column, f.Message, f.Fixable()}
@@ -37,8 +70,8 @@ var (
 	propertyEscaper = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// GitHub returns the workflow command that annotates a finding's line.
-func GitHub(f lint.Finding) string {
+// gitHubAnnotation returns the workflow command that annotates a finding's line.
+func gitHubAnnotation(f lint.Finding) string {
 	properties := "file=" + propertyEscaper.Replace(filepath.ToSlash(filepath.Clean(f.Position.File)))
 	if f.Position.Line > 0 {
 		properties += fmt.Sprintf(",line=%d", f.Position.Line)
@@ -49,13 +82,7 @@ func GitHub(f lint.Finding) string {
 	return fmt.Sprintf("::%s %s,title=%s::%s", f.Severity, properties, f.Check, messageEscaper.Replace(f.Message))
 }
 
-var lineBreaks = strings.NewReplacer("\r", `\r`, "\n", `\n`)
-
-// FindingText returns a finding as compilers print one. It stays on one line, so that users' text cannot pose as another.
-func FindingText(f lint.Finding) string { return lineBreaks.Replace(f.String()) }
-
-// FindingsSummary counts findings.
-func FindingsSummary(findings []lint.Finding) string {
+func countFindings(findings []lint.Finding) string {
 	var errors, fixable int
 	for _, f := range findings {
 		if f.Severity == rules.Error {
@@ -67,7 +94,7 @@ func FindingsSummary(findings []lint.Finding) string {
 	}
 	summary := count(errors, "error") + ", " + count(len(findings)-errors, "warning")
 	if fixable > 0 {
-		summary += fmt.Sprintf("; --fix mends %d", fixable)
+		summary += fmt.Sprintf("; --fix corrects %d", fixable)
 	}
 	return summary
 }

@@ -91,7 +91,7 @@ func objectLines(r *compare.Report, ignored bool) []string {
 }
 
 func changeLine(change compare.Change) string {
-	line := "  - " + code(change.Field) + ": " + sides(change, code, code) + setBy(change, code)
+	line := "  - " + code(change.Field) + ": " + change.DescribeWith(code, code, code)
 	if change.IgnoredBy != "" {
 		line += ", ignored by " + code(change.IgnoredBy)
 	}
@@ -100,7 +100,10 @@ func changeLine(change compare.Change) string {
 
 // code puts text in a code span that it cannot close, where no link, mention or HTML takes effect.
 func code(text string) string {
-	text = excerpt([]rune(visible(text)), 0, codeWidth)
+	text = printableLine(text)
+	if runes := []rune(text); len(runes) > codeWidth {
+		text = string(runes[:codeWidth]) + "..."
+	}
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"

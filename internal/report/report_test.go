@@ -94,7 +94,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 
 func TestLongValuesShowWhereTheyDiffer(t *testing.T) {
 	same := strings.Repeat("x", 5000)
-	got := Sides(compare.Change{Desired: same + "OLD" + same, Live: same + "NEW" + same})
+	got := compare.Change{Desired: same + "OLD" + same, Live: same + "NEW" + same}.Describe()
 	if len(got) > 300 || !strings.Contains(got, "OLD") || !strings.Contains(got, "NEW") {
 		t.Errorf("got %s", got)
 	}

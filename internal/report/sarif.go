@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -59,9 +60,10 @@ type (
 	}
 )
 
-// SARIF returns the value to encode for -o sarif, as found by a release of ours.
-func SARIF(findings []lint.Finding, version string) any {
-	driver := sarifDriver{Name: "driftrules", Version: version, InformationURI: "https://github.com/driftrules/driftrules", Rules: []sarifRule{}}
+const projectURL = "https://github.com/driftrules/driftrules"
+
+func sarif(findings []lint.Finding) sarifLog {
+	driver := sarifDriver{Name: "driftrules", Version: settings.Version(), InformationURI: projectURL, Rules: []sarifRule{}}
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(findings))}
 	for i, f := range findings {
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Check })

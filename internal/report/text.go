@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
@@ -32,14 +33,14 @@ func Text(w io.Writer, r *compare.Report, color bool) error {
 		}
 		if object.Application != application {
 			application = object.Application
-			fmt.Fprintln(t, gap+t.style(bold)("Application "+visible(application)))
+			fmt.Fprintln(t, gap+t.style(bold)("Application "+application))
 		}
 		t.object(object)
 		gap = "\n"
 	}
 	fmt.Fprint(t, gap)
 	for _, name := range r.UnusedRules {
-		fmt.Fprintln(t, t.style(yellow)("unused rule"), visible(name))
+		fmt.Fprintln(t, t.style(yellow)("unused rule"), printableLine(name))
 	}
 	fmt.Fprintln(t, summary(r))
 	return t.Flush()
@@ -50,21 +51,59 @@ func (t textWriter) object(object compare.Object) {
 	if object.Status == compare.Synced {
 		tint = green
 	}
-	fmt.Fprintf(t, "%s: %s\n", t.style(bold)(visible(object.Key().String())), t.style(tint)(string(object.Status)))
+	fmt.Fprintf(t, "%s: %s\n", t.style(bold)(object.Key().String()), t.style(tint)(string(object.Status)))
 	for _, change := range object.Changes {
 		if change.IgnoredBy == "" {
-			fmt.Fprintf(t, "  %s %s\n      %s\n", t.style(red)("!"), visible(change.Field), sides(change, t.style(green), t.style(red))+setBy(change, visible))
+			fmt.Fprintf(t, "  %s %s\n", t.style(red)("!"), printableLine(change.Field))
+			fmt.Fprintf(t, "      %s\n", change.DescribeWith(t.style(green), t.style(red), printableLine))
 			continue
 		}
-		fmt.Fprintf(t, "    %s  (ignored by %s)\n      %s\n", t.style(faint)(visible(change.Field)), visible(change.IgnoredBy), t.style(faint)(Sides(change)))
+		fmt.Fprintf(t, "    %s  (ignored by %s)\n", t.style(faint)(change.Field), printableLine(change.IgnoredBy))
+		fmt.Fprintf(t, "      %s\n", t.style(faint)(change.Describe()))
 	}
 }
 
+// style returns a function that makes text printable, and colors it.
 func (t textWriter) style(code int) func(string) string {
 	return func(text string) string {
-		if !t.color {
+		if text = printableLine(text); !t.color {
 			return text
 		}
 		return fmt.Sprintf("\x1b[%dm%s\x1b[0m", code, text)
 	}
+}
+
+// isQuiet reports whether there is nothing to say of an object.
+func isQuiet(object compare.Object) bool {
+	return object.Status == compare.Synced && len(object.Changes) == 0
+}
+
+// summary counts the verdicts, and names who gave them.
+func summary(r *compare.Report) string {
+	statuses, ignored := map[compare.Status]int{}, 0
+	for _, object := range r.Objects {
+		statuses[object.Status]++
+		for _, change := range object.Changes {
+			if change.IgnoredBy != "" {
+				ignored++
+			}
+		}
+	}
+	var parts []string
+	for _, status := range []compare.Status{compare.Drifted, compare.Missing, compare.Extra, compare.Synced} {
+		if statuses[status] > 0 {
+			parts = append(parts, fmt.Sprint(statuses[status], " ", status))
+		}
+	}
+	text := count(len(r.Objects), "object")
+	if len(parts) > 0 {
+		text += ": " + strings.Join(parts, ", ")
+	}
+	if ignored > 0 {
+		text += "; " + count(ignored, "change") + " ignored"
+	}
+	if len(r.Failures) > 0 {
+		text += "; " + count(len(r.Failures), "Application") + " failed"
+	}
+	return fmt.Sprintf("%s (%s diff)", text, r.Strategy)
 }

@@ -145,7 +145,7 @@ func (in *input) mend(result *Result) error {
 		// A second edit at one place waits for the next pass.
 		if f.Fixable() && f.Position != last {
 			edits[f.Position.File], last = append(edits[f.Position.File], *f.edit), f.Position
-			result.Mended = append(result.Mended, f)
+			result.Fixed = append(result.Fixed, f)
 		}
 	}
 	for i, file := range in.files {

@@ -38,8 +38,8 @@ type Options struct {
 type Result struct {
 	// Findings are in the order of their files and lines. After fixing, they are those that remain.
 	Findings []Finding
-	// Mended are those that fixing dealt with.
-	Mended []Finding
+	// Fixed are those that fixing dealt with.
+	Fixed []Finding
 	// Unread are templates that mention ignore rules, but are not YAML until they are rendered.
 	Unread []string
 }

@@ -14,7 +14,7 @@ func WhyDeadKind(written schema.GroupKind) (cause string, meant schema.GroupKind
 	return cmp.Or(n.group.cause(), n.kind.cause()), n.meant, n.doubtful
 }
 
-// WhyDeadPointer says why a pointer does nothing in a kind, or "" if it may work. Mended is what it must mean, if
+// WhyDeadPointer says why a pointer does nothing in a kind, or "" if it may work. Fixed is what it must mean, if
 // there is no doubt.
 func WhyDeadPointer(pointer string, kind schema.GroupKind) (cause, mended string) {
 	r := readPointer(pointer, kind)

@@ -10,7 +10,6 @@ import (
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
-	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -58,7 +57,7 @@ func (d drift) betterCure() string {
 }
 
 // evidence words a change.
-func (d drift) evidence() string { return d.Field + ": " + report.Sides(d.Change) }
+func (d drift) evidence() string { return d.Field + ": " + d.Describe() }
 
 // evidenceOf words the first of some changes, and counts the others.
 func evidenceOf(drifts []drift) string {
