@@ -41,7 +41,8 @@ func (c *Client) get(ctx context.Context, qualified string) (*v1alpha1.Applicati
 	case c.mayGetEveryApplication(ctx):
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, qualified)
 	}
-	return nil, fmt.Errorf("%w: the token may not get the Application %q, if there is one; it needs the Argo CD permission \"applications, get\"", ErrPermission, qualified)
+	return nil, fmt.Errorf("%w: the token may not get the Application %q, if there is one; it needs the Argo CD permission %q",
+		ErrPermission, qualified, "applications, get")
 }
 
 func (c *Client) mayGetEveryApplication(ctx context.Context) bool {

@@ -21,12 +21,18 @@ import (
 type Client struct {
 	options ClientOptions
 
-	mu         sync.Mutex
-	connection *connection
+	mu      sync.Mutex
+	current *connection
 }
 
+// A connection is dialled in the background, since Argo CD's client takes no context. Calls share it even before it is
+// ready, so a server that never answers costs one goroutine, however many calls give up on it.
 type connection struct {
-	server       string
+	endpoint
+	// dialling ends once the fields below it are set.
+	dialling     context.Context
+	err          error
+	token        string
 	applications application.ApplicationServiceClient
 	settings     settings.SettingsServiceClient
 	accounts     account.AccountServiceClient
@@ -43,99 +49,91 @@ func NewClient(options ClientOptions) *Client {
 func (c *Client) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.connection.close()
-	c.connection = nil
-}
-
-func (c *connection) close() {
-	if c == nil {
-		return
+	if conn := c.current; conn != nil && conn.dialling.Err() != nil {
+		conn.close()
+	} else if conn != nil {
+		context.AfterFunc(conn.dialling, conn.close)
 	}
-	for _, closer := range c.closers {
-		closer.Close()
-	}
+	c.current = nil
 }
 
 // call makes one request within the timeout.
-func call[T any](ctx context.Context, c *Client, request func(context.Context, *connection) (T, error)) (T, error) {
-	var none T
-	conn, err := c.connect(ctx)
+func call[T any](ctx context.Context, c *Client, request func(context.Context, *connection) (T, error)) (result T, err error) {
+	conn, err := c.connection()
 	if err != nil {
-		return none, err
+		return result, err
 	}
 	limited, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
-	result, err := request(limited, conn)
-	if err != nil {
-		return none, cmp.Or(ctx.Err(), explain(conn.server, err))
+	select {
+	case <-limited.Done():
+		return result, cmp.Or(ctx.Err(), conn.unreachable(limited, noAnswer))
+	case <-conn.dialling.Done():
+	}
+	if conn.err != nil {
+		return result, conn.explainDial(limited)
+	}
+	if result, err = request(limited, conn); err != nil {
+		return result, cmp.Or(ctx.Err(), conn.explain(limited, err))
 	}
 	return result, nil
 }
 
-// muteLogrus keeps Argo CD's client from printing, and its log.Fatal from ending more than the goroutine that dials.
-var muteLogrus = sync.OnceFunc(func() {
+// connection returns the current one, or starts another if that has failed.
+func (c *Client) connection() (*connection, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current == nil || c.current.dialling.Err() != nil && c.current.err != nil {
+		options, server, err := c.options.resolve()
+		if err != nil {
+			return nil, err
+		}
+		dialling, done := context.WithCancel(context.Background())
+		c.current = &connection{endpoint: server, dialling: dialling}
+		go c.current.dial(options, done)
+	}
+	return c.current, nil
+}
+
+// Argo CD's client logs to logrus's global logger. It calls Fatal, and offers no way around that, when its gRPC-web
+// fallback cannot open a socket or is closed early. Both happen on goroutines that do nothing else.
+var containLogrus = sync.OnceFunc(func() {
 	logrus.SetOutput(io.Discard)
 	logrus.StandardLogger().ExitFunc = func(int) { runtime.Goexit() }
 })
 
-// connect dials in the background, since Argo CD's client takes no context and would wait for ever.
-func (c *Client) connect(ctx context.Context) (*connection, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.connection != nil {
-		return c.connection, nil
-	}
-	muteLogrus()
-	options, server, err := c.options.resolve()
-	if err != nil {
-		return nil, err
-	}
-	limited, cancel := context.WithTimeout(ctx, c.options.Timeout)
-	defer cancel()
-
-	conn, dialed := &connection{server: server}, make(chan error, 1)
-	go func() {
-		// The client's one log.Fatal is for the socket of its gRPC-web fallback.
-		err := errors.New("gRPC failed, and gRPC-web needs a temporary directory that can hold a socket")
-		defer func() { dialed <- err }()
-		err = conn.dial(options)
-	}()
-	select {
-	case err := <-dialed:
-		if err != nil {
-			conn.close()
-			return nil, unreachable(server, err.Error())
-		}
-		c.connection = conn
-		return conn, nil
-	case <-limited.Done():
-		go func() {
-			<-dialed
-			conn.close()
-		}()
-		return nil, cmp.Or(ctx.Err(), unreachable(server, noAnswer))
-	}
-}
-
-func (c *connection) dial(options *apiclient.ClientOptions) error {
+func (c *connection) dial(options *apiclient.ClientOptions, done func()) {
+	defer done()
+	containLogrus()
+	c.err = errors.New("gRPC failed, and gRPC-web needs a temporary directory that can hold a socket") // what Fatal leaves
 	client, err := apiclient.NewClient(options)
-	if err != nil {
-		return err
+	if c.err = err; err != nil {
+		return
 	}
-	if c.applications, err = open(c, client.NewApplicationClient); err != nil {
-		return err
+	c.token = client.ClientOptions().AuthToken
+	c.applications = open(c, client.NewApplicationClient)
+	c.settings = open(c, client.NewSettingsClient)
+	c.accounts = open(c, client.NewAccountClient)
+	if c.err != nil {
+		c.close()
 	}
-	if c.settings, err = open(c, client.NewSettingsClient); err != nil {
-		return err
-	}
-	c.accounts, err = open(c, client.NewAccountClient)
-	return err
 }
 
-func open[T any](c *connection, newService func() (io.Closer, T, error)) (T, error) {
-	closer, service, err := newService()
-	if err == nil {
+// open connects to one of the API's services, unless an earlier one has failed.
+func open[T any](c *connection, newService func() (io.Closer, T, error)) (service T) {
+	var closer io.Closer
+	if c.err == nil {
+		closer, service, c.err = newService()
+	}
+	if c.err == nil {
 		c.closers = append(c.closers, closer)
 	}
-	return service, err
+	return service
+}
+
+func (c *connection) close() {
+	for _, closer := range c.closers {
+		closer.Close()
+	}
+	c.closers = nil
 }

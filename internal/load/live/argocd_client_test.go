@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"errors"
 	"net"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/argoproj/argo-cd/v2/util/config"
+	"github.com/golang-jwt/jwt/v4"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 )
@@ -23,7 +25,8 @@ import (
 func isolate(t *testing.T, opts string) (configFile string) {
 	t.Helper()
 	dir := t.TempDir()
-	for name, value := range map[string]string{"ARGOCD_CONFIG_DIR": dir, "ARGOCD_SERVER": "", "ARGOCD_AUTH_TOKEN": "", "ARGOCD_OPTS": opts} {
+	environment := map[string]string{"ARGOCD_CONFIG_DIR": dir, "ARGOCD_SERVER": "", "ARGOCD_AUTH_TOKEN": "", "ARGOCD_OPTS": opts}
+	for name, value := range environment {
 		t.Setenv(name, value)
 	}
 	if err := config.LoadFlags(); err != nil {
@@ -37,7 +40,8 @@ func wantUnreachable(t *testing.T, options ClientOptions, cause string) {
 	client := NewClient(options)
 	defer client.Close()
 	_, err := client.Read(t.Context(), "shop")
-	if !errors.Is(err, ErrUnreachable) || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), options.Server) || strings.Contains(err.Error(), "\n") {
+	if !errors.Is(err, ErrUnreachable) || !strings.Contains(err.Error(), cause) ||
+		!strings.Contains(err.Error(), options.Server) || strings.Contains(err.Error(), "\n") {
 		t.Errorf("got %v, want one line with %q", err, cause)
 	}
 }
@@ -61,10 +65,56 @@ func TestUnreachable(t *testing.T) {
 	wantUnreachable(t, ClientOptions{Server: address}, "--plaintext")
 	wantUnreachable(t, ClientOptions{Server: address, PlainText: true, GRPCWeb: true}, "502")
 	wantUnreachable(t, ClientOptions{Server: secure.Listener.Addr().String()}, "--server-crt")
+	wantUnreachable(t, ClientOptions{Server: address, GRPCWeb: true}, "--plaintext")
+	wantUnreachable(t, ClientOptions{Server: secure.Listener.Addr().String(), GRPCWeb: true}, "--server-crt")
 
 	// Here Argo CD's client calls log.Fatal.
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
 	wantUnreachable(t, ClientOptions{Server: address}, "temporary directory")
+}
+
+func TestCallsShareOneDial(t *testing.T) {
+	isolate(t, "")
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	client := NewClient(ClientOptions{Server: silent.Addr().String(), Timeout: time.Hour})
+	defer client.Close()
+	first, err := client.connection()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Each call ends with its own context, while the dial goes on.
+	for range 3 {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		if _, err := client.Settings(ctx); !errors.Is(err, context.DeadlineExceeded) || client.current != first {
+			t.Errorf("got %v; another dial: %t", err, client.current != first)
+		}
+		cancel()
+	}
+}
+
+func TestTokenFault(t *testing.T) {
+	expiring := func(in time.Duration) string {
+		claims := jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(time.Now().Add(in))}
+		token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte("key"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return token
+	}
+	for token, want := range map[string]string{
+		"":                   "there is no token",
+		expiring(-time.Hour): "the token has expired",
+		expiring(time.Hour):  "the token was refused (why)",
+		"garbage":            "the token was refused (why)",
+	} {
+		if got := tokenFault(token, "why"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }
 
 func TestWhichServer(t *testing.T) {
@@ -96,7 +146,8 @@ users: [{name: u}]
 			}
 		}
 		t.Setenv("ARGOCD_SERVER", test.env)
-		_, got, err := test.options.resolve()
+		_, server, err := test.options.resolve()
+		got := server.name
 		if err != nil {
 			got = err.Error()
 		}

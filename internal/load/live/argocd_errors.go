@@ -1,10 +1,18 @@
 package live
 
 import (
+	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
+	"syscall"
+	"time"
 
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient/settings"
+	"github.com/golang-jwt/jwt/v4"
+	"golang.org/x/oauth2"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
@@ -19,48 +27,76 @@ var (
 	ErrNotCompared = errors.New("Argo CD has not compared it") //nolint:staticcheck // a proper name
 )
 
-const noAnswer = "no answer in time"
+const (
+	noAnswer         = "no answer in time"
+	handshakeTimeout = 2 * time.Second
+)
+
+func (c *connection) explainDial(ctx context.Context) error {
+	if _, ok := errors.AsType[*oauth2.RetrieveError](c.err); ok {
+		return fmt.Errorf("%w at %s: the token has expired, and renewing it failed; run argocd login", ErrToken, c.name)
+	}
+	return c.unreachable(ctx, c.err.Error())
+}
 
 // explain words the error of a request.
-func explain(server string, err error) error {
+func (c *connection) explain(ctx context.Context, err error) error {
 	answer := status.Convert(err)
 	message := oneLine(answer.Message())
 	switch code := answer.Code(); {
 	case code == codes.Unauthenticated:
-		return fmt.Errorf("%w at %s: %s; run argocd login, or set ARGOCD_AUTH_TOKEN", ErrToken, server, tokenFault(message))
+		return fmt.Errorf("%w at %s: %s; run argocd login, or set ARGOCD_AUTH_TOKEN", ErrToken, c.name, tokenFault(c.token, message))
 	case code == codes.PermissionDenied:
 		return ErrPermission
 	case code == codes.DeadlineExceeded:
-		return unreachable(server, noAnswer)
+		return c.unreachable(ctx, noAnswer)
 	// Under gRPC-web a failed HTTP request has no code of its own.
-	case code == codes.Unavailable, code == codes.Unknown && strings.HasPrefix(strings.ToUpper(message), "POST "):
-		return unreachable(server, message)
+	case code == codes.Unavailable, code == codes.Unknown && !c.answers(ctx):
+		return c.unreachable(ctx, message)
 	}
-	return fmt.Errorf("the Argo CD server at %s answered: %s", server, message)
+	return fmt.Errorf("the Argo CD server at %s answered: %s", c.name, message)
 }
 
-func tokenFault(message string) string {
-	switch {
-	case strings.Contains(message, "expired"):
-		return "the token has expired"
-	case strings.Contains(message, "no session"):
+// answers makes a request that needs no permission.
+func (c *connection) answers(ctx context.Context) bool {
+	_, err := c.settings.Get(ctx, &settings.SettingsQuery{})
+	return err == nil
+}
+
+func tokenFault(token, message string) string {
+	var claims jwt.RegisteredClaims
+	switch _, _, err := jwt.NewParser().ParseUnverified(token, &claims); {
+	case token == "":
 		return "there is no token"
+	case err == nil && !claims.VerifyExpiresAt(time.Now(), false):
+		return "the token has expired"
 	}
 	return "the token was refused (" + message + ")"
 }
 
-func unreachable(server, cause string) error {
-	switch {
-	case strings.Contains(cause, "oauth2:"):
-		return fmt.Errorf("%w at %s: the token has expired, and renewing it failed; run argocd login", ErrToken, server)
-	case strings.Contains(cause, "x509:"):
-		cause += "; name its certificate with --server-crt"
-	case strings.Contains(cause, "no application protocol"):
-		cause += "; for a proxy without HTTP/2 add --grpc-web"
-	case strings.Contains(cause, "does not look like a TLS handshake"), strings.Contains(cause, "HTTP response to HTTPS client"):
-		cause += "; for a server without TLS add --plaintext"
+func (e endpoint) unreachable(ctx context.Context, cause string) error {
+	return fmt.Errorf("%w at %s: %s%s", ErrUnreachable, e.name, oneLine(cause), e.tlsAdvice(ctx))
+}
+
+// tlsAdvice tries a handshake of its own, since Argo CD's gRPC-web proxy passes errors on as mere text.
+func (e endpoint) tlsAdvice(ctx context.Context) string {
+	if e.plainText {
+		return ""
 	}
-	return fmt.Errorf("%w at %s: %s", ErrUnreachable, server, oneLine(cause))
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	conn, err := (&tls.Dialer{}).DialContext(ctx, "tcp", e.address)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	switch {
+	case err == nil:
+		conn.Close()
+	case notTLS, errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
+		return "; for a server without TLS add --plaintext"
+	case untrusted && !e.ownTrust:
+		return "; name its certificate with --server-crt"
+	}
+	return ""
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

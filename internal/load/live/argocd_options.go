@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
+	"fmt"
+	"net"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,10 +35,10 @@ type ClientOptions struct {
 }
 
 // resolve adds ARGOCD_OPTS, and names the server that Argo CD's client will choose.
-func (o ClientOptions) resolve() (*apiclient.ClientOptions, string, error) {
+func (o ClientOptions) resolve() (*apiclient.ClientOptions, endpoint, error) {
 	headers, err := headersOption()
 	if err != nil {
-		return nil, "", err
+		return nil, endpoint{}, err
 	}
 	defaultPath, _ := localconfig.DefaultLocalConfigPath() // without a home directory there is no config file
 	options := &apiclient.ClientOptions{
@@ -55,7 +58,7 @@ func (o ClientOptions) resolve() (*apiclient.ClientOptions, string, error) {
 		ServerName:           cmp.Or(os.Getenv(common.EnvServerName), common.DefaultServerName),
 		Headers:              headers,
 	}
-	server, err := serverOf(options)
+	server, err := endpointOf(options)
 	return options, server, err
 }
 
@@ -66,54 +69,53 @@ func headersOption() ([]string, error) {
 	if list == "" {
 		return nil, nil
 	}
-	errMalformed := errors.New("--header in ARGOCD_OPTS must be NAME:VALUE, with commas between several")
 	headers, err := csv.NewReader(strings.NewReader(list)).Read()
-	if err != nil {
-		return nil, errMalformed
-	}
-	for _, header := range headers {
-		if strings.Index(header, ":") < 1 {
-			return nil, errMalformed
-		}
+	if err != nil || slices.ContainsFunc(headers, func(header string) bool { return strings.Index(header, ":") < 1 }) {
+		return nil, errors.New("--header in ARGOCD_OPTS must be NAME:VALUE, with commas between several")
 	}
 	return headers, nil
 }
 
 var (
-	errNoServer = errors.New("no Argo CD server is named: run argocd login, or set " + apiclient.EnvArgoCDServer + " and " + apiclient.EnvArgoCDAuthToken)
-	errCore     = errors.New("argocd's --core mode has no API server to ask: log in to one, or compare a SOURCE with the kubeconfig's cluster")
+	errNoServer = errors.New("no Argo CD server is named: run argocd login, or set ARGOCD_SERVER and ARGOCD_AUTH_TOKEN")
+	errURL      = errors.New("the Argo CD server is HOST or HOST:PORT, not a URL; for http add --plaintext, " +
+		"and for a path --grpc-web-root-path")
+	errCore = errors.New("argocd's --core mode has no API server to ask: log in to one, or compare a SOURCE with the kubeconfig's cluster")
 )
 
-func serverOf(options *apiclient.ClientOptions) (string, error) {
-	if options.PortForward || options.PortForwardNamespace != "" {
-		return "a forwarded port", nil
-	}
-	if server := cmp.Or(options.ServerAddr, os.Getenv(apiclient.EnvArgoCDServer)); server != "" {
-		if strings.Contains(server, "://") {
-			return "", errors.New("the Argo CD server is HOST or HOST:PORT, not a URL; for http add --plaintext, and for a path --grpc-web-root-path")
-		}
-		return server, nil
-	}
-	if config.GetBoolFlag("core") {
-		return "", errCore
-	}
-	file, err := localconfig.ReadLocalConfig(options.ConfigPath)
-	if err != nil || file == nil {
-		return "", cmp.Or(configError(options.ConfigPath, err), errNoServer)
-	}
-	context, err := file.ResolveContext(options.Context)
-	switch {
-	case err != nil:
-		return "", configError(options.ConfigPath, err)
-	case context.Server.Core:
-		return "", errCore
-	}
-	return context.Server.Server, nil
+// An endpoint is the server that Argo CD's client will choose. The address is empty for a forwarded port.
+type endpoint struct {
+	name, address string
+	// ownTrust says that the system's certificate authorities do not decide.
+	plainText, ownTrust bool
 }
 
-func configError(path string, err error) error {
-	if err == nil {
-		return nil
+func endpointOf(options *apiclient.ClientOptions) (endpoint, error) {
+	if options.PortForward || options.PortForwardNamespace != "" {
+		return endpoint{name: "a forwarded port"}, nil
 	}
-	return errors.New(path + ": " + oneLine(err.Error()))
+	login := &localconfig.Context{}
+	file, err := localconfig.ReadLocalConfig(options.ConfigPath)
+	if err == nil && file != nil {
+		login, err = file.ResolveContext(options.Context)
+	}
+	if err != nil {
+		return endpoint{}, fmt.Errorf("%s: %s", options.ConfigPath, oneLine(err.Error()))
+	}
+	saved, given := login.Server, cmp.Or(options.ServerAddr, os.Getenv(apiclient.EnvArgoCDServer))
+	name := cmp.Or(given, saved.Server)
+	switch {
+	case strings.Contains(name, "://"):
+		return endpoint{}, errURL
+	case given == "" && (saved.Core || config.GetBoolFlag("core")):
+		return endpoint{}, errCore
+	case name == "":
+		return endpoint{}, errNoServer
+	}
+	e := endpoint{name: name, address: name, plainText: options.PlainText || saved.PlainText}
+	e.ownTrust = options.Insecure || saved.Insecure || options.CertFile != "" || saved.CACertificateAuthorityData != ""
+	if !strings.Contains(name, ":") {
+		e.address = net.JoinHostPort(name, "443")
+	}
+	return e, nil
 }

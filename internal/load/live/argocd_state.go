@@ -29,8 +29,9 @@ func (c *Client) Read(ctx context.Context, name string) (*argoapp.State, error) 
 		if err := checkCompared(app); err != nil {
 			return nil, inApplication(app, err)
 		}
+		query := &application.ResourcesQuery{ApplicationName: &app.Name, AppNamespace: &app.Namespace}
 		managed, err := call(ctx, c, func(ctx context.Context, conn *connection) (*application.ManagedResourcesResponse, error) {
-			return conn.applications.ManagedResources(ctx, &application.ResourcesQuery{ApplicationName: &app.Name, AppNamespace: &app.Namespace})
+			return conn.applications.ManagedResources(ctx, query)
 		})
 		if err != nil {
 			return nil, inApplication(app, err)
@@ -50,11 +51,14 @@ func inApplication(app *v1alpha1.Application, err error) error {
 	return fmt.Errorf("the Application %q: %w", app.Name, err)
 }
 
+// FailedComparisons are the conditions under which Argo CD's desired objects cannot be trusted.
+var FailedComparisons = map[string]bool{
+	v1alpha1.ApplicationConditionComparisonError: true, v1alpha1.ApplicationConditionInvalidSpecError: true,
+}
+
 func checkCompared(app *v1alpha1.Application) error {
-	for _, condition := range app.Status.Conditions {
-		if condition.Type == v1alpha1.ApplicationConditionComparisonError || condition.Type == v1alpha1.ApplicationConditionInvalidSpecError {
-			return fmt.Errorf("%w: %s: %s", ErrNotCompared, condition.Type, oneLine(condition.Message))
-		}
+	if found := app.Status.GetConditions(FailedComparisons); len(found) > 0 {
+		return fmt.Errorf("%w: %s: %s", ErrNotCompared, found[0].Type, oneLine(found[0].Message))
 	}
 	if status := app.Status.Sync.Status; status != v1alpha1.SyncStatusCodeSynced && status != v1alpha1.SyncStatusCodeOutOfSync {
 		return fmt.Errorf("%w yet", ErrNotCompared)
@@ -75,7 +79,8 @@ func newState(app *v1alpha1.Application, items []*v1alpha1.ResourceDiff) (*argoa
 		r := argoapp.Resource{Key: keyOf(item.Group, item.Kind, item.Namespace, item.Name)}
 		r.Status = statuses[r.Key]
 		for object, text := range map[**unstructured.Unstructured]string{
-			&r.Desired: item.TargetState, &r.Live: item.LiveState, &r.Normalized: item.NormalizedLiveState, &r.Predicted: item.PredictedLiveState,
+			&r.Desired: item.TargetState, &r.Live: item.LiveState,
+			&r.Normalized: item.NormalizedLiveState, &r.Predicted: item.PredictedLiveState,
 		} {
 			var content map[string]any
 			if json.Unmarshal([]byte(cmp.Or(text, "null")), &content) != nil {
@@ -88,7 +93,8 @@ func newState(app *v1alpha1.Application, items []*v1alpha1.ResourceDiff) (*argoa
 		state.Resources = append(state.Resources, r)
 	}
 	slices.SortFunc(state.Resources, func(a, b argoapp.Resource) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
 	})
 	return state, nil
 }

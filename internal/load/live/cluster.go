@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
@@ -29,84 +28,63 @@ const (
 
 // Objects returns the cluster's copies of the desired objects, each in the desired API version. Objects that
 // name no namespace are in the given one.
-func Objects(ctx context.Context, config *rest.Config, desired []*unstructured.Unstructured, namespace string) ([]*unstructured.Unstructured, error) {
-	config = rest.CopyConfig(config)
-	config.QPS, config.Burst, config.Timeout, config.WarningHandler = requestsPerSecond, requestsPerSecond, requestTimeout, rest.NoWarnings{}
-	live, err := getObjects(ctx, config, kube.InNamespace(desired, namespace))
-	if failed, ok := errors.AsType[*url.Error](err); ok && ctx.Err() == nil {
-		return nil, fmt.Errorf("cannot reach the cluster at %s: %w", config.Host, failed.Err)
-	}
-	if apierrors.IsUnauthorized(err) {
-		return nil, fmt.Errorf("not logged in to the cluster at %s: the kubeconfig's credentials have expired, or are wrong", config.Host)
-	}
-	if apierrors.IsForbidden(err) {
-		return nil, fmt.Errorf("permission denied: %w", err)
-	}
-	return live, err
-}
-
-func getObjects(ctx context.Context, config *rest.Config, desired []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
-	resources, err := discover(ctx, config, desired)
+func Objects(
+	ctx context.Context, config *rest.Config, desired []*unstructured.Unstructured, namespace string,
+) ([]*unstructured.Unstructured, error) {
+	cluster, err := connectCluster(config)
 	if err != nil {
-		return nil, err
-	}
-	client, err := dynamic.NewForConfig(config)
-	if err != nil {
-		return nil, err
+		return nil, explainCluster(config.Host, err)
 	}
 	live := make([]*unstructured.Unstructured, len(desired))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelRequests)
-	for i, object := range desired {
-		kind := object.GroupVersionKind()
-		resource, served := resources[kind]
-		if !served || object.GetName() == "" {
-			continue
-		}
-		namespace := ""
-		if resource.Namespaced {
-			namespace = object.GetNamespace()
-		}
+	for i, object := range kube.InNamespace(desired, namespace) {
 		group.Go(func() (err error) {
-			live[i], err = client.Resource(kind.GroupVersion().WithResource(resource.Name)).Namespace(namespace).Get(ctx, object.GetName(), metav1.GetOptions{})
-			if apierrors.IsNotFound(err) {
-				return nil
-			}
+			live[i], err = getCopy(ctx, cluster, object)
 			return err
 		})
 	}
-	err = group.Wait()
+	err = explainCluster(config.Host, group.Wait())
 	return slices.DeleteFunc(live, func(object *unstructured.Unstructured) bool { return object == nil }), err
 }
 
-// discover asks only for the API versions in use, so that a broken API which the app does not need stops nothing.
-func discover(ctx context.Context, config *rest.Config, desired []*unstructured.Unstructured) (map[schema.GroupVersionKind]metav1.APIResource, error) {
-	client, err := discovery.NewDiscoveryClientForConfig(config)
-	if err != nil {
-		return nil, err
+func connectCluster(config *rest.Config) (client.Client, error) {
+	config = rest.CopyConfig(config)
+	config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(requestsPerSecond, requestsPerSecond)
+	config.Timeout, config.WarningHandler = requestTimeout, rest.NoWarnings{}
+	cluster, err := client.New(config, client.Options{})
+	if err == nil {
+		// In its first lookup the mapper cannot tell a broken API from an absent one, so that is for a kind that every cluster has.
+		_, err = cluster.RESTMapper().RESTMapping(schema.GroupKind{Kind: "Namespace"}, "v1")
 	}
-	resources, asked := map[schema.GroupVersionKind]metav1.APIResource{}, map[schema.GroupVersion]bool{}
-	for _, object := range desired {
-		version := object.GroupVersionKind().GroupVersion()
-		if version.Version == "" {
-			return nil, fmt.Errorf("%s has no valid apiVersion", kube.KeyOf(object))
-		}
-		if asked[version] {
-			continue
-		}
-		asked[version] = true
-		list, err := client.ServerResourcesForGroupVersion(version.String())
-		if apierrors.IsNotFound(err) {
-			continue
-		}
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		for _, resource := range list.APIResources {
-			if !strings.Contains(resource.Name, "/") {
-				resources[version.WithKind(resource.Kind)] = resource
-			}
-		}
+	return cluster, err
+}
+
+// getCopy returns nil if the cluster lacks the object, or its kind.
+func getCopy(ctx context.Context, cluster client.Reader, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if object.GroupVersionKind().Version == "" {
+		return nil, fmt.Errorf("%s has no valid apiVersion", kube.KeyOf(object))
 	}
-	return resources, nil
+	if object.GetName() == "" || ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	live := &unstructured.Unstructured{}
+	live.SetGroupVersionKind(object.GroupVersionKind())
+	err := cluster.Get(ctx, client.ObjectKeyFromObject(object), live)
+	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+		return nil, nil
+	}
+	return live, err
+}
+
+func explainCluster(host string, err error) error {
+	switch failed, isTransport := errors.AsType[*url.Error](err); {
+	case isTransport && !errors.Is(err, context.Canceled):
+		return fmt.Errorf("cannot reach the cluster at %s: %w", host, failed.Err)
+	case apierrors.IsUnauthorized(err):
+		return fmt.Errorf("not logged in to the cluster at %s: the kubeconfig's credentials have expired, or are wrong", host)
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("%w: %w", ErrPermission, err)
+	}
+	return err
 }

@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
 )
 
@@ -22,7 +24,9 @@ const pageSize = 100
 
 // newSlimInformer caches only what slim keeps. A cache's own transform would come too late: the first list would
 // by then be in memory whole, with every status.
-func newSlimInformer(source cache.ListerWatcher, example runtime.Object, resync time.Duration, indexers cache.Indexers) cache.SharedIndexInformer {
+func newSlimInformer(
+	source cache.ListerWatcher, example runtime.Object, resync time.Duration, indexers cache.Indexers,
+) cache.SharedIndexInformer {
 	list := func(options metav1.ListOptions) (runtime.Object, error) {
 		// An API server that may answer from its cache ignores the limit.
 		options.ResourceVersion, options.Limit = "", pageSize
@@ -54,7 +58,7 @@ var kept = [][]string{
 	{"apiVersion"}, {"kind"},
 	{"metadata", "name"}, {"metadata", "namespace"}, {"metadata", "uid"}, {"metadata", "resourceVersion"},
 	{"metadata", "labels"}, {"metadata", "annotations"}, {"metadata", "ownerReferences"}, {"metadata", "deletionTimestamp"},
-	{"spec", "project"}, {"spec", "destination", "namespace"}, {"spec", "ignoreDifferences"}, {"spec", "syncPolicy"},
+	{"spec", "project"}, {"spec", "destination"}, {"spec", "ignoreDifferences"}, {"spec", "syncPolicy"},
 	{"spec", "ignoreApplicationDifferences"}, {"spec", "preservedFields"},
 	{"status", "controllerNamespace"},
 }
@@ -78,16 +82,11 @@ func slim(object *unstructured.Unstructured) {
 func keep(content map[string]any) map[string]any {
 	slimmed := map[string]any{}
 	for _, keys := range kept {
-		if value := valueAt(content, keys...); value != nil {
+		if value := kube.ValueAt(content, keys...); value != nil {
 			put(slimmed, value, keys...)
 		}
 	}
 	return slimmed
-}
-
-func valueAt(content map[string]any, keys ...string) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(content, keys...)
-	return value
 }
 
 func put(content map[string]any, value any, keys ...string) {
@@ -110,7 +109,7 @@ func childrenIn(status map[string]any) []any {
 	children := []any{}
 	for _, resource := range mappingsAt(status, "resources") {
 		if resource["kind"] == "Application" {
-			children = append(children, map[string]any{"kind": resource["kind"], "namespace": resource["namespace"], "name": resource["name"]})
+			children = append(children, map[string]any{"kind": "Application", "namespace": resource["namespace"], "name": resource["name"]})
 		}
 	}
 	return children
@@ -119,12 +118,13 @@ func childrenIn(status map[string]any) []any {
 // comparisonDigest changes when Argo CD's desired objects may have, and not with health, sync status or operations.
 func comparisonDigest(status map[string]any) string {
 	sync, _ := status["sync"].(map[string]any)
+	compared, _ := sync["comparedTo"].(map[string]any)
 	facts := []any{
 		sync["status"] == "Synced" || sync["status"] == "OutOfSync", sync["revision"], sync["revisions"],
-		valueAt(sync, "comparedTo", "source"), valueAt(sync, "comparedTo", "sources"), valueAt(sync, "comparedTo", "destination"),
+		compared["source"], compared["sources"], compared["destination"],
 	}
 	for _, condition := range mappingsAt(status, "conditions") {
-		if condition["type"] == "ComparisonError" || condition["type"] == "InvalidSpecError" {
+		if live.FailedComparisons[fmt.Sprint(condition["type"])] {
 			facts = append(facts, condition["type"])
 		}
 	}

@@ -21,7 +21,8 @@ metadata:
   resourceVersion: "1"
   generation: 1
   labels: {env: prod}
-  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"spec": {"ignoreDifferences": [], "source": {"helm": {"values": "bulk"}}}}'}
+  annotations:
+    kubectl.kubernetes.io/last-applied-configuration: '{"spec": {"ignoreDifferences": [], "source": {"helm": {"values": "bulk"}}}}'
   managedFields: [{manager: bulk}]
 spec:
   source: {helm: {values: bulk}}
@@ -87,7 +88,8 @@ func TestCacheHoldsNoBulk(t *testing.T) {
 	for range 2 {
 		text, err := json.Marshal(<-cached)
 		must(t, err)
-		if strings.Contains(string(text), "bulk") || !strings.Contains(string(text), `\"ignoreDifferences\":[]`) || !strings.Contains(string(text), "child") {
+		has := func(part string) bool { return strings.Contains(string(text), part) }
+		if has("bulk") || !has(`\"ignoreDifferences\":[]`) || !has("child") {
 			t.Errorf("the cache holds %s", text)
 		}
 	}

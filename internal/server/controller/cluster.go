@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -31,26 +32,29 @@ type Cluster struct {
 	Log    *slog.Logger
 }
 
-// connect returns the configuration for clients, and sends what their libraries log to our log.
+// connect returns the configuration for clients, and sends what their libraries log to c.Log.
 func (c Cluster) connect() *rest.Config {
 	runtimelog.SetLogger(logr.FromSlogHandler(c.Log.Handler()))
 	klog.SetSlogLogger(c.Log)
 	config := rest.CopyConfig(c.Config)
-	// The API server's own fairness paces us better than client-go's 5 requests a second.
+	// The API server's own fairness paces requests better than client-go's 5 requests a second.
 	config.QPS, config.UserAgent = -1, component
 	return config
 }
 
-// checkListable finds a missing right or CRD now. A cache would retry for ever.
-func (c Cluster) checkListable(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind) error {
+// listMetadata returns what it could list in the namespaces, together with the errors.
+func (c Cluster) listMetadata(
+	ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, options ...client.ListOption,
+) (items []metav1.PartialObjectMetadata, errs error) {
 	for _, namespace := range c.Namespaces {
 		list := &metav1.PartialObjectMetadataList{}
 		list.SetGroupVersionKind(newList(kind).GroupVersionKind())
-		if err := reader.List(ctx, list, client.InNamespace(namespace), client.Limit(1)); err != nil {
-			return fmt.Errorf("listing %ss: %w", kind.Kind, err)
+		if err := reader.List(ctx, list, append(options, client.InNamespace(namespace))...); err != nil {
+			errs = errors.Join(errs, fmt.Errorf("listing %ss: %w", kind.Kind, err))
 		}
+		items = append(items, list.Items...)
 	}
-	return nil
+	return items, errs
 }
 
 func newObject(kind schema.GroupVersionKind) *unstructured.Unstructured {

@@ -1,7 +1,7 @@
 // Package controller keeps the entries that a central rules file compiles to, and the sync option that they need,
-// in step on Argo CD's Applications.
+// up to date on Argo CD's Applications.
 //
-// What to write is decided by pure code: decide, with the packages managed and owner. The rest watches, patches and reports.
+// What to write is decided by pure code: decide, with the package managed. The rest watches, patches and reports.
 package controller
 
 import (
@@ -88,12 +88,12 @@ func Run(ctx context.Context, o Options) error {
 }
 
 func newManager(o Options) (manager.Manager, error) {
-	namespaces := map[string]cache.Config{}
+	caching := cache.Options{DefaultNamespaces: map[string]cache.Config{}, NewInformer: newSlimInformer, SyncPeriod: new(resyncPeriod)}
 	for _, namespace := range o.Namespaces {
-		namespaces[namespace] = cache.Config{}
+		caching.DefaultNamespaces[namespace] = cache.Config{}
 	}
 	mgr, err := manager.New(o.connect(), manager.Options{
-		Cache:                         cache.Options{DefaultNamespaces: namespaces, NewInformer: newSlimInformer, SyncPeriod: new(resyncPeriod)},
+		Cache:                         caching,
 		Metrics:                       server.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
 		HealthProbeBindAddress:        o.HealthAddress,
 		LeaderElection:                o.LeaseNamespace != "" && !o.DryRun,
@@ -119,7 +119,8 @@ func synced(informers cache.Informers) healthz.Checker {
 }
 
 func (r *reconciler) register(ctx context.Context, mgr manager.Manager, c Cluster, reloads <-chan event.GenericEvent) error {
-	if err := c.checkListable(ctx, mgr.GetAPIReader(), applicationKind); err != nil {
+	// This finds a missing right or CRD now. A cache would retry for ever.
+	if _, err := c.listMetadata(ctx, mgr.GetAPIReader(), applicationKind, client.Limit(1)); err != nil {
 		return err
 	}
 	for name, index := range indexes {
@@ -137,7 +138,7 @@ func (r *reconciler) register(ctx context.Context, mgr manager.Manager, c Cluste
 			MaxConcurrentReconciles: Workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRetry),
 		})
-	switch err := c.checkListable(ctx, mgr.GetAPIReader(), applicationSetKind); {
+	switch _, err := c.listMetadata(ctx, mgr.GetAPIReader(), applicationSetKind, client.Limit(1)); {
 	case err == nil:
 		b = b.Watches(newObject(applicationSetKind), handler.EnqueueRequestsFromMapFunc(r.generatedBy))
 	case !meta.IsNoMatchError(err):

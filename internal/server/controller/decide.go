@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,7 +12,7 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A decision is what the rules ask of one Application.
+// A decision is what the rules read of one Application.
 type decision struct {
 	selected    bool
 	change      managed.Change
@@ -22,56 +21,47 @@ type decision struct {
 	waiting error
 }
 
-// An askFunc adds what the Argo CD API tells of an Application. It fails if the desired objects cannot be had for now.
+// A readFunc adds what the Argo CD API tells of an Application. It fails if the desired objects cannot be had for now.
 // It may still have set the overrides.
-type askFunc func(app *argoapp.App) error
+type readFunc func(app *argoapp.App) error
 
 // decide fails if a check refuses the rules or the record is unreadable. The Application must then stay as it is.
-func decide(file *rules.File, object *unstructured.Unstructured, ask askFunc) (decision, error) {
+func decide(file *rules.File, object *unstructured.Unstructured, read readFunc) (decision, error) {
 	current, err := managed.Read(object)
 	if err != nil {
 		return decision{}, err
 	}
-	app := current.Others()
+	app := current.Unmanaged()
 	set, err := app.Rules(file)
 	if err != nil {
 		return decision{}, err
 	}
 	if set == nil {
-		change, err := current.Set(ignoredifferences.Spec{})
-		return decision{change: change}, err
+		return decision{change: current.Set(ignoredifferences.Spec{})}, nil
 	}
 
-	d := decision{selected: true, waiting: ask(app)}
+	d := decision{selected: true, waiting: read(app)}
 	set.RespectAhead = true
 	if d.waiting != nil {
-		d.change, err = enrol(current, app, *set)
-		return d, err
+		d.change = respectOnly(current, app, *set)
+		return d, nil
 	}
 	compiled, err := app.Compile(withMarksIgnored(*set))
 	if err != nil {
 		return decision{}, err
 	}
-	d.diagnostics = compiled.Diagnostics
-	d.change, err = current.Set(*compiled)
-	return d, err
+	d.diagnostics, d.change = compiled.Diagnostics, current.Set(*compiled)
+	return d, nil
 }
 
-// enrol adds Respect to a new Application whose objects are unknown, so that it is there by the time of any entry.
-func enrol(current *managed.Application, app *argoapp.App, set argoapp.Rules) (managed.Change, error) {
-	if current.Enrolled() {
-		return managed.Change{}, nil
-	}
+// respectOnly adds Respect to a new Application whose objects are unknown, so that it is there by the time of any entry.
+func respectOnly(current *managed.Application, app *argoapp.App, set argoapp.Rules) managed.Change {
 	set.Rules, set.Marks = nil, false
-	compiled, err := app.Compile(set)
-	// The objects may yet show that the hazard is none.
-	if _, refused := errors.AsType[rules.Diagnostics](err); refused {
-		return managed.Change{}, nil
+	// A refusal is not reported: the objects may yet show that the hazard is none.
+	if compiled, err := app.Compile(set); err == nil && !current.HasRecord() {
+		return current.Set(*compiled)
 	}
-	if err != nil {
-		return managed.Change{}, err
-	}
-	return current.Set(*compiled)
+	return managed.Change{}
 }
 
 // withMarksIgnored also ignores each mark's own annotation, so that committing a mark calls for no sync.
@@ -82,7 +72,8 @@ func withMarksIgnored(set argoapp.Rules) argoapp.Rules {
 	set.Rules = slices.Clone(set.Rules)
 	for _, mark := range []string{rules.Mark, rules.ArgoMark} {
 		path := []string{fieldpath.Of("metadata", "annotations", mark).String()}
-		set.Rules = append(set.Rules, rules.Rule{Name: "marks", Target: rules.Target{Has: path}, Paths: path, Allow: set.Allow, Position: set.Position})
+		rule := rules.Rule{Name: "marks", Target: rules.Target{Has: path}, Paths: path, Allow: set.Allow, Position: set.Position}
+		set.Rules = append(set.Rules, rule)
 	}
 	return set
 }

@@ -44,7 +44,8 @@ func parseObject(t failer, text string) *unstructured.Unstructured {
 
 func application(t failer, spec string) *unstructured.Unstructured {
 	t.Helper()
-	return parseObject(t, "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop, namespace: argocd, resourceVersion: '1'}, spec: {"+spec+"}}")
+	const metadata = "metadata: {name: shop, namespace: argocd, resourceVersion: '1'}"
+	return parseObject(t, "{apiVersion: argoproj.io/v1alpha1, kind: Application, "+metadata+", spec: {"+spec+"}}")
 }
 
 func parseRules(t failer, content string) *rules.File {
@@ -59,12 +60,12 @@ func block(content string) string { return "applications: [{select: {name: shop}
 
 func noAPI(*argoapp.App) error { return nil }
 
-func failing(err error) askFunc {
+func failing(err error) readFunc {
 	return func(*argoapp.App) error { return err }
 }
 
 // deployments returns one for each metadata.
-func deployments(t *testing.T, metadata ...string) askFunc {
+func deployments(t *testing.T, metadata ...string) readFunc {
 	var objects []*unstructured.Unstructured
 	for _, fields := range metadata {
 		objects = append(objects, parseObject(t, "{apiVersion: apps/v1, kind: Deployment, metadata: {"+fields+"}, spec: {replicas: 1}}"))
@@ -76,7 +77,7 @@ func deployments(t *testing.T, metadata ...string) askFunc {
 }
 
 // step decides on the Application as the cache holds it, and patches the whole one with the API server's library.
-func step(t failer, file *rules.File, app *unstructured.Unstructured, desired askFunc) (decision, error) {
+func step(t failer, file *rules.File, app *unstructured.Unstructured, desired readFunc) (decision, error) {
 	t.Helper()
 	cached := app.DeepCopy()
 	slim(cached)
@@ -103,24 +104,28 @@ func TestDecide(t *testing.T) {
 	const fatal = "ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/metadata/managedFields]}]"
 	for name, test := range map[string]struct {
 		spec, rules string
-		desired     askFunc
+		desired     readFunc
 		want        string
 	}{
 		"a rule":                  {"", block("rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY]"},
 		"keep":                    {"", block("onSync: keep, rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY], $RESPECT"},
 		"top-level rules":         {"", "onSync: keep, rules: [$RULE]", noAPI, ""},
 		"another project":         {"project: a", "applications: [{select: {project: b}, rules: [$RULE]}]", noAPI, "project: a"},
-		"theirs were there first": {"ignoreDifferences: [$ENTRY], $RESPECT", block("onSync: keep, rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY], $RESPECT"},
+		"hand-written first":      {keptReplicas, keepReplicas, noAPI, keptReplicas},
 		"Respect before any mark": {"", block("onSync: keep, marks: true"), deployments(t, "name: web"), "$RESPECT"},
 		"Respect before Git":      {"", block("onSync: keep, marks: true, rules: [$RULE]"), failing(live.ErrNotCompared), "$RESPECT"},
 		"unless it would harm":    {fatal, block("onSync: keep"), failing(live.ErrNotCompared), fatal},
 		"nothing without keep":    {"", block("rules: [$RULE]"), failing(live.ErrUnreachable), ""},
 		"marks not accepted":      {"", block("onSync: overwrite"), deployments(t, "name: web, "+mark), ""},
 		"a mark and its annotation": {"", block("marks: true"), deployments(t, "name: web, "+mark, "name: db"),
-			"ignoreDifferences: [{group: apps, kind: Deployment, name: web, jsonPointers: [/metadata/annotations/driftrules.io~1ignore, /spec/replicas]}]"},
-		"Argo CD's mark": {"", block("marks: true"), deployments(t, "name: web, annotations: {argocd.argoproj.io/ignore-differences: 'jsonPointers: [/spec/paused]'}"),
-			"ignoreDifferences: [{group: apps, kind: Deployment, name: web, jsonPointers: [/metadata/annotations/argocd.argoproj.io~1ignore-differences, /spec/paused]}]"},
-		"Git decides": {"", block("rules: [{target: {labelSelector: tier=web}, paths: [spec.replicas]}]"), deployments(t, "name: web, labels: {tier: web}", "name: db"),
+			"ignoreDifferences: [{group: apps, kind: Deployment, name: web, " +
+				"jsonPointers: [/metadata/annotations/driftrules.io~1ignore, /spec/replicas]}]"},
+		"Argo CD's mark": {"", block("marks: true"),
+			deployments(t, "name: web, annotations: {argocd.argoproj.io/ignore-differences: 'jsonPointers: [/spec/paused]'}"),
+			"ignoreDifferences: [{group: apps, kind: Deployment, name: web, " +
+				"jsonPointers: [/metadata/annotations/argocd.argoproj.io~1ignore-differences, /spec/paused]}]"},
+		"Git decides": {"", block("rules: [{target: {labelSelector: tier=web}, paths: [spec.replicas]}]"),
+			deployments(t, "name: web, labels: {tier: web}", "name: db"),
 			"ignoreDifferences: [{group: apps, kind: Deployment, name: web, jsonPointers: [/spec/replicas]}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -142,7 +147,7 @@ func TestDecide(t *testing.T) {
 func TestTroubleRemovesNothing(t *testing.T) {
 	for name, test := range map[string]struct {
 		rules   string
-		desired askFunc
+		desired readFunc
 		state   state
 		message string
 	}{
@@ -150,17 +155,21 @@ func TestTroubleRemovesNothing(t *testing.T) {
 		"a ComparisonError": {block("onSync: keep"), failing(live.ErrNotCompared), waiting, "no good comparison"},
 		"an empty render":   {block("marks: true"), failing(argoapp.ErrEmpty), waiting, "no objects"},
 		"marks without API": {block("marks: true"), noAPI, refused, "until --server"},
-		"a bad mark":        {block("marks: true"), deployments(t, "name: web, annotations: {driftrules.io/ignore: '[{pahts: [x]}]'}"), refused, "[invalid-mark]"},
-		"a frozen list":     {block("onSync: keep, rules: [{target: {group: example.com, kind: Route}, paths: ['spec.rules[*].weight']}]"), noAPI, refused, "[frozen-list]"},
-		"a harmful default": {block("onSync: keep") + ", defaults: [{target: {kind: Service}, paths: [metadata.managedFields]}]", noAPI, refused, "[breaks-sync]"},
-		"two onSync values": {"applications: [{select: {name: shop}, onSync: keep}, {select: {name: sh*}, onSync: overwrite}]", noAPI, refused, "[sync-conflict]"},
+		"a bad mark": {block("marks: true"),
+			deployments(t, "name: web, annotations: {driftrules.io/ignore: '[{pahts: [x]}]'}"), refused, "[invalid-mark]"},
+		"a frozen list": {block("onSync: keep, rules: [{target: {group: example.com, kind: Route}, paths: ['spec.rules[*].weight']}]"),
+			noAPI, refused, "[frozen-list]"},
+		"a harmful default": {block("onSync: keep") + ", defaults: [{target: {kind: Service}, paths: [metadata.managedFields]}]",
+			noAPI, refused, "[breaks-sync]"},
+		"two onSync values": {"applications: [{select: {name: shop}, onSync: keep}, {select: {name: sh*}, onSync: overwrite}]",
+			noAPI, refused, "[sync-conflict]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			app := application(t, "")
 			_, err := step(t, parseRules(t, block("onSync: keep, rules: [$RULE]")), app, noAPI)
 			must(t, err)
 			d, err := step(t, parseRules(t, test.rules), app, test.desired)
-			o := settled(d)
+			o := completed(d)
 			if err != nil {
 				o = refusal(err)
 			}
@@ -171,7 +180,7 @@ func TestTroubleRemovesNothing(t *testing.T) {
 	}
 }
 
-// Our own Respect must not count as the Application's, which overwrite would contradict.
+// The controller's Respect must not count as the Application's, which overwrite would contradict.
 func TestKeepBecomesOverwrite(t *testing.T) {
 	app := application(t, "")
 	_, err := step(t, parseRules(t, block("onSync: keep, rules: [$RULE]")), app, noAPI)
@@ -186,9 +195,9 @@ func TestKeepBecomesOverwrite(t *testing.T) {
 
 func TestRespectMeetsArgoCDConfig(t *testing.T) {
 	overrides := stored.Overrides{
-		"apps/Deployment": {HealthLua: "return {}", IgnoreDifferences: v1alpha1.OverrideIgnoreDiff{JSONPointers: []string{"/metadata/managedFields"}}},
+		"apps/Deployment": {IgnoreDifferences: v1alpha1.OverrideIgnoreDiff{JSONPointers: []string{"/metadata/managedFields"}}},
 	}
-	ask := func(app *argoapp.App) error {
+	read := func(app *argoapp.App) error {
 		app.Overrides = overrides.Entries()
 		return deployments(t, "name: web")(app)
 	}
@@ -196,9 +205,9 @@ func TestRespectMeetsArgoCDConfig(t *testing.T) {
 		block("onSync: keep, rules: [$RULE]"):                       true,
 		block("onSync: overwrite, rules: [$RULE]"):                  false,
 		block("onSync: keep, rules: [$RULE], allow: [breaks-sync]"): false,
-		block("onSync: keep, rules: [$RULE]") + ", defaults: [{target: {kind: Deployment}, paths: [metadata.managedFields], allow: [breaks-sync]}]": false,
+		keepReplicas + ", defaults: [{target: {kind: Deployment}, paths: [metadata.managedFields], allow: [breaks-sync]}]": false,
 	} {
-		if _, err := step(t, parseRules(t, content), application(t, ""), ask); (err != nil) != wantRefused {
+		if _, err := step(t, parseRules(t, content), application(t, ""), read); (err != nil) != wantRefused {
 			t.Errorf("%s: got %v", content, err)
 		}
 	}

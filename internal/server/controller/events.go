@@ -19,14 +19,14 @@ const (
 	longestMessage = 4096
 )
 
-// report counts an outcome, and says it once for as long as its Event lasts.
-func (r *reconciler) report(ctx context.Context, app *unstructured.Unstructured, m *memory, o outcome) {
-	r.metrics.move(m.state, o.state)
-	m.state = o.state
-	if o.message == m.said && time.Since(m.saidAt) < eventLifetime {
+// report counts an outcome, and logs it once for as long as its Event lasts.
+func (r *reconciler) report(ctx context.Context, app *unstructured.Unstructured, h *history, o outcome) {
+	r.metrics.move(h.state, o.state)
+	h.state = o.state
+	if o.message == h.reported && time.Since(h.reportedAt) < eventLifetime {
 		return
 	}
-	m.said, m.saidAt = o.message, time.Now()
+	h.reported, h.reportedAt = o.message, time.Now()
 	if o.message == "" {
 		return
 	}
@@ -42,15 +42,16 @@ func (r *reconciler) report(ctx context.Context, app *unstructured.Unstructured,
 	r.record(ctx, app, corev1.EventTypeWarning, o.reason, o.message, "")
 }
 
-// record creates an Event. Its name follows from its content and occasion, so a restart or a new leader repeats none.
-func (r *reconciler) record(ctx context.Context, app *unstructured.Unstructured, kind, reason, message, occasion string) {
+// record creates an Event. Its name follows from its content and version, so a restart or a new leader repeats none.
+// client-go's recorder would repeat them, drop some of a large fleet's, and need the right to patch Events.
+func (r *reconciler) record(ctx context.Context, app *unstructured.Unstructured, kind, reason, message, version string) {
 	if r.dryRun {
 		return
 	}
 	now := metav1.Now()
 	err := r.writer.Create(ctx, &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:      fmt.Sprintf("%s.%.12x", component, sha256.Sum256(fmt.Appendln(nil, app.GetUID(), message, occasion))),
+			Name:      fmt.Sprintf("%s.%.12x", component, sha256.Sum256(fmt.Appendln(nil, app.GetUID(), message, version))),
 			Namespace: app.GetNamespace(),
 		},
 		InvolvedObject: corev1.ObjectReference{

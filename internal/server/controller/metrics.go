@@ -17,7 +17,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 	factory := promauto.With(registry)
 	m := &metrics{
 		applications: factory.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "driftrules_applications", Help: "Applications that the rules select or that carry our record, by state.",
+			Name: "driftrules_applications", Help: "Applications that the rules select or that have managed entries, by state.",
 		}, []string{"state"}),
 		patches: factory.NewCounter(prometheus.CounterOpts{
 			Name: "driftrules_patches_total", Help: "Patches written to Applications.",

@@ -15,12 +15,12 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A state is where an Application stands. It is a metric's label.
+// A state is the result of the last pass over an Application. It is a metric's label.
 type state string
 
 const (
 	unselected state = ""
-	inStep     state = "managed"
+	upToDate   state = "managed"
 	pending    state = "pending"
 	waiting    state = "waiting"
 	refused    state = "refused"
@@ -29,7 +29,7 @@ const (
 	failed     state = "failed"
 )
 
-var states = []state{inStep, pending, waiting, refused, skipped, reverted, failed}
+var states = []state{upToDate, pending, waiting, refused, skipped, reverted, failed}
 
 // An outcome is how one pass over an Application ended.
 type outcome struct {
@@ -43,7 +43,7 @@ type outcome struct {
 	retryAfter time.Duration
 }
 
-func settled(d decision) outcome {
+func completed(d decision) outcome {
 	switch {
 	case !d.selected:
 		return outcome{}
@@ -51,21 +51,22 @@ func settled(d decision) outcome {
 		return awaiting(d.waiting)
 	}
 	if warnings := ofSeverity(d.diagnostics, rules.Warning); len(warnings) > 0 {
-		return outcome{state: inStep, reason: "RulesWarning", message: warnings.Error()}
+		return outcome{state: upToDate, reason: "RulesWarning", message: warnings.Error()}
 	}
-	return outcome{state: inStep}
+	return outcome{state: upToDate}
 }
 
 // awaiting leaves out the text of a ComparisonError, which can quote a manifest, and so a Secret.
 func awaiting(err error) outcome {
-	const holding = "; the entries stay as they are"
+	const unchanged = "; the entries stay as they are"
 	switch {
 	case errors.Is(err, live.ErrNotCompared):
-		return outcome{state: waiting, message: "Argo CD has no good comparison" + holding, retryAfter: time.Minute}
+		return outcome{state: waiting, message: "Argo CD has no good comparison" + unchanged, retryAfter: time.Minute}
 	case errors.Is(err, argoapp.ErrEmpty):
-		return outcome{state: waiting, message: "the source holds no objects" + holding}
+		return outcome{state: waiting, message: "the source holds no objects" + unchanged}
 	}
-	return outcome{state: waiting, reason: "ArgoCDUnavailable", message: "cannot read the desired objects from the Argo CD API" + holding, cause: err, retry: true}
+	const message = "cannot read the desired objects from the Argo CD API"
+	return outcome{state: waiting, reason: "ArgoCDUnavailable", message: message + unchanged, cause: err, retry: true}
 }
 
 func refusal(err error) outcome {

@@ -22,40 +22,35 @@ var indexes = map[string]client.IndexerFunc{
 	byInstanceName: func(app client.Object) []string {
 		return []string{managed.InstanceName(app.(*unstructured.Unstructured))}
 	},
-	byParent: func(app client.Object) []string { return managed.ParentNames(app) },
-	byApplicationSet: func(app client.Object) []string {
-		if name, ok := managed.ApplicationSetName(app); ok {
-			return []string{name}
-		}
-		return nil
-	},
+	byParent:         func(app client.Object) []string { return managed.ParentNames(app) },
+	byApplicationSet: func(app client.Object) []string { return []string{managed.ApplicationSetName(app)} },
 }
 
-// objection says which owner would revert a change, and what to do about it. It is empty if none would.
-func (r *reconciler) objection(ctx context.Context, app *unstructured.Unstructured, change managed.Change) (string, error) {
+// ownerAdvice says which owner would revert a change, and what to do about it. It is empty if none would.
+func (r *reconciler) ownerAdvice(ctx context.Context, app *unstructured.Unstructured, change managed.Change) (string, error) {
 	if change.Record == "" {
 		return "", nil
 	}
-	if name, ok := managed.ApplicationSetName(app); ok {
+	if name := managed.ApplicationSetName(app); name != "" {
 		set := newObject(applicationSetKind)
 		if err := r.cache.Get(ctx, client.ObjectKey{Namespace: app.GetNamespace(), Name: name}, set); err != nil {
 			return "", fmt.Errorf("reading its ApplicationSet: %w", err)
 		}
-		return advice(managed.ForApplicationSet(set, app, change)), nil
+		return patchAdvice(managed.ForApplicationSet(set, app, change)), nil
 	}
-	return r.parentsObjection(ctx, app, change)
+	return r.parentAdvice(ctx, app, change)
 }
 
-func (r *reconciler) parentsObjection(ctx context.Context, app *unstructured.Unstructured, change managed.Change) (string, error) {
+func (r *reconciler) parentAdvice(ctx context.Context, app *unstructured.Unstructured, change managed.Change) (string, error) {
 	watched := false
 	for _, name := range managed.ParentNames(app) {
-		namesakes := newList(applicationKind)
-		if err := r.cache.List(ctx, namesakes, client.MatchingFields{byInstanceName: name}); err != nil {
+		candidates := newList(applicationKind)
+		if err := r.cache.List(ctx, candidates, client.MatchingFields{byInstanceName: name}); err != nil {
 			return "", err
 		}
-		for _, parent := range namesakes.Items {
+		for _, parent := range candidates.Items {
 			if managed.IsParent(&parent, app) {
-				return advice(managed.ForParent(&parent, app, change)), nil
+				return patchAdvice(managed.ForParent(&parent, app, change)), nil
 			}
 			watched = true
 		}
@@ -67,11 +62,12 @@ func (r *reconciler) parentsObjection(ctx context.Context, app *unstructured.Uns
 	return "", nil
 }
 
-func advice(patch *managed.OwnerPatch) string {
+func patchAdvice(patch *managed.OwnerPatch) string {
 	if patch == nil {
 		return ""
 	}
-	return fmt.Sprintf("skipped, since the %s would revert the change; give it this patch, in Git if it is kept there: %s", patch.Owner(), patch.Command())
+	return fmt.Sprintf("skipped, since the %s would revert the change; give it this patch, in Git if it is kept there: %s",
+		patch.Owner(), patch.Command())
 }
 
 func (r *reconciler) generatedBy(ctx context.Context, set client.Object) []reconcile.Request {

@@ -10,18 +10,19 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
-// A history is an Application that the controller and other people change in turn. Entries go by their kind, of
+// A timeline is an Application that the controller and other people change in turn. Entries go by their kind, of
 // which there are few, so that others often write the very entry that the rules compile to.
-type history struct {
+type timeline struct {
 	app *unstructured.Unstructured
 
-	theirEntries, theirOptions []string
-	ruled                      []string
-	keep                       bool
+	ownEntries, ownOptions []string
+	ruled                  []string
+	keep                   bool
 }
 
 var (
@@ -30,39 +31,39 @@ var (
 	optionsPath = []string{"spec", "syncPolicy", "syncOptions"}
 )
 
-func (h *history) list(path []string) []any {
-	items, _ := valueAt(h.app.Object, path...).([]any)
+func (h *timeline) list(path []string) []any {
+	items, _ := kube.ValueAt(h.app.Object, path...).([]any)
 	return items
 }
 
-func (h *history) insert(t *rapid.T, path []string, item any) {
+func (h *timeline) insert(t *rapid.T, path []string, item any) {
 	items := h.list(path)
 	put(h.app.Object, slices.Insert(items, rapid.IntRange(0, len(items)).Draw(t, "at"), item), path...)
 }
 
-func (h *history) addEntry(t *rapid.T) {
+func (h *timeline) addEntry(t *rapid.T) {
 	kind := someKind.Draw(t, "kind")
 	h.insert(t, entriesPath, map[string]any{"kind": kind, "jsonPointers": []any{"/metadata/generateName"}})
-	h.theirEntries = append(h.theirEntries, kind)
+	h.ownEntries = append(h.ownEntries, kind)
 }
 
-func (h *history) addOption(t *rapid.T) {
+func (h *timeline) addOption(t *rapid.T) {
 	option := rapid.SampledFrom([]string{ignoredifferences.Respect, "Validate=false"}).Draw(t, "option")
 	h.insert(t, optionsPath, option)
-	h.theirOptions = append(h.theirOptions, option)
+	h.ownOptions = append(h.ownOptions, option)
 }
 
 // revert takes both lists away and leaves the annotation, as applying a manifest without them can.
-func (h *history) revert(t *rapid.T) {
-	h.app.Object["spec"], h.theirEntries, h.theirOptions = map[string]any{}, nil, nil
+func (h *timeline) revert(t *rapid.T) {
+	h.app.Object["spec"], h.ownEntries, h.ownOptions = map[string]any{}, nil, nil
 	h.reconcile(t)
 }
 
-func (h *history) changeRules(t *rapid.T) {
+func (h *timeline) changeRules(t *rapid.T) {
 	h.ruled, h.keep = rapid.SliceOfDistinct(someKind, rapid.ID).Draw(t, "ruled"), rapid.Bool().Draw(t, "keep")
 }
 
-func (h *history) reconcile(t *rapid.T) {
+func (h *timeline) reconcile(t *rapid.T) {
 	var list []string
 	for _, kind := range h.ruled {
 		list = append(list, "{target: {kind: "+kind+"}, paths: [/metadata/generateName]}")
@@ -81,11 +82,11 @@ func (h *history) reconcile(t *rapid.T) {
 	if d, err := step(t, file, h.app, desired); err != nil || d.change.Patch != nil {
 		t.Fatalf("a second pass gives %s, %v", d.change.Patch, err)
 	}
-	h.checkInStep(t)
+	h.checkUpToDate(t)
 }
 
-// checkInStep wants all of theirs, and after them just those of ours that they lack.
-func (h *history) checkInStep(t *rapid.T) {
+// checkUpToDate wants all hand-written entries, and after them just the managed ones that those lack.
+func (h *timeline) checkUpToDate(t *rapid.T) {
 	var kinds, options []string
 	for _, entry := range h.list(entriesPath) {
 		kinds = append(kinds, entry.(map[string]any)["kind"].(string))
@@ -93,16 +94,16 @@ func (h *history) checkInStep(t *rapid.T) {
 	for _, option := range h.list(optionsPath) {
 		options = append(options, option.(string))
 	}
-	ours := slices.DeleteFunc(slices.Clone(h.ruled), func(kind string) bool { return slices.Contains(h.theirEntries, kind) })
-	split := min(len(kinds), len(h.theirEntries))
-	wantOptions := h.theirOptions
-	ourRespect := h.keep && !slices.Contains(wantOptions, ignoredifferences.Respect)
-	if ourRespect {
+	added := slices.DeleteFunc(slices.Clone(h.ruled), func(kind string) bool { return slices.Contains(h.ownEntries, kind) })
+	split := min(len(kinds), len(h.ownEntries))
+	wantOptions := h.ownOptions
+	addsRespect := h.keep && !slices.Contains(wantOptions, ignoredifferences.Respect)
+	if addsRespect {
 		wantOptions = append(slices.Clone(wantOptions), ignoredifferences.Respect)
 	}
 	_, recorded := h.app.GetAnnotations()[managed.Annotation]
 	got, want := fmt.Sprint(sorted(kinds[:split]), sorted(kinds[split:]), sorted(options), recorded),
-		fmt.Sprint(sorted(h.theirEntries), sorted(ours), sorted(wantOptions), len(ours) > 0 || ourRespect)
+		fmt.Sprint(sorted(h.ownEntries), sorted(added), sorted(wantOptions), len(added) > 0 || addsRespect)
 	if got != want {
 		t.Fatalf("got %s, want %s", got, want)
 	}
@@ -110,11 +111,12 @@ func (h *history) checkInStep(t *rapid.T) {
 
 func sorted(texts []string) []string { return slices.Sorted(slices.Values(texts)) }
 
-func TestNoHistoryLosesAnEntry(t *testing.T) {
+func TestNoTimelineLosesAnEntry(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		h := &history{app: application(t, "")}
+		h := &timeline{app: application(t, "")}
 		t.Repeat(map[string]func(*rapid.T){
-			"add an entry": h.addEntry, "add an option": h.addOption, "revert": h.revert, "change the rules": h.changeRules, "reconcile": h.reconcile,
+			"add an entry": h.addEntry, "add an option": h.addOption, "revert": h.revert,
+			"change the rules": h.changeRules, "reconcile": h.reconcile,
 		})
 		h.ruled, h.keep = nil, false
 		h.reconcile(t)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -27,12 +26,12 @@ type reconciler struct {
 	argoCD *argoCD
 	dryRun bool
 
-	log      *slog.Logger
-	metrics  *metrics
-	memories sync.Map // types.NamespacedName to *memory
+	log       *slog.Logger
+	metrics   *metrics
+	histories sync.Map // client.ObjectKey to *history
 }
 
-// Reconcile brings one Application in step with the rules in force.
+// Reconcile makes one Application match the rules in force.
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	app := newObject(applicationKind)
 	err := r.cache.Get(ctx, request.NamespacedName, app)
@@ -40,66 +39,65 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		r.forget(request.NamespacedName)
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	m := r.remember(app)
-	if m.patched == app.GetResourceVersion() {
-		// The cache has yet to see our own patch.
+	h := r.historyOf(app)
+	if h.replaced == app.GetResourceVersion() {
+		// The cache has yet to see the last patch.
 		return reconcile.Result{Requeue: true}, nil
 	}
-	o := r.pass(ctx, app, m)
+	o := r.pass(ctx, app, h)
 	if ctx.Err() == nil {
-		r.report(ctx, app, m, o)
+		r.report(ctx, app, h, o)
 	}
 	return reconcile.Result{Requeue: o.retry, RequeueAfter: o.retryAfter}, nil
 }
 
-func (r *reconciler) remember(app *unstructured.Unstructured) *memory {
+func (r *reconciler) historyOf(app client.Object) *history {
 	key := client.ObjectKeyFromObject(app)
-	if m, ok := r.memories.Load(key); ok && m.(*memory).uid == app.GetUID() {
-		return m.(*memory)
+	if h, ok := r.histories.Load(key); ok && h.(*history).uid == app.GetUID() {
+		return h.(*history)
 	}
 	r.forget(key)
-	m := &memory{uid: app.GetUID()}
-	r.memories.Store(key, m)
-	return m
+	h := newHistory(app.GetUID())
+	r.histories.Store(key, h)
+	return h
 }
 
-func (r *reconciler) forget(key types.NamespacedName) {
-	if m, ok := r.memories.LoadAndDelete(key); ok {
-		r.metrics.move(m.(*memory).state, unselected)
+func (r *reconciler) forget(key client.ObjectKey) {
+	if h, ok := r.histories.LoadAndDelete(key); ok {
+		r.metrics.move(h.(*history).state, unselected)
 	}
 }
 
-func (r *reconciler) pass(ctx context.Context, app *unstructured.Unstructured, m *memory) outcome {
-	d, err := r.decide(ctx, app, m)
+func (r *reconciler) pass(ctx context.Context, app *unstructured.Unstructured, h *history) outcome {
+	d, err := r.decide(ctx, app, h)
 	if err != nil {
 		return refusal(err)
 	}
 	if d.change.Patch == nil {
-		return settled(d)
+		return completed(d)
 	}
-	objection, err := r.objection(ctx, app, d.change)
+	advice, err := r.ownerAdvice(ctx, app, d.change)
 	switch {
 	case err != nil:
 		return outcome{state: failed, message: "cannot tell whether its owner would revert the change", cause: err, retry: true}
-	case objection != "":
-		return outcome{state: skipped, reason: "OwnerWouldRevert", message: objection, retry: settled(d).retry}
+	case advice != "":
+		return outcome{state: skipped, reason: "OwnerWouldRevert", message: advice, retry: completed(d).retry}
 	case r.dryRun:
-		return outcome{state: pending, message: preview(d), retry: settled(d).retry}
+		return outcome{state: pending, message: preview(d), retry: completed(d).retry}
 	}
-	if wait := m.waitForRefresh(app, time.Now()); wait > 0 {
+	if wait := h.waitForRefresh(app); wait > 0 {
 		return outcome{state: pending, retryAfter: wait}
 	}
-	if wait := m.backoff.wait(d.change, time.Now()); wait > 0 {
-		return outcome{
-			state: reverted, reason: "Reverted", retryAfter: wait,
-			message: "something keeps reverting spec.ignoreDifferences or the sync options, so the controller is backing off; the Application's managedFields name the writer",
-		}
+	if wait := h.waitAfterRevert(d.change); wait > 0 {
+		const message = "something keeps reverting spec.ignoreDifferences or the sync options, so the controller is backing off; " +
+			"the Application's managedFields name the writer"
+		return outcome{state: reverted, reason: "Reverted", message: message, retryAfter: wait}
 	}
-	return r.write(ctx, app, m, d)
+	return r.write(ctx, app, h, d)
 }
 
-func (r *reconciler) decide(ctx context.Context, app *unstructured.Unstructured, m *memory) (decision, error) {
-	if change, err := m.lostRecord(app, time.Now()); err != nil || change.Patch != nil {
+func (r *reconciler) decide(ctx context.Context, app *unstructured.Unstructured, h *history) (decision, error) {
+	if change, err := h.lostRecord(app); err != nil || change.Patch != nil {
 		return decision{selected: true, change: change}, err
 	}
 	return decide(r.rules(), app, func(app *argoapp.App) error { return r.argoCD.read(ctx, app) })
@@ -108,11 +106,11 @@ func (r *reconciler) decide(ctx context.Context, app *unstructured.Unstructured,
 // preview leaves out the patch's resourceVersion, so that it is the same for as long as the change is.
 func preview(d decision) string {
 	var patch struct{ Spec json.RawMessage }
-	_ = json.Unmarshal(d.change.Patch, &patch) // we made it
+	_ = json.Unmarshal(d.change.Patch, &patch) // managed made it
 	return fmt.Sprintf("dry run: %s; would patch spec with %s", describe(d), patch.Spec)
 }
 
-func (r *reconciler) write(ctx context.Context, app *unstructured.Unstructured, m *memory, d decision) outcome {
+func (r *reconciler) write(ctx context.Context, app *unstructured.Unstructured, h *history, d decision) outcome {
 	version, err := patch(ctx, r.writer, app, d.change.Patch)
 	switch {
 	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
@@ -122,13 +120,13 @@ func (r *reconciler) write(ctx context.Context, app *unstructured.Unstructured, 
 	}
 	// An admission webhook that undoes the patch leaves the version as it was.
 	if version != app.GetResourceVersion() {
-		m.patched = app.GetResourceVersion()
+		h.replaced = app.GetResourceVersion()
 	}
-	m.wrote(d.change, time.Now())
+	h.wrote(d.change)
 	r.metrics.patches.Inc()
 	r.logFor(app).Info(describe(d), "reason", "Updated")
 	r.record(ctx, app, corev1.EventTypeNormal, "Updated", describe(d), version)
-	return settled(d)
+	return completed(d)
 }
 
 // patch returns the new resourceVersion. It asks for no more than the metadata back.

@@ -38,7 +38,8 @@ func newWatchedFile(t *testing.T) *watchedFile {
 	s, err := settings.Parse(func(string) string { return "" })
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "driftrules.yaml")
-	return &watchedFile{&reloader{paths: []string{path}, limits: s.Limits, log: slog.New(slog.DiscardHandler), metrics: newMetrics(nil)}, t, make(chan int, 10)}
+	files := &reloader{paths: []string{path}, limits: s.Limits, log: slog.New(slog.DiscardHandler), metrics: newMetrics(nil)}
+	return &watchedFile{files, t, make(chan int, 10)}
 }
 
 func (w *watchedFile) write(content string) {

@@ -6,9 +6,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/tools/pager"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,50 +14,28 @@ import (
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
-// Remove takes all that is ours off every Application, and calls removed with each one's name and what it lost.
-// It goes on past an Application that fails, and returns the errors of all.
+// Remove takes all that the controller added off every Application, and calls removed with each one's name and what
+// it lost. It goes on past an Application that fails, and returns the errors of all.
 func Remove(ctx context.Context, c Cluster, removed func(name, what string)) error {
 	cluster, err := client.New(c.connect(), client.Options{})
 	if err != nil {
 		return err
 	}
-	return c.remove(ctx, cluster, removed)
-}
-
-func (c Cluster) remove(ctx context.Context, cluster client.Client, removed func(name, what string)) error {
-	var errs []error
-	for _, namespace := range c.Namespaces {
-		keys, err := enrolledIn(ctx, cluster, namespace)
-		errs = append(errs, err)
-		for _, key := range keys {
-			switch change, err := c.release(ctx, cluster, key); {
-			case client.IgnoreNotFound(err) != nil:
-				errs = append(errs, fmt.Errorf("%s: %w", key, err))
-			case err == nil && change.Patch != nil:
-				removed(key.String(), describeChange(change))
-			}
+	apps, err := c.listMetadata(ctx, cluster, applicationKind)
+	errs := []error{err}
+	for _, app := range apps {
+		if !metav1.HasAnnotation(app.ObjectMeta, managed.Annotation) {
+			continue
+		}
+		key := client.ObjectKeyFromObject(&app)
+		switch change, err := c.release(ctx, cluster, key); {
+		case client.IgnoreNotFound(err) != nil:
+			errs = append(errs, fmt.Errorf("%s: %w", key, err))
+		case err == nil && change.Patch != nil:
+			removed(key.String(), describeChange(change))
 		}
 	}
 	return errors.Join(errs...)
-}
-
-func enrolledIn(ctx context.Context, reader client.Reader, namespace string) ([]client.ObjectKey, error) {
-	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		page := &metav1.PartialObjectMetadataList{}
-		page.SetGroupVersionKind(newList(applicationKind).GroupVersionKind())
-		return page, reader.List(ctx, page, client.InNamespace(namespace), client.Limit(options.Limit), client.Continue(options.Continue))
-	})
-	var keys []client.ObjectKey
-	err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-		if app := item.(*metav1.PartialObjectMetadata); metav1.HasAnnotation(app.ObjectMeta, managed.Annotation) {
-			keys = append(keys, client.ObjectKeyFromObject(app))
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("listing Applications: %w", err)
-	}
-	return keys, nil
 }
 
 // conflictRetries outlast the status updates of a sync.
@@ -75,10 +51,9 @@ func (c Cluster) release(ctx context.Context, cluster client.Client, key client.
 		if err != nil {
 			return err
 		}
-		if change, err = current.Set(ignoredifferences.Spec{}); err != nil || change.Patch == nil || c.DryRun {
-			return err
+		if change = current.Set(ignoredifferences.Spec{}); change.Patch != nil && !c.DryRun {
+			_, err = patch(ctx, cluster, app, change.Patch)
 		}
-		_, err = patch(ctx, cluster, app, change.Patch)
 		return err
 	})
 	return change, err

@@ -7,22 +7,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
-// A Change brings an Application in step.
+// A Change makes an Application match the rules.
 type Change struct {
 	// Patch is a JSON merge patch that holds only for the version that was read. It is nil if nothing changes.
 	Patch []byte
-	// Record is the annotation's value afterwards, and is empty if nothing is then ours.
+	// Record is the annotation's value afterwards, and is empty if nothing is then managed.
 	Record string
 
-	// Entries is how many are ours afterwards, of which Added are not there now. Removed are ours only now.
+	// Entries is how many are managed afterwards, of which Added are not there now. Removed are managed only now.
 	Entries, Added, Removed int
-	// Respect says that the sync option is ours afterwards, and HadRespect that it is now.
+	// Respect says that the sync option is managed afterwards, and HadRespect that it is now.
 	Respect, HadRespect bool
 	// Restores says that the patch only puts a lost record back.
 	Restores bool
@@ -31,25 +31,22 @@ type Change struct {
 // Adds reports whether the patch puts anything in, rather than only moving or removing.
 func (c Change) Adds() bool { return c.Added > 0 || c.Respect && !c.HadRespect || c.Restores }
 
-// Set returns the change after which exactly what was compiled is ours. The zero Spec releases the Application.
-func (a *Application) Set(compiled ignoredifferences.Spec) (Change, error) {
+// Set returns the change after which exactly what was compiled is managed. The zero Spec releases the Application.
+func (a *Application) Set(compiled ignoredifferences.Spec) Change {
 	next := record{Respect: compiled.AddRespect}
-	entries := slices.Clone(a.othersEntries)
+	entries := slices.Clone(a.ownEntries)
 	for _, entry := range compiled.Entries {
-		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&entry)
-		if err != nil {
-			return Change{}, err
-		}
+		content := stored.Content(entry)
 		entries = append(entries, content)
 		next.Entries = append(next.Entries, digest(content))
 	}
 	next.Empty = a.emptyBefore(next)
 
-	before, after := sets.New(a.ours...), sets.New(next.Entries...)
+	before, after := sets.New(a.digests...), sets.New(next.Entries...)
 	change := Change{
 		Record:  next.String(),
 		Entries: len(next.Entries), Added: after.Difference(before).Len(), Removed: before.Difference(after).Len(),
-		Respect: next.Respect, HadRespect: a.hasOurRespect(),
+		Respect: next.Respect, HadRespect: a.hasManagedRespect(),
 	}
 	spec := map[string]any{}
 	if !slices.EqualFunc(entries, a.entries, func(x, y any) bool { return reflect.DeepEqual(x, y) || digest(x) == digest(y) }) {
@@ -58,12 +55,10 @@ func (a *Application) Set(compiled ignoredifferences.Spec) (Change, error) {
 	if change.Respect != change.HadRespect {
 		spec[policyField] = a.policyPatch(change.Respect)
 	}
-	if len(spec) == 0 && change.Record == a.record.String() && a.Enrolled() == (change.Record != "") {
-		return change, nil
+	if len(spec) > 0 || change.Record != a.record.String() || a.HasRecord() != (change.Record != "") {
+		change.Patch = a.patch(spec, change.Record)
 	}
-	var err error
-	change.Patch, err = a.patch(spec, change.Record)
-	return change, err
+	return change
 }
 
 // Restore returns the change that gives an Application the record that it has lost. It has no patch if all
@@ -72,23 +67,23 @@ func Restore(object *unstructured.Unstructured, record string) (Change, error) {
 	recorded := object.DeepCopy()
 	recorded.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{Annotation: record}))
 	a, err := Read(recorded)
-	if err != nil || len(a.ours) == 0 && !a.hasOurRespect() {
+	if err != nil || len(a.digests) == 0 && !a.hasManagedRespect() {
 		return Change{}, err
 	}
-	change := Change{Record: record, Entries: len(a.ours), Respect: a.hasOurRespect(), HadRespect: a.hasOurRespect(), Restores: true}
-	change.Patch, err = a.patch(map[string]any{}, record)
-	return change, err
+	respect, patch := a.hasManagedRespect(), a.patch(map[string]any{}, record)
+	return Change{Patch: patch, Record: record, Entries: len(a.digests), Respect: respect, HadRespect: respect, Restores: true}, nil
 }
 
-func (a *Application) patch(spec map[string]any, record string) ([]byte, error) {
+func (a *Application) patch(spec map[string]any, record string) []byte {
 	annotations := map[string]any{Annotation: nil}
 	if record != "" {
 		annotations[Annotation] = record
 	}
-	return json.Marshal(map[string]any{
+	text, _ := json.Marshal(map[string]any{
 		"metadata": map[string]any{"resourceVersion": a.object.GetResourceVersion(), "annotations": annotations},
 		"spec":     spec,
-	})
+	}) // plain data
+	return text
 }
 
 // emptyBefore names the fields that the next record fills, and that would be empty rather than absent without it.
@@ -111,7 +106,7 @@ func (a *Application) emptyBefore(next record) []string {
 
 func (a *Application) wasEmpty(field string) bool { return slices.Contains(a.record.Empty, field) }
 
-// listPatch returns nil, which deletes the field, for a list that only we had brought about.
+// listPatch returns nil, which deletes the field, for a list that only the controller had brought about.
 func (a *Application) listPatch(field string, items []any) any {
 	if len(items) == 0 && !a.wasEmpty(field) {
 		return nil
@@ -120,7 +115,7 @@ func (a *Application) listPatch(field string, items []any) any {
 }
 
 func (a *Application) policyPatch(respect bool) any {
-	options := a.othersOptions
+	options := a.ownOptions
 	if respect {
 		options = append(slices.Clone(options), ignoredifferences.Respect)
 	}

@@ -13,14 +13,14 @@ import (
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
-// The fields that we write to.
+// The fields that the controller writes to.
 const (
 	entriesField = "ignoreDifferences"
 	policyField  = "syncPolicy"
 	optionsField = "syncOptions"
 )
 
-// An Application is one as it stands, with what is ours told apart.
+// An Application is one as it stands, with what is managed told apart.
 type Application struct {
 	object *unstructured.Unstructured
 	record record
@@ -30,16 +30,16 @@ type Application struct {
 	policy  map[string]any
 	options []any
 
-	othersEntries, othersOptions []any
-	// ours are the digests of those recorded entries that are still there.
-	ours []string
+	ownEntries, ownOptions []any
+	// digests name those recorded entries that are still there.
+	digests []string
 }
 
 // Read fails if the annotation is corrupt or from a later release. Nothing may then be changed.
 func Read(object *unstructured.Unstructured) (*Application, error) {
 	var declared Application
 	if applied, ok := LastApplied(object); ok {
-		// A manifest exported from the cluster carries our record along, and so does not claim what that lists.
+		// A manifest exported from the cluster carries the controller's record along, and so does not claim what that lists.
 		if read, err := split(applied, &declared); err == nil {
 			declared = *read
 		}
@@ -54,7 +54,7 @@ func LastApplied(object *unstructured.Unstructured) (*unstructured.Unstructured,
 	return applied, err == nil && applied.Object != nil
 }
 
-// split leaves to others what their manifest declares: applying it has put their copy in the place of ours.
+// split leaves to others what their manifest declares: applying it has put their copy in the place of the managed one.
 func split(object *unstructured.Unstructured, declared *Application) (*Application, error) {
 	a := &Application{object: object}
 	if text, ok := object.GetAnnotations()[Annotation]; ok {
@@ -68,12 +68,12 @@ func split(object *unstructured.Unstructured, declared *Application) (*Applicati
 	a.policy, _ = spec[policyField].(map[string]any)
 	a.options, _ = a.policy[optionsField].([]any)
 
-	a.othersEntries, a.ours = takeOut(a.entries, digest, a.record.Entries, declared.othersEntries)
+	a.ownEntries, a.digests = takeOut(a.entries, digest, a.record.Entries, declared.ownEntries)
 	var options []string
 	if a.record.Respect {
 		options = []string{ignoredifferences.Respect}
 	}
-	a.othersOptions, _ = takeOut(a.options, optionText, options, declared.othersOptions)
+	a.ownOptions, _ = takeOut(a.options, optionText, options, declared.ownOptions)
 	return a, nil
 }
 
@@ -109,15 +109,15 @@ func takeOut(items []any, nameOf func(any) string, recorded []string, declared [
 	return rest, taken
 }
 
-// Enrolled reports whether the Application carries our record.
-func (a *Application) Enrolled() bool { return a.record.Version != 0 }
+// HasRecord reports whether the Application carries the controller's record.
+func (a *Application) HasRecord() bool { return a.record.Version != 0 }
 
-func (a *Application) hasOurRespect() bool { return len(a.othersOptions) < len(a.options) }
+func (a *Application) hasManagedRespect() bool { return len(a.ownOptions) < len(a.options) }
 
-// Others returns the Application without what is ours, to compile for.
-func (a *Application) Others() *argoapp.App {
+// Unmanaged returns the Application without what is managed, to compile for.
+func (a *Application) Unmanaged() *argoapp.App {
 	app, _ := argoapp.Read(a.object)
-	others := argoapp.ReadSpec(map[string]any{entriesField: a.othersEntries, policyField: map[string]any{optionsField: a.othersOptions}})
+	others := argoapp.ReadSpec(map[string]any{entriesField: a.ownEntries, policyField: map[string]any{optionsField: a.ownOptions}})
 	app.Entries, app.SyncOptions = others.Entries, others.SyncOptions
 	return app
 }

@@ -40,7 +40,8 @@ var expand = strings.NewReplacer(
 func application(t failer, spec string) *unstructured.Unstructured {
 	t.Helper()
 	object := &unstructured.Unstructured{}
-	must(t, yaml.Unmarshal([]byte("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop, resourceVersion: '7'}, spec: "+expand(spec)+"}"), object))
+	const head = "apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop, resourceVersion: '7'}"
+	must(t, yaml.Unmarshal([]byte("{"+head+", spec: "+expand(spec)+"}"), object))
 	return object
 }
 
@@ -68,8 +69,7 @@ func set(t failer, object *unstructured.Unstructured, spec ignoredifferences.Spe
 	t.Helper()
 	app, err := Read(object)
 	must(t, err)
-	change, err := app.Set(spec)
-	must(t, err)
+	change := app.Set(spec)
 	if change.Patch != nil {
 		merge(t, object, change.Patch)
 	}
@@ -112,22 +112,23 @@ func TestReleaseRestoresTheOriginal(t *testing.T) {
 	}
 }
 
-// Each case starts from an Application on which A and Respect are ours, and which someone then gives another spec.
+// Each case starts from an Application on which A and Respect are managed, and which someone then gives another spec.
 func TestOthersEdits(t *testing.T) {
-	const ours = "{ignoreDifferences: [$A], syncPolicy: {syncOptions: [$R]}}"
+	const written = "{ignoreDifferences: [$A], syncPolicy: {syncOptions: [$R]}}"
+	const padded = `{group: apps, kind: Deployment, name: "", jsonPointers: [/spec/replicas], jqPathExpressions: []}`
 	const edited = "{group: apps, kind: Deployment, jsonPointers: [/spec/replicas], new: true}"
 	for name, test := range map[string]struct{ edit, released string }{
-		"a copy of our entry":  {"{ignoreDifferences: [$A, $B, $A]}", "{ignoreDifferences: [$A, $B]}"},
+		"a copy of the entry":  {"{ignoreDifferences: [$A, $B, $A]}", "{ignoreDifferences: [$A, $B]}"},
 		"a copy of Respect":    {"{syncPolicy: {syncOptions: [$R, $R]}}", "{syncPolicy: {syncOptions: [$R]}}"},
 		"a field added to it":  {"{ignoreDifferences: [" + edited + "]}", "{ignoreDifferences: [" + edited + "]}"},
-		"empty fields written": {`{ignoreDifferences: [{group: apps, kind: Deployment, name: "", jsonPointers: [/spec/replicas], jqPathExpressions: []}]}`, "{}"},
+		"empty fields written": {"{ignoreDifferences: [" + padded + "]}", "{}"},
 		"a policy added":       {"{syncPolicy: {automated: {}, syncOptions: [$R]}}", "{syncPolicy: {automated: {}}}"},
-		"ours deleted":         {"{ignoreDifferences: [], syncPolicy: {}}", "{ignoreDifferences: [], syncPolicy: {}}"},
+		"both deleted":         {"{ignoreDifferences: [], syncPolicy: {}}", "{ignoreDifferences: [], syncPolicy: {}}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			object := application(t, "{}")
 			set(t, object, compiled(t, "[$A]", true))
-			wantSpec(t, object, ours)
+			wantSpec(t, object, written)
 			object.Object["spec"] = application(t, test.edit).Object["spec"]
 			set(t, object, ignoredifferences.Spec{})
 			wantSpec(t, object, test.released)
@@ -138,7 +139,7 @@ func TestOthersEdits(t *testing.T) {
 	}
 }
 
-func TestOursStandLastAndInOrder(t *testing.T) {
+func TestManagedEntriesStandLastAndInOrder(t *testing.T) {
 	object := application(t, "{}")
 	set(t, object, compiled(t, "[$A, $B]", true))
 	object.Object["spec"] = application(t, "{ignoreDifferences: [$B, $A, {kind: X}], syncPolicy: {syncOptions: [$R, X=1]}}").Object["spec"]
@@ -149,14 +150,14 @@ func TestOursStandLastAndInOrder(t *testing.T) {
 }
 
 func TestAppliedManifestTakesItsEntriesOver(t *testing.T) {
-	const ours = "{ignoreDifferences: [$A], syncPolicy: {syncOptions: [$R]}}"
+	const written = "{ignoreDifferences: [$A], syncPolicy: {syncOptions: [$R]}}"
 	object := application(t, "{}")
 	set(t, object, compiled(t, "[$A]", true))
 	for name, test := range map[string]struct {
 		applied  *unstructured.Unstructured
 		released string
 	}{
-		"written in Git":            {application(t, ours), ours},
+		"written in Git":            {application(t, written), written},
 		"exported from the cluster": {object, "{}"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -170,7 +171,7 @@ func TestAppliedManifestTakesItsEntriesOver(t *testing.T) {
 	}
 }
 
-// Applications in clusters carry this. If the test fails, mend the code. The digest was worked out apart from it.
+// Applications in clusters carry this. If the test fails, fix the code. The digest was worked out apart from it.
 func TestStoredFormat(t *testing.T) {
 	object := application(t, "{ignoreDifferences: [], syncPolicy: {}}")
 	change := set(t, object, compiled(t, "[$A]", true))
@@ -211,7 +212,8 @@ func TestUnreadableRecords(t *testing.T) {
 func TestRecordOfManyEntriesFits(t *testing.T) {
 	var spec ignoredifferences.Spec
 	for i := range 15000 {
-		spec.Entries = append(spec.Entries, v1alpha1.ResourceIgnoreDifferences{Kind: "ConfigMap", Name: fmt.Sprint(i), JSONPointers: []string{"/data/x"}})
+		entry := v1alpha1.ResourceIgnoreDifferences{Kind: "ConfigMap", Name: fmt.Sprint(i), JSONPointers: []string{"/data/x"}}
+		spec.Entries = append(spec.Entries, entry)
 	}
 	object := application(t, "{}")
 	set(t, object, spec)

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
-// A field leads to something on an Application that we write.
+// A field leads to something on an Application that the controller writes.
 type field []string
 
 var (
@@ -24,7 +23,7 @@ var (
 )
 
 // specFields returns the lists to protect for a change. Entries always count, since they follow where only
-// Respect is ours so far, and one patch should do.
+// Respect is managed so far, and one patch should do.
 func specFields(change Change) []field {
 	switch {
 	case change.Record == "":
@@ -36,8 +35,7 @@ func specFields(change Change) []field {
 }
 
 func (f field) valueIn(object *unstructured.Unstructured) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, f...)
-	return value
+	return kube.ValueAt(object.Object, f...)
 }
 
 func (f field) listIn(object *unstructured.Unstructured) []any {
@@ -51,12 +49,11 @@ func (f field) pointer() string {
 }
 
 // unignored returns the pointers of the fields that an owner's entries do not ignore on an Application.
-func unignored(fields []field, entries []v1alpha1.ResourceIgnoreDifferences, app *unstructured.Unstructured) []string {
+func unignored(fields []field, entries []stored.Entry, app *unstructured.Unstructured) []string {
 	var ignored []fieldpath.Path
-	for _, entry := range entries {
-		scope := match.Scope{Group: entry.Group, Kind: entry.Kind, Name: entry.Name, Namespace: entry.Namespace}
-		if scope.Has(kube.KeyOf(app)) {
-			ignored = append(ignored, pathsOf(entry)...)
+	for _, ignore := range stored.Split(entries...) {
+		if reach := ignore.Reach(); ignore.Scope.Has(kube.KeyOf(app)) && !reach.Conditional {
+			ignored = append(ignored, reach.Paths...)
 		}
 	}
 	var pointers []string
@@ -68,27 +65,11 @@ func unignored(fields []field, entries []v1alpha1.ResourceIgnoreDifferences, app
 	return pointers
 }
 
-// pathsOf returns what an entry is sure to ignore.
-func pathsOf(entry v1alpha1.ResourceIgnoreDifferences) []fieldpath.Path {
-	var paths []fieldpath.Path
-	for _, pointer := range entry.JSONPointers {
-		if path, err := fieldpath.FromPointer(pointer); err == nil {
-			paths = append(paths, path)
-		}
-	}
-	for _, expression := range entry.JQPathExpressions {
-		if reach, err := fieldpath.FromJQ(expression); err == nil && !reach.Conditional {
-			paths = append(paths, reach.Paths...)
-		}
-	}
-	return paths
-}
-
 func (f field) isWithin(path fieldpath.Path) bool {
 	return len(path) > 0 && len(path) <= len(f) && path.Is(f[:len(path)]...)
 }
 
-// A OwnerPatch is a JSON patch for an owner. It only adds, so it replaces nothing that the owner has.
+// An OwnerPatch is a JSON patch for an owner. It only adds, so it replaces nothing that the owner has.
 type OwnerPatch struct {
 	owner      *unstructured.Unstructured
 	operations []operation

@@ -16,14 +16,14 @@ var (
 	setPolicy      = field{"spec", "syncPolicy", "applicationsSync"}
 )
 
-// ApplicationSetName names the ApplicationSet, in the Application's own namespace, that generated it, if one did.
-func ApplicationSetName(app metav1.Object) (string, bool) {
+// ApplicationSetName names the ApplicationSet, in the Application's own namespace, that generated it. It is empty if none did.
+func ApplicationSetName(app metav1.Object) string {
 	for _, reference := range app.GetOwnerReferences() {
 		if reference.Kind == "ApplicationSet" {
-			return reference.Name, true
+			return reference.Name
 		}
 	}
-	return "", false
+	return ""
 }
 
 // ForApplicationSet returns the patch without which an ApplicationSet would revert a change to an Application

@@ -80,7 +80,7 @@ func ForParent(parent, child *unstructured.Unstructured, change Change) *OwnerPa
 	spec, _ := parent.Object["spec"].(map[string]any)
 	current := argoapp.ReadSpec(spec)
 	patch := &OwnerPatch{owner: parent}
-	// Under Respect a sync applies our entries as the parent's own, unless the record travels with them.
+	// Under Respect a sync applies the managed entries as the parent's own, unless the record travels with them.
 	if pointers := unignored(append(fields, recordPath), current.Entries, child); pointers != nil {
 		patch.add(entriesPath, map[string]any{"group": "argoproj.io", "kind": "Application", "jsonPointers": pointers})
 	}

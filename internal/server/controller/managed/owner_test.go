@@ -69,16 +69,21 @@ func TestForApplicationSet(t *testing.T) {
 		change     Change
 		spec, want string
 	}{
-		"entries":         {entriesOnly, "", "ignoreApplicationDifferences: [{jsonPointers: [$LIST]}], $PRESERVED"},
-		"Respect ahead":   {respectOnly, "", "ignoreApplicationDifferences: [{jsonPointers: [$LIST, $OPTIONS]}], $PRESERVED"},
-		"a release":       {Change{}, "", ""},
-		"never updates":   {respectOnly, "syncPolicy: {applicationsSync: create-only}", ""},
-		"updates":         {entriesOnly, "syncPolicy: {applicationsSync: sync}, $PRESERVED", "syncPolicy: {applicationsSync: sync}, $PRESERVED, ignoreApplicationDifferences: [{jsonPointers: [$LIST]}]"},
-		"wider, or by jq": {respectOnly, "ignoreApplicationDifferences: [{name: shop, jsonPointers: [/spec/syncPolicy, $RECORD], jqPathExpressions: [.spec.ignoreDifferences]}]", ""},
-		"for another app": {entriesOnly, "ignoreApplicationDifferences: [{name: other, jsonPointers: [$LIST]}], preservedFields: {annotations: [x]}",
-			"ignoreApplicationDifferences: [{name: other, jsonPointers: [$LIST]}, {jsonPointers: [$LIST]}], preservedFields: {annotations: [x, driftrules.io/managed]}"},
+		"entries":       {entriesOnly, "", "ignoreApplicationDifferences: [{jsonPointers: [$LIST]}], $PRESERVED"},
+		"Respect ahead": {respectOnly, "", "ignoreApplicationDifferences: [{jsonPointers: [$LIST, $OPTIONS]}], $PRESERVED"},
+		"a release":     {Change{}, "", ""},
+		"never updates": {respectOnly, "syncPolicy: {applicationsSync: create-only}", ""},
+		"updates": {entriesOnly, "syncPolicy: {applicationsSync: sync}, $PRESERVED",
+			"syncPolicy: {applicationsSync: sync}, $PRESERVED, ignoreApplicationDifferences: [{jsonPointers: [$LIST]}]"},
+		"wider, or by jq": {respectOnly, "ignoreApplicationDifferences: " +
+			"[{name: shop, jsonPointers: [/spec/syncPolicy, $RECORD], jqPathExpressions: [.spec.ignoreDifferences]}]", ""},
+		"for another app": {entriesOnly,
+			"ignoreApplicationDifferences: [{name: other, jsonPointers: [$LIST]}], preservedFields: {annotations: [x]}",
+			"ignoreApplicationDifferences: [{name: other, jsonPointers: [$LIST]}, {jsonPointers: [$LIST]}], " +
+				"preservedFields: {annotations: [x, driftrules.io/managed]}"},
 		"single items": {entriesOnly, "ignoreApplicationDifferences: [{jsonPointers: [$LIST/0, '']}], preservedFields: {labels: [x]}",
-			"ignoreApplicationDifferences: [{jsonPointers: [$LIST/0, '']}, {jsonPointers: [$LIST]}], preservedFields: {labels: [x], annotations: [driftrules.io/managed]}"},
+			"ignoreApplicationDifferences: [{jsonPointers: [$LIST/0, '']}, {jsonPointers: [$LIST]}], " +
+				"preservedFields: {labels: [x], annotations: [driftrules.io/managed]}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set, app := object(t, "ApplicationSet", "fleet", "spec: {"+test.spec+"}"), object(t, "Application", "shop", "spec: {}")
@@ -93,10 +98,13 @@ func TestForParent(t *testing.T) {
 		"no client-side apply": {"", "", "ignoreDifferences: [{$APPS, jsonPointers: [$LIST, $OPTIONS, $RECORD]}], $RESPECT"},
 		"declares neither":     {`{"spec": {"syncPolicy": {"automated": {}}}}`, "", ""},
 		"declares the list":    {`{"spec": {"ignoreDifferences": []}}`, "", protected + ", $RESPECT"},
-		"declares options":     {`{"spec": {"syncPolicy": {"syncOptions": ["X=1"]}}}`, "$RESPECT", "ignoreDifferences: [{$APPS, jsonPointers: [$OPTIONS, $RECORD]}], $RESPECT"},
-		"only hides it":        {`{"spec": {"ignoreDifferences": []}}`, protected + ", syncPolicy: {syncOptions: [X=1]}", protected + ", syncPolicy: {syncOptions: [X=1, RespectIgnoreDifferences=true]}"},
-		"by a glob":            {"", "ignoreDifferences: [{group: '*', kind: 'App*', jsonPointers: [/spec, $RECORD]}], $RESPECT", ""},
-		"in the core group": {`{"spec": {"ignoreDifferences": []}}`, "ignoreDifferences: [{kind: Application, jsonPointers: [$LIST]}], $RESPECT",
+		"declares options": {`{"spec": {"syncPolicy": {"syncOptions": ["X=1"]}}}`, "$RESPECT",
+			"ignoreDifferences: [{$APPS, jsonPointers: [$OPTIONS, $RECORD]}], $RESPECT"},
+		"only hides it": {`{"spec": {"ignoreDifferences": []}}`, protected + ", syncPolicy: {syncOptions: [X=1]}",
+			protected + ", syncPolicy: {syncOptions: [X=1, RespectIgnoreDifferences=true]}"},
+		"by a glob": {"", "ignoreDifferences: [{group: '*', kind: 'App*', jsonPointers: [/spec, $RECORD]}], $RESPECT", ""},
+		"in the core group": {`{"spec": {"ignoreDifferences": []}}`,
+			"ignoreDifferences: [{kind: Application, jsonPointers: [$LIST]}], $RESPECT",
 			"ignoreDifferences: [{kind: Application, jsonPointers: [$LIST]}, {$APPS, jsonPointers: [$LIST, $RECORD]}], $RESPECT"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -123,7 +131,9 @@ func TestParentNames(t *testing.T) {
 }
 
 func TestInstanceName(t *testing.T) {
-	for status, want := range map[string]string{"": "root", "controllerNamespace: argocd": "root", "controllerNamespace: gitops": "argocd_root"} {
+	for status, want := range map[string]string{
+		"": "root", "controllerNamespace: argocd": "root", "controllerNamespace: gitops": "argocd_root",
+	} {
 		if got := InstanceName(object(t, "Application", "root", "status: {"+status+"}")); got != want {
 			t.Errorf("%s: got %q, want %q", status, got, want)
 		}
@@ -143,7 +153,8 @@ func TestIsParent(t *testing.T) {
 		{"shop", holdsShop, true},
 		{"shop", "", false},
 	} {
-		if got := IsParent(object(t, "Application", test.name, "status: {"+test.status+"}"), object(t, "Application", "shop", "spec: {}")); got != test.want {
+		parent := object(t, "Application", test.name, "status: {"+test.status+"}")
+		if got := IsParent(parent, object(t, "Application", "shop", "spec: {}")); got != test.want {
 			t.Errorf("%s with {%s}: got %t", test.name, test.status, got)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 	"strings"
 )
 
-// Annotation records what is ours on an Application.
+// Annotation records what the controller has added to an Application.
 const Annotation = "driftrules.io/managed"
 
 const version = 1
@@ -19,37 +20,39 @@ const version = 1
 // A record is the value of Annotation. It is a stored format: every later release must read version 1 as it is here.
 type record struct {
 	Version int `json:"version"`
-	// Entries holds the digest of each entry of ours, in order.
+	// Entries holds the digest of each managed entry, in order.
 	Entries []string `json:"entries,omitempty"`
-	// Respect says that we added the sync option.
+	// Respect says that the controller added the sync option.
 	Respect bool `json:"respect,omitempty"`
-	// Empty names the fields that were there, but empty, before we filled them. Any other goes with its last item.
+	// Empty names the fields that were there, but empty, before the controller filled them. Any other goes with its last item.
 	Empty []string `json:"empty,omitempty"`
 }
 
-var digestForm = regexp.MustCompile(`^[A-Za-z0-9_-]{12}$`)
+var (
+	digestForm = regexp.MustCompile(`^[A-Za-z0-9_-]{12}$`)
+	errCorrupt = errors.New("the annotation " + Annotation + " is corrupt; " +
+		"restore it, or delete it together with the entries that driftrules added")
+)
 
 func parseRecord(text string) (record, error) {
-	var header struct {
-		Version int `json:"version"`
-	}
-	corrupt := fmt.Errorf("the annotation %s is corrupt; restore it, or delete it together with the entries that driftrules added", Annotation)
+	var header struct{ Version int }
 	if json.Unmarshal([]byte(text), &header) != nil || header.Version < 1 {
-		return record{}, corrupt
+		return record{}, errCorrupt
 	}
 	if header.Version != version {
-		return record{}, fmt.Errorf("the annotation %s has version %d, and this release reads only version %d; upgrade driftrules", Annotation, header.Version, version)
+		return record{}, fmt.Errorf("the annotation %s has version %d, and this release reads only version %d; upgrade driftrules",
+			Annotation, header.Version, version)
 	}
 	var r record
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(&r) != nil || slices.ContainsFunc(r.Entries, func(d string) bool { return !digestForm.MatchString(d) }) {
-		return record{}, corrupt
+		return record{}, errCorrupt
 	}
 	return r, nil
 }
 
-// String returns the annotation's value, or "" if nothing is ours.
+// String returns the annotation's value, or "" if nothing is managed.
 func (r record) String() string {
 	if len(r.Entries) == 0 && !r.Respect {
 		return ""

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
@@ -18,22 +19,23 @@ func TestFirstWriteWaitsForARefresh(t *testing.T) {
 		{map[string]string{refresh: "normal", "argocd.argoproj.io/hydrate": "normal"}, longestRefreshWait},
 		{map[string]string{refresh: "hard", "team": "shop"}, 0},
 	} {
-		var m memory
-		app, now := application(t, ""), time.Now()
-		app.SetAnnotations(test.annotations)
-		if first, later := m.waitForRefresh(app, now), m.waitForRefresh(app, now.Add(time.Minute)); first != test.want || later != 0 {
-			t.Errorf("%v: it waits %s, and a minute later %s", test.annotations, first, later)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			h, app := newHistory(""), application(t, "")
+			app.SetAnnotations(test.annotations)
+			first := h.waitForRefresh(app)
+			time.Sleep(time.Minute)
+			if later := h.waitForRefresh(app); first != test.want || later != 0 {
+				t.Errorf("%v: it waits %s, and a minute later %s", test.annotations, first, later)
+			}
+		})
 	}
 }
 
 func TestLostRecord(t *testing.T) {
-	const ours = "ignoreDifferences: [$ENTRY], $RESPECT"
 	d, err := step(t, parseRules(t, block("onSync: keep, rules: [$RULE]")), application(t, ""), noAPI)
 	must(t, err)
-	var m memory
-	now := time.Now()
-	m.wrote(d.change, now)
+	h := newHistory("")
+	h.wrote(d.change)
 
 	for name, test := range map[string]struct {
 		spec        string
@@ -41,16 +43,17 @@ func TestLostRecord(t *testing.T) {
 		after       time.Duration
 		want        bool
 	}{
-		"wiped":                    {ours, nil, time.Second, true},
+		"wiped":                    {keptReplicas, nil, time.Second, true},
 		"wiped, and asked again":   {"$RESPECT", map[string]string{"argocd.argoproj.io/refresh": "hard"}, time.Second, true},
-		"still there":              {ours, map[string]string{managed.Annotation: d.change.Record}, time.Second, false},
-		"deleted alone":            {ours, map[string]string{"team": "shop"}, time.Second, false},
-		"deleted much later":       {ours, nil, time.Hour, false},
+		"still there":              {keptReplicas, map[string]string{managed.Annotation: d.change.Record}, time.Second, false},
+		"deleted alone":            {keptReplicas, map[string]string{"team": "shop"}, time.Second, false},
+		"deleted much later":       {keptReplicas, nil, time.Hour, false},
 		"reverted with the fields": {"", nil, time.Second, false},
 	} {
 		app := application(t, test.spec)
 		app.SetAnnotations(test.annotations)
-		change, err := m.lostRecord(app, now.Add(test.after))
+		h.writtenAt = time.Now().Add(-test.after)
+		change, err := h.lostRecord(app)
 		must(t, err)
 		if got := change.Patch != nil; got != test.want || got && (change.Record != d.change.Record || !change.Adds()) {
 			t.Errorf("%s: got %+v", name, change)
