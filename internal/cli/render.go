@@ -52,20 +52,15 @@ func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 	if err != nil {
 		return err
 	}
-	files, err := c.rulesFiles(s)
+	files, err := c.rulesFiles(s, source)
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(source); source != "-" && err == nil && info.IsDir() {
+	if isDirectory(source) {
 		return c.renderDirectory(cmd, source, files, s)
 	}
 	if len(c.render.parameters) > 0 {
 		return fmt.Errorf("-p is for a directory, and %s is not one; name a rules file with -r", inputName(source))
-	}
-	if files.Own {
-		if err := render.CheckRulesName(".", files.Others...); err != nil {
-			return err
-		}
 	}
 	objects, err := readSource(cmd, source, c.namespace, &c.render)
 	if err != nil {
@@ -107,17 +102,19 @@ func (c *renderCommand) renderDirectory(cmd *cobra.Command, dir string, files re
 	return kube.WriteObjects(cmd.OutOrStdout(), objects)
 }
 
-func (c *renderCommand) rulesFiles(s settings.Settings) (files render.RulesFiles, err error) {
+// rulesFiles follows the sidecar, except that the current directory's file stands in for the app's own.
+func (c *renderCommand) rulesFiles(s settings.Settings, source string) (files render.RulesFiles, err error) {
 	if len(c.rules.files) > 0 {
-		files.Others, err = render.ReadRules(s.Limits, c.rules.files...)
+		files.Others, err = rulesfile.Read(s.Limits, c.rules.files...)
 		return files, err
 	}
 	files.Own = true
-	if _, err := os.Lstat(rulesfile.Name); err == nil {
-		if files.Fallback, err = render.ReadRules(s.Limits, rulesfile.Name); err != nil {
-			return files, err
-		}
+	if files.Others, err = rulesfile.Read(s.Limits, s.RulesFile); err != nil {
+		return files, err
 	}
-	files.Others, err = render.ReadRules(s.Limits, s.RulesFile)
+	here, err := rulesfile.Find([]string{"."}, files.Others...)
+	if err == nil || isDirectory(source) { // a directory may have a file of its own
+		files.Fallback, err = rulesfile.Read(s.Limits, here)
+	}
 	return files, err
 }

@@ -24,7 +24,8 @@ type renderFlags struct {
 
 func (f *renderFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&f.parameters, "parameter", "p", nil, "set a render parameter, as `NAME=VALUE`; repeat it for each item of a list, or KEY=VALUE of a map")
+	flags.StringArrayVarP(&f.parameters, "parameter", "p", nil,
+		"set a render parameter, as `NAME=VALUE`; repeat it for each item of a list, or KEY=VALUE of a map")
 	flags.StringVar(&f.helm, "helm", "", "render charts with this `PROGRAM`, not the built-in Helm ($"+settings.HelmName+")")
 	flags.StringVar(&f.kustomize, "kustomize", "", "build with this `PROGRAM`, not the built-in Kustomize ($"+settings.KustomizeName+")")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "fetch remote bases and chart dependencies ($"+settings.AllowRemoteName+")")
@@ -32,7 +33,8 @@ func (f *renderFlags) register(cmd *cobra.Command) {
 	for _, parameter := range render.Parameters() {
 		names = append(names, parameter.Name+"=\t"+parameter.Description)
 	}
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("parameter", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp)))
+	complete := cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("parameter", complete))
 }
 
 // settings returns those of the environment, under the flags.

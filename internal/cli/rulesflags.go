@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
-	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-var errNoRules = errors.New("no rules file: name one with -r or " + settings.RulesFileName + ", or write " + rulesfile.Name + " in the app's directory or the current one")
+var errNoRules = errors.New("no rules file: name one with -r or " + settings.RulesFileName +
+	", or write " + rulesfile.Name + " in the app's directory or the current one")
 
 // rulesFlags are the flags of every command that reads rules.
 type rulesFlags struct {
@@ -23,7 +22,8 @@ type rulesFlags struct {
 }
 
 func (f *rulesFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVarP(&f.files, "rules", "r", nil, "read rules from `FILE`; repeat it to join several (default $"+settings.RulesFileName+", else "+rulesfile.Name+")")
+	cmd.Flags().StringArrayVarP(&f.files, "rules", "r", nil,
+		"read rules from `FILE`; repeat it to join several (default $"+settings.RulesFileName+", else "+rulesfile.Name+")")
 	cobra.CheckErr(cmd.MarkFlagFilename("rules", "yaml", "yml", "json"))
 }
 
@@ -38,11 +38,8 @@ func (f *rulesFlags) paths(source string) []string {
 	if path := os.Getenv(settings.RulesFileName); path != "" {
 		return []string{path}
 	}
-	for _, dir := range []string{source, "."} {
-		path := filepath.Join(dir, rulesfile.Name)
-		if _, err := os.Lstat(path); err == nil {
-			return []string{path}
-		}
+	if path, _ := rulesfile.Find([]string{source, "."}); path != "" { // load reports a misnamed file
+		return []string{path}
 	}
 	return nil
 }
@@ -50,13 +47,9 @@ func (f *rulesFlags) paths(source string) []string {
 // load reads the rules for a SOURCE, which may be empty, and prints the parser's notes. Without a file it returns errNoRules.
 func (f *rulesFlags) load(cmd *cobra.Command, source string) (*rules.File, error) {
 	paths := f.paths(source)
-	if !f.named() {
-		if err := render.CheckRulesName(cmp.Or(source, ".")); err != nil {
-			return nil, err
-		}
-	}
 	if len(paths) == 0 {
-		return nil, cmp.Or(render.CheckRulesName("."), errNoRules)
+		_, misnamed := rulesfile.Find([]string{source, "."})
+		return nil, cmp.Or(misnamed, errNoRules)
 	}
 	s, err := settings.FromEnv()
 	if err != nil {

@@ -19,7 +19,7 @@ func readSource(cmd *cobra.Command, source, namespace string, flags *renderFlags
 		objects []*unstructured.Unstructured
 		err     error
 	)
-	if info, statErr := os.Stat(source); source != "-" && statErr == nil && info.IsDir() {
+	if isDirectory(source) {
 		objects, err = flags.renderDirectory(cmd.Context(), source, namespace)
 	} else {
 		objects, err = readManifests(cmd, source)
@@ -28,6 +28,11 @@ func readSource(cmd *cobra.Command, source, namespace string, flags *renderFlags
 		err = fmt.Errorf("%s holds no Kubernetes objects", inputName(source))
 	}
 	return objects, err
+}
+
+func isDirectory(source string) bool {
+	info, err := os.Stat(source)
+	return source != "-" && err == nil && info.IsDir()
 }
 
 // readManifests returns the objects in a file, or on standard input for "-".

@@ -82,8 +82,7 @@ func WriteObjects(w io.Writer, objects []*unstructured.Unstructured) error {
 // Texts returns a flat map, such as the labels. Unlike GetLabels, it does not lose all of its values to one
 // that is not a string.
 func Texts(object *unstructured.Unstructured, keys ...string) map[string]string {
-	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, keys...)
-	content, _ := value.(map[string]any)
+	content, _ := ValueAt(object.Object, keys...).(map[string]any)
 	texts := make(map[string]string, len(content))
 	for key := range content {
 		if text, ok := fieldpath.TextAt(content, key); ok {

@@ -74,7 +74,8 @@ func TestParseLimits(t *testing.T) {
 		"nesting is past the limit of 200":   "kind: A\na: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		"size is past the limit of 32Mi":     strings.Repeat(" ", 32<<20+1),
 	} {
-		if _, err := ParseObjects("f", []byte(text), settings.DefaultLimits()); !errors.Is(err, settings.ErrLimit) || !strings.Contains(err.Error(), want) {
+		if _, err := ParseObjects("f", []byte(text), settings.DefaultLimits()); !errors.Is(err, settings.ErrLimit) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
 	}
@@ -88,7 +89,8 @@ items:
 - {apiVersion: v1, kind: Service, metadata: {name: b, namespace: own}}
 - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: c, namespace: own}}
 - {apiVersion: x.io/v1, kind: Pool, metadata: {name: d}}
-- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: e}, spec: {group: x.io, names: {kind: Pool}, scope: Cluster}}
+- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: e},
+  spec: {group: x.io, names: {kind: Pool}, scope: Cluster}}
 `), settings.DefaultLimits())
 	if err != nil {
 		t.Fatal(err)

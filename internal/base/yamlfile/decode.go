@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,6 +42,24 @@ func Decode(name string, data []byte, limits settings.Limits, each func(content 
 	}
 	return nil
 }
+
+// Unmarshal reads the first document into a value with JSON tags, as Helm and Argo CD read their own files.
+// The error is an *Error that never quotes the input.
+func Unmarshal(name string, data []byte, limits settings.Limits, into any) error {
+	if err := CheckAliases(name, data, limits); err != nil {
+		return err
+	}
+	err := yaml.Unmarshal(data, into)
+	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return &Error{File: name, Err: fmt.Errorf("%s %w", cmp.Or(misfit.Field, "the document"), ErrWrongType)}
+	} else if err != nil {
+		return SyntaxError(name, 1, err).In(data)
+	}
+	return nil
+}
+
+// ErrWrongType is wrapped by Unmarshal's error for YAML that is well formed, but does not fit the value.
+var ErrWrongType = errors.New("has the wrong type")
 
 // split yields each YAML document with the line on which it starts.
 func split(text []byte) iter.Seq2[int, []byte] {

@@ -37,12 +37,13 @@ var plainCauses = []struct{ fragment, cause string }{
 	{"contains itself", "an anchor contains itself"},
 	{"cannot decode", "a value does not fit its tag"},
 	{"map key", "a list or a mapping stands where a key belongs; quote a value that starts with { or ["},
-	{"cannot start any token", "a tab or a reserved character starts a value; indent with spaces, and quote a value that starts with @, % or `"},
+	{"cannot start any token", "a tab or a reserved character starts a value; " +
+		"indent with spaces, and quote a value that starts with @, % or `"},
 	{"control characters", "control characters are not allowed; save the file as UTF-8"},
 	{"UTF-8", "the text is not UTF-8; save the file as UTF-8"},
 }
 
-// SyntaxError places a YAML parser's error in a file, given the line on which the parsed text starts.
+// SyntaxError gives a YAML parser's error its position in a file, given the line on which the parsed text starts.
 // The result never quotes the input.
 func SyntaxError(name string, firstLine int, err error) *Error {
 	line, cause := 1, "a value cannot be written as JSON"

@@ -9,7 +9,8 @@ import (
 
 // FuzzMarshalTagged holds that Kubernetes reads back any text as the same text.
 func FuzzMarshalTagged(f *testing.F) {
-	for _, seed := range []string{"", "yes", "N", "1:30", "1_000", "0o7", "1e3", "~", "*", "<<", "2026-01-01", " a\n", "a: b # c", "\t\n", "a\n\n", "\u2028", "\na"} {
+	for _, seed := range []string{"", "yes", "N", "1:30", "1_000", "0o7", "1e3", "~", "*", "<<", "2026-01-01", " a\n", "a: b # c",
+		"\t\n", "a\n\n", "\u2028", "\na"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -16,6 +16,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
 
@@ -24,20 +25,18 @@ const skipMarker = "+argocd:skip-file-rendering"
 
 var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
 
-// renderDirectory returns the objects in the app's files. A file for which isRules is true is never a broken manifest.
-func renderDirectory(in source.Input, options v1alpha1.ApplicationSourceDirectory, isRules func(file string) bool) ([]*unstructured.Unstructured, error) {
-	r := directoryRenderer{in: in, options: options, isRules: isRules}
+// renderDirectory returns the objects in the app's files. A rules file is never a broken manifest.
+func renderDirectory(in source.Input, o options) ([]*unstructured.Unstructured, error) {
+	r := directoryRenderer{in: in, options: o.directory, rulesFile: source.Join(in.Dir, o.rulesFile)}
 	var err error
-	if r.include, err = compileGlob("directory.include", options.Include); err != nil {
+	if r.include, err = compileGlob("directory.include", r.options.Include); err != nil {
 		return nil, err
 	}
-	if r.exclude, err = compileGlob("directory.exclude", options.Exclude); err != nil {
+	if r.exclude, err = compileGlob("directory.exclude", r.options.Exclude); err != nil {
 		return nil, err
 	}
-	if err := r.walk("."); err != nil {
-		return nil, err
-	}
-	return r.objects, nil
+	err = r.walk(".")
+	return r.objects, err
 }
 
 // compileGlob refuses a malformed glob. Argo CD would match nothing with it, and prune the app.
@@ -56,7 +55,7 @@ type directoryRenderer struct {
 	in               source.Input
 	options          v1alpha1.ApplicationSourceDirectory
 	include, exclude glob.Glob
-	isRules          func(file string) bool
+	rulesFile        string
 	objects          []*unstructured.Unstructured
 }
 
@@ -125,7 +124,7 @@ func (r *directoryRenderer) parse(file string, text []byte) ([]*unstructured.Uns
 		return nil, fmt.Errorf("%s: a JSON file must hold exactly one object", file)
 	case err == nil || len(objects) > 0 || errors.Is(err, settings.ErrLimit):
 		return objects, err
-	case r.isRules(file) || !isJSON && !resemblesManifest(text):
+	case path.Base(file) == rulesfile.Name || file == r.rulesFile || !isJSON && !resemblesManifest(text):
 		return nil, nil
 	}
 	return nil, err

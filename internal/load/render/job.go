@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
-	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/render/helm"
 	"github.com/driftrules/driftrules/internal/load/render/kustomize"
 	"github.com/driftrules/driftrules/internal/load/render/source"
@@ -69,11 +67,11 @@ func (j job) prepare(repo *source.FS, scratch string) (source.Input, options, er
 		return source.Input{}, options{}, err
 	}
 	dir, info, err := repo.Resolve(j.Location.Path)
+	if err == nil && !info.IsDir() {
+		err = fmt.Errorf("%s is not a directory", j.Location.Path)
+	}
 	if err != nil {
 		return source.Input{}, options{}, fmt.Errorf("the app's path: %w", err)
-	}
-	if !info.IsDir() {
-		return source.Input{}, options{}, fmt.Errorf("the app's path: %s is not a directory", j.Location.Path)
 	}
 	in := source.Input{Repo: repo, Dir: dir, Env: given.Env, Settings: j.Settings, Scratch: scratch}
 	if err := mergeOverrides(in, &given.Source); err != nil {
@@ -94,9 +92,7 @@ func (j job) render(in source.Input, o options, sourceType v1alpha1.ApplicationS
 		}
 		return kustomize.Render(in, o.kustomize)
 	default:
-		return renderDirectory(in, o.directory, func(file string) bool {
-			return path.Base(file) == rulesfile.Name || file == source.Join(in.Dir, o.rulesFile)
-		})
+		return renderDirectory(in, o)
 	}
 }
 

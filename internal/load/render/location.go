@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render/kustomize"
 	"github.com/driftrules/driftrules/internal/load/render/source"
@@ -14,7 +15,7 @@ import (
 // stockWorkDir is the folder in which argocd-cmp-server unpacks each repository, perhaps without its .git.
 const stockWorkDir = "_cmp_server"
 
-// A Location is a repository, given in one of three ways, and an app's place in it.
+// A Location is a repository, given in one of three ways, and an app's directory in it.
 type Location struct {
 	Root        string // a directory
 	ArchiveFile string // a gzipped tar file
@@ -30,14 +31,14 @@ func Locate(dir string, limits settings.Limits) (Location, error) {
 	} else if !info.IsDir() {
 		return Location{}, fmt.Errorf("%s is not a directory", dir)
 	}
-	dir, err := realPath(dir)
+	dir, err := gitops.RealPath(dir)
 	if err != nil {
 		return Location{}, err
 	}
 	root, found := workTree(dir)
 	if !found {
 		root = dir
-		if current, err := realPath("."); err == nil && holds(current, dir) && !isTop(current) {
+		if current, err := gitops.RealPath("."); err == nil && holds(current, dir) && !isTop(current) {
 			root = current
 		}
 		for _, base := range kustomize.Bases(dir, limits) {
@@ -59,14 +60,6 @@ func workTree(dir string) (string, bool) {
 			return "", false
 		}
 	}
-}
-
-func realPath(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
 }
 
 func isTop(dir string) bool { return filepath.Dir(dir) == dir }

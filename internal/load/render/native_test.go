@@ -34,13 +34,14 @@ func wantNative(t *testing.T, root, dir, source string, renderers ...*render.Ren
 		Repo: &v1alpha1.Repository{}, AppName: "shop", Namespace: "demo", ApplicationSource: &app.Source,
 		KubeVersion: "1.30+", ApiVersions: []string{"example.com/v1", "example.com/v1/Widget"},
 	}
-	native, nativeErr := repository.GenerateManifests(t.Context(), filepath.Join(root, dir), root, "", request, false, git.NoopCredsStore{}, resource.MustParse("0"), nil)
+	native, nativeErr := repository.GenerateManifests(t.Context(), filepath.Join(root, dir), root, "", request, false,
+		git.NoopCredsStore{}, resource.MustParse("0"), nil)
 	for i, got := range results {
 		if (errs[i] == nil) != (nativeErr == nil) {
 			t.Fatalf("renderer %d: %v\nArgo CD: %v", i, errs[i], nativeErr)
 		}
 		if diff := cmp.Diff(decode(t, native.GetManifests()), got); diff != "" {
-			t.Errorf("renderer %d (-Argo CD +ours):\n%s", i, diff)
+			t.Errorf("renderer %d (-Argo CD +driftrules):\n%s", i, diff)
 		}
 	}
 	return nativeErr == nil
@@ -95,14 +96,15 @@ func TestDirectoriesMatchArgoCD(t *testing.T) {
 func TestLinksAndJsonnetMatchArgoCD(t *testing.T) {
 	t.Parallel()
 	root := files{
-		"app/.hidden.yml":    configMap("hidden", "yes"),
-		"app/My Notes.md":    "kind: none",
-		"app/a/nested.yaml":  configMap("nested", "010"),
-		"app/a.yaml":         "-> ../shared/linked.yaml",
-		"app/dangling.yaml":  "-> missing.yaml",
-		"app/folder":         "-> ../shared",
-		"app/folder.yaml":    "-> ../shared",
-		"app/z.jsonnet":      `function(a, b) [{apiVersion: "v1", kind: "ConfigMap", metadata: {name: a}, data: {b: b, c: std.extVar("c"), lib: importstr "which.txt"}}, null]`,
+		"app/.hidden.yml":   configMap("hidden", "yes"),
+		"app/My Notes.md":   "kind: none",
+		"app/a/nested.yaml": configMap("nested", "010"),
+		"app/a.yaml":        "-> ../shared/linked.yaml",
+		"app/dangling.yaml": "-> missing.yaml",
+		"app/folder":        "-> ../shared",
+		"app/folder.yaml":   "-> ../shared",
+		"app/z.jsonnet": `function(a, b) [{apiVersion: "v1", kind: "ConfigMap", metadata: {name: a}, data: {b: b, c: ` +
+			`std.extVar("c"), lib: importstr "which.txt"}}, null]`,
 		"first/which.txt":    "first",
 		"second/which.txt":   "second",
 		"shared/linked.yaml": configMap("linked", "&x 1") + "  <<: {merged: *x}\n",
@@ -133,10 +135,13 @@ func TestHelmMatchesArgoCD(t *testing.T) {
 		"app/motd.txt":    "one, two\n",
 		"app/crds/a.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}",
 		"app/templates/all.yaml": configMap("values", "{{ toJson .Values | quote }}") + "---" +
-			configMap("release", `"{{ .Release.Name }} {{ .Release.Namespace }} {{ .Release.IsInstall }} {{ .Values.big }}"`) + "  text: |\n    kept\n\n\n--- # comment\n" +
-			configMap("cluster", `"{{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.APIVersions.Has "example.com/v1/Widget" }}"`) + "---\n" +
+			configMap("release", `"{{ .Release.Name }} {{ .Release.Namespace }} {{ .Release.IsInstall }} {{ .Values.big }}"`) +
+			"  text: |\n    kept\n\n\n--- # comment\n" +
+			configMap("cluster",
+				`"{{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.APIVersions.Has "example.com/v1/Widget" }}"`) + "---\n" +
 			"kind: Widget\napiVersion: example.com/v1\nmetadata: {name: w}\n---\nkind: Namespace\napiVersion: v1\nmetadata: {name: ns}",
-		"app/templates/hooks.yaml":   hook("before", "pre-install, post-upgrade") + "---\n" + hook("test", "test") + "---\n" + hook("unknown", "crd-install"),
+		"app/templates/hooks.yaml": hook("before", "pre-install, post-upgrade") + "---\n" + hook("test", "test") + "---\n" +
+			hook("unknown", "crd-install"),
 		"app/templates/ignored.yaml": "{{ fail }}",
 		"app/templates/linked.yaml":  "-> ../../shared/template.yaml",
 		"app/templates/NOTES.txt":    "not: [yaml",
@@ -146,9 +151,11 @@ func TestHelmMatchesArgoCD(t *testing.T) {
 		"sub/templates/sub.yaml":     configMap("sub", "{{ .Chart.Version }}"),
 	}
 	for name, source := range map[string]string{
-		"defaults":     "{}",
-		"switches":     "helm: {releaseName: other, namespace: elsewhere, skipCrds: true, skipTests: true, kubeVersion: 1.29.1, apiVersions: [a/v1]}",
-		"value files":  "helm: {valueFiles: [/shared/values.yaml, prod.yaml, missing.yaml], ignoreMissingValueFiles: true, values: 'a: {e: inline}'}",
+		"defaults": "{}",
+		"switches": "helm: {releaseName: other, namespace: elsewhere, skipCrds: true, skipTests: true, kubeVersion: 1.29.1, " +
+			"apiVersions: [a/v1]}",
+		"value files": "helm: {valueFiles: [/shared/values.yaml, prod.yaml, missing.yaml], ignoreMissingValueFiles: true, " +
+			"values: 'a: {e: inline}'}",
 		"valuesObject": "helm: {values: 'lost: true', valuesObject: {sub: {enabled: false}, a: {b: 3}}}",
 		"parameters": `
 helm:
@@ -187,9 +194,10 @@ spec:
     spec:
       containers: [{name: a, image: "a:1"}, {name: b, image: "localhost:5000/b:1"}, {name: c, image: c}, {name: d, image: d}]
       volumes: [{name: conf, configMap: {name: conf, defaultMode: 0644}}]`,
-		"linked":                  "-> base",
-		"app/Chart.yaml":          chart,
-		"app/kustomization.yml":   "bases: [../linked]\nnamePrefix: old-\ncommonAnnotations: {team: a}\nimages: [{name: a, newName: mirror/a, newTag: '2'}, {name: d, newName: e, newTag: '3'}]",
+		"linked":         "-> base",
+		"app/Chart.yaml": chart,
+		"app/kustomization.yml": "bases: [../linked]\nnamePrefix: old-\ncommonAnnotations: {team: a}\nimages: [{name: a, " +
+			"newName: mirror/a, newTag: '2'}, {name: d, newName: e, newTag: '3'}]",
 		"part/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [extra.yaml]",
 		"part/extra.yaml":         configMap("extra", "x"),
 	}

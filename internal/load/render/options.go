@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	"sigs.k8s.io/yaml"
 
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/load/render/helm"
@@ -27,15 +27,11 @@ type options struct {
 }
 
 func (r Request) options() (options, error) {
-	var o options
-	if r.Source.Helm != nil {
-		r.Source.Helm.DeepCopyInto(&o.helm)
-	}
-	if r.Source.Kustomize != nil {
-		r.Source.Kustomize.DeepCopyInto(&o.kustomize)
-	}
-	if r.Source.Directory != nil {
-		r.Source.Directory.DeepCopyInto(&o.directory)
+	copied := r.Source.DeepCopy()
+	o := options{
+		helm:      *cmp.Or(copied.Helm, &v1alpha1.ApplicationSourceHelm{}),
+		kustomize: *cmp.Or(copied.Kustomize, &v1alpha1.ApplicationSourceKustomize{}),
+		directory: *cmp.Or(copied.Directory, &v1alpha1.ApplicationSourceDirectory{}),
 	}
 	parameters := r.Parameters
 	if r.Source.Plugin != nil {
@@ -82,16 +78,16 @@ func (o options) sourceType(in source.Input) v1alpha1.ApplicationSourceType {
 func mergeOverrides(in source.Input, into *v1alpha1.ApplicationSource) error {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + in.Env["ARGOCD_APP_NAME"] + ".yaml"} {
 		file := path.Join(in.Dir, name)
-		data, err := in.ReadYAML(file)
+		data, err := in.Repo.ReadFile(file)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		patch, err := yaml.YAMLToJSON(data)
-		if err != nil {
-			return yamlfile.SyntaxError(file, 1, err)
+		var patch json.RawMessage
+		if err := yamlfile.Unmarshal(file, data, in.Settings.Limits, &patch); err != nil {
+			return err
 		}
 		if err := mergePatch(into, patch); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
@@ -101,7 +97,7 @@ func mergeOverrides(in source.Input, into *v1alpha1.ApplicationSource) error {
 }
 
 func mergePatch(into *v1alpha1.ApplicationSource, patch []byte) error {
-	if string(patch) == "null" {
+	if len(patch) == 0 || string(patch) == "null" {
 		return nil
 	}
 	current, err := json.Marshal(into)

@@ -52,29 +52,34 @@ func TestNothingOutsideIsReached(t *testing.T) {
 		files        files
 		source, want string
 	}{
-		"an absolute link":        {files{"a.yaml": "-> " + outside + "/it.yaml"}, "", leaves},
-		"a relative link":         {files{"a.yaml": "-> " + climb + "/it.yaml"}, "", leaves},
-		"a link through a link":   {files{"a.yaml": "-> up/../it.yaml", "up": "-> ."}, "", leaves},
-		"Git's own files":         {files{"a.jsonnet": "error importstr '.git/config'", ".git/config": forbidden}, "", "cannot import"},
-		"import":                  {files{"a.jsonnet": "import '" + climb + "/schema.json'"}, "", leaves},
-		"importstr":               {files{"a.jsonnet": "error importstr '" + outside + "/it.yaml'"}, "", leaves},
-		"importbin":               {files{"a.jsonnet": "error std.decodeUTF8(importbin 'link')", "link": "-> " + outside + "/it.yaml"}, "", leaves},
-		"an import in a variable": {files{"a.jsonnet": "error std.extVar('v')"}, `directory: {jsonnet: {extVars: [{name: v, code: true, value: "importstr '` + climb + `/it.yaml'"}]}}`, leaves},
-		"a Jsonnet library":       {files{"a.jsonnet": "error importstr 'it.yaml'"}, "directory: {jsonnet: {libs: [" + climb + "]}}", leaves},
-		"a link in a chart":       {files{"Chart.yaml": chart, "templates": "-> " + outside + "/chart/templates"}, "", leaves},
-		"a values file":           {testutil.Template(""), "helm: {valueFiles: [" + climb + "/it.yaml]}", leaves},
-		"a values URL":            {testutil.Template(""), "helm: {valueFiles: ['" + server.URL + "']}", "a URL cannot be read"},
-		"a file parameter":        {testutil.Template(""), "helm: {fileParameters: [{name: a, path: " + climb + "/it.yaml}]}", leaves},
-		"a file in a name":        {testutil.Template(""), "helm: {fileParameters: [{name: 'a=" + outside + "/it.yaml,b', path: Chart.yaml}]}", "holds ="},
-		"a file dependency":       {dependency("file://" + climb + "/chart"), "", leaves},
-		"an absolute dependency":  {dependency("file://" + outside + "/chart"), "", leaves},
-		"a remote dependency":     {dependency(server.URL), "", remote},
-		"a schema's URL":          {schema(`{"$ref": "` + server.URL + `"}`), "", remote},
-		"a schema's file":         {schema(`{"allOf": [{"\u0024ref": "file://` + outside + `/schema.json"}]}`), "", leaves},
-		"a schema's base":         {schema(`{"$id": "FILE://` + outside + `/schema.json", "$ref": "#/a"}`), "", leaves},
-		"a schema's dialect":      {schema(`{"$schema": "` + server.URL + `", "$ref": "` + server.URL + `"}`), "", remote},
+		"an absolute link":      {files{"a.yaml": "-> " + outside + "/it.yaml"}, "", leaves},
+		"a relative link":       {files{"a.yaml": "-> " + climb + "/it.yaml"}, "", leaves},
+		"a link through a link": {files{"a.yaml": "-> up/../it.yaml", "up": "-> ."}, "", leaves},
+		"Git's own files":       {files{"a.jsonnet": "error importstr '.git/config'", ".git/config": forbidden}, "", "cannot import"},
+		"import":                {files{"a.jsonnet": "import '" + climb + "/schema.json'"}, "", leaves},
+		"importstr":             {files{"a.jsonnet": "error importstr '" + outside + "/it.yaml'"}, "", leaves},
+		"importbin": {files{"a.jsonnet": "error std.decodeUTF8(importbin 'link')", "link": "-> " + outside +
+			"/it.yaml"}, "", leaves},
+		"an import in a variable": {files{"a.jsonnet": "error std.extVar('v')"},
+			`directory: {jsonnet: {extVars: [{name: v, code: true, value: "importstr '` + climb + `/it.yaml'"}]}}`, leaves},
+		"a Jsonnet library": {files{"a.jsonnet": "error importstr 'it.yaml'"}, "directory: {jsonnet: {libs: [" + climb + "]}}",
+			leaves},
+		"a link in a chart": {files{"Chart.yaml": chart, "templates": "-> " + outside + "/chart/templates"}, "", leaves},
+		"a values file":     {testutil.Template(""), "helm: {valueFiles: [" + climb + "/it.yaml]}", leaves},
+		"a values URL":      {testutil.Template(""), "helm: {valueFiles: ['" + server.URL + "']}", "a URL cannot be read"},
+		"a file parameter":  {testutil.Template(""), "helm: {fileParameters: [{name: a, path: " + climb + "/it.yaml}]}", leaves},
+		"a file in a name": {testutil.Template(""), "helm: {fileParameters: [{name: 'a=" + outside +
+			"/it.yaml,b', path: Chart.yaml}]}", "holds ="},
+		"a file dependency":      {dependency("file://" + climb + "/chart"), "", leaves},
+		"an absolute dependency": {dependency("file://" + outside + "/chart"), "", leaves},
+		"a remote dependency":    {dependency(server.URL), "", remote},
+		"a schema's URL":         {schema(`{"$ref": "` + server.URL + `"}`), "", remote},
+		"a schema's file":        {schema(`{"allOf": [{"\u0024ref": "file://` + outside + `/schema.json"}]}`), "", leaves},
+		"a schema's base":        {schema(`{"$id": "FILE://` + outside + `/schema.json", "$ref": "#/a"}`), "", leaves},
+		"a schema's dialect":     {schema(`{"$schema": "` + server.URL + `", "$ref": "` + server.URL + `"}`), "", remote},
 		"a subchart's schema": {files{
-			"Chart.yaml": chart, "charts/sub/Chart.yaml": chart, "charts/sub/values.schema.json": `{"$ref": "file://` + outside + `/schema.json"}`,
+			"Chart.yaml": chart, "charts/sub/Chart.yaml": chart, "charts/sub/values.schema.json": `{"$ref": "file://` + outside +
+				`/schema.json"}`,
 		}, "", leaves},
 		"a base":           {kustomization("resources: [" + climb + "/base]"), "", leaves},
 		"a linked base":    {files{"kustomization.yaml": "resources: [base]", "base": "-> " + outside + "/base"}, "", leaves},
@@ -85,7 +90,8 @@ func TestNothingOutsideIsReached(t *testing.T) {
 		"a local Git base": {kustomization("resources: ['file://" + outside + "//base']"), "", remote},
 		"helmCharts":       {kustomization("helmCharts: [{name: app, repo: '" + server.URL + "'}]"), "", remote},
 	}
-	for mode, env := range map[string]map[string]string{"libraries": nil, "programs": {settings.HelmName: "helm", settings.KustomizeName: "kustomize"}} {
+	for mode, env := range map[string]map[string]string{"libraries": nil,
+		"programs": {settings.HelmName: "helm", settings.KustomizeName: "kustomize"}} {
 		t.Run(mode, func(t *testing.T) {
 			if env != nil {
 				testutil.Need(t, "helm", "kustomize")
@@ -125,7 +131,7 @@ func TestTemplatesSeeNoClusterNoDNSAndNoEnvironment(t *testing.T) {
 // serveRemotes serves /it.yaml, /schema.json, a Git repository at /org/repo.git, and two versions of a chart.
 func serveRemotes(t *testing.T) string {
 	t.Helper()
-	site := files{
+	served := files{
 		"it.yaml":                              configMap("file", "x"),
 		"schema.json":                          `{"required": ["remote"]}`,
 		"org/repo.git/base/kustomization.yaml": "resources: [it.yaml]",
@@ -133,7 +139,7 @@ func serveRemotes(t *testing.T) string {
 	}.Write(t)
 	for _, args := range []string{"init", "add .", "-c user.name=test -c user.email=test@example.com commit -m test"} {
 		cmd := exec.Command("git", strings.Fields(args)...)
-		cmd.Dir = filepath.Join(site, "org/repo.git")
+		cmd.Dir = filepath.Join(served, "org/repo.git")
 		cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 		must(t, cmd.Run())
 	}
@@ -142,15 +148,16 @@ func serveRemotes(t *testing.T) string {
 			Metadata:  &helmchart.Metadata{APIVersion: "v2", Name: "db", Version: version},
 			Templates: []*helmchart.File{{Name: "templates/it.yaml", Data: []byte(configMap("db", "v{{ .Chart.Version }}"))}},
 			Raw:       []*helmchart.File{{Name: "values.yaml", Data: []byte("a: b")}},
-		}, site)
+		}, served)
 		must(t, err)
 	}
-	must(t, exec.Command("helm", "repo", "index", site).Run())
+	must(t, exec.Command("helm", "repo", "index", served).Run())
 	git, err := exec.LookPath("git")
 	must(t, err)
 	mux := http.NewServeMux()
-	mux.Handle("/", http.FileServer(http.Dir(site)))
-	mux.Handle("/org/", &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + site, "GIT_HTTP_EXPORT_ALL=1"}, Stderr: io.Discard})
+	mux.Handle("/", http.FileServer(http.Dir(served)))
+	mux.Handle("/org/", &cgi.Handler{Path: git, Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"}, Stderr: io.Discard})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return server.URL
@@ -177,10 +184,12 @@ func TestTheOperatorCanAllowRemotes(t *testing.T) {
 				t.Errorf("got %q, %v; want %q", summary(got), err, want)
 			}
 		}
-		_, err := renderer.Directory(t.Context(), files{"Chart.yaml": chart, "values.schema.json": `{"$ref": "` + url + `/schema.json"}`}.Write(t), render.Request{})
+		_, err := renderer.Directory(t.Context(),
+			files{"Chart.yaml": chart, "values.schema.json": `{"$ref": "` + url + `/schema.json"}`}.Write(t), render.Request{})
 		wantError(t, err, "remote is required")
 		outside := files{"kustomization.yaml": ""}.Write(t)
-		_, err = renderer.Directory(t.Context(), files{"kustomization.yaml": "resources: ['file://" + outside + "']"}.Write(t), render.Request{})
+		_, err = renderer.Directory(t.Context(), files{"kustomization.yaml": "resources: ['file://" + outside + "']"}.Write(t),
+			render.Request{})
 		wantError(t, err, "transport 'file' not allowed")
 	}
 }

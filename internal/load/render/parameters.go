@@ -29,102 +29,91 @@ type Parameter struct {
 	Description string
 
 	// add takes a string or a boolean, one item of an array, or one KEY=VALUE of a map.
-	add func(o *options, value string) error
+	add func(value string) error
 }
 
 // Parameters lists every parameter.
-func Parameters() []Parameter {
+func Parameters() []Parameter { return new(options).parameters() }
+
+// parameters lists every parameter, each bound to its field of o.
+func (o *options) parameters() []Parameter {
+	jsonnet := &o.directory.Jsonnet
+	helmParameter := func(name, value string) v1alpha1.HelmParameter {
+		return v1alpha1.HelmParameter{Name: name, Value: value}
+	}
+	variable := func(name, value string) v1alpha1.JsonnetVar { return v1alpha1.JsonnetVar{Name: name, Value: value} }
 	return []Parameter{
-		text("rulesFile", "The app's rules file, in place of driftrules.yaml. It is relative to the app's folder, or with a leading slash to the repository.",
-			func(o *options, v string) { o.rulesFile = v }),
-		text("helm.releaseName", "The Helm release's name, in place of the Application's.",
-			func(o *options, v string) { o.helm.ReleaseName = v }),
-		array("helm.valueFiles", "Values files, the last of which wins. Each is relative to the chart, or with a leading slash to the repository.",
-			func(o *options, v string) { o.helm.ValueFiles = append(o.helm.ValueFiles, v) }),
-		text("helm.values", "Values as YAML. They override the files.",
-			func(o *options, v string) { o.helm.Values, o.helm.ValuesObject = v, nil }),
-		pairs("helm.parameters", "Single values, as for helm --set. They override all others.",
-			func(o *options, k, v string) {
-				o.helm.Parameters = append(o.helm.Parameters, v1alpha1.HelmParameter{Name: k, Value: v})
-			}),
-		boolean("helm.skipCrds", "Leaves out the chart's crds folder.",
-			func(o *options, v bool) { o.helm.SkipCrds = v }),
-		boolean("helm.skipTests", "Leaves out the chart's test hooks.",
-			func(o *options, v bool) { o.helm.SkipTests = v }),
-		array("kustomize.images", "Image overrides, as for kustomize edit set image: NAME:TAG, NAME@DIGEST or NAME=NEW[:TAG].",
-			func(o *options, v string) {
-				o.kustomize.Images = append(o.kustomize.Images, v1alpha1.KustomizeImage(v))
-			}),
-		text("kustomize.namePrefix", "Replaces the kustomization's namePrefix.",
-			func(o *options, v string) { o.kustomize.NamePrefix = v }),
-		text("kustomize.nameSuffix", "Replaces the kustomization's nameSuffix.",
-			func(o *options, v string) { o.kustomize.NameSuffix = v }),
-		text("kustomize.namespace", "Replaces the kustomization's namespace.",
-			func(o *options, v string) { o.kustomize.Namespace = v }),
-		boolean("directory.recurse", "Reads subfolders too.",
-			func(o *options, v bool) { o.directory.Recurse = v }),
-		text("directory.include", "Reads only files whose path in the app's folder matches this glob. Braces hold alternatives, and * crosses slashes.",
-			func(o *options, v string) { o.directory.Include = v }),
-		text("directory.exclude", "Leaves out files that match this glob, even if they are included.",
-			func(o *options, v string) { o.directory.Exclude = v }),
-		pairs("jsonnet.extVars", "Jsonnet's external variables, as strings.",
-			func(o *options, k, v string) {
-				o.directory.Jsonnet.ExtVars = append(o.directory.Jsonnet.ExtVars, v1alpha1.JsonnetVar{Name: k, Value: v})
-			}),
-		pairs("jsonnet.tlas", "Jsonnet's top-level arguments, as strings.",
-			func(o *options, k, v string) {
-				o.directory.Jsonnet.TLAs = append(o.directory.Jsonnet.TLAs, v1alpha1.JsonnetVar{Name: k, Value: v})
-			}),
-		array("jsonnet.libs", "Folders to import from, relative to the repository.",
-			func(o *options, v string) { o.directory.Jsonnet.Libs = append(o.directory.Jsonnet.Libs, v) }),
+		text("rulesFile", &o.rulesFile, "The app's rules file, in place of driftrules.yaml. "+
+			"It is relative to the app's folder, or with a leading slash to the repository."),
+		text("helm.releaseName", &o.helm.ReleaseName, "The Helm release's name, in place of the Application's."),
+		array("helm.valueFiles", &o.helm.ValueFiles,
+			"Values files, the last of which wins. Each is relative to the chart, or with a leading slash to the repository."),
+		{"helm.values", String, "Values as YAML. They override the files.", func(value string) error {
+			o.helm.Values, o.helm.ValuesObject = value, nil
+			return nil
+		}},
+		pairs("helm.parameters", &o.helm.Parameters, helmParameter, "Single values, as for helm --set. They override all others."),
+		boolean("helm.skipCrds", &o.helm.SkipCrds, "Leaves out the chart's crds folder."),
+		boolean("helm.skipTests", &o.helm.SkipTests, "Leaves out the chart's test hooks."),
+		array("kustomize.images", &o.kustomize.Images,
+			"Image overrides, as for kustomize edit set image: NAME:TAG, NAME@DIGEST or NAME=NEW[:TAG]."),
+		text("kustomize.namePrefix", &o.kustomize.NamePrefix, "Replaces the kustomization's namePrefix."),
+		text("kustomize.nameSuffix", &o.kustomize.NameSuffix, "Replaces the kustomization's nameSuffix."),
+		text("kustomize.namespace", &o.kustomize.Namespace, "Replaces the kustomization's namespace."),
+		boolean("directory.recurse", &o.directory.Recurse, "Reads subfolders too."),
+		text("directory.include", &o.directory.Include,
+			"Reads only files whose path in the app's folder matches this glob. Braces hold alternatives, and * crosses slashes."),
+		text("directory.exclude", &o.directory.Exclude, "Leaves out files that match this glob, even if they are included."),
+		pairs("jsonnet.extVars", &jsonnet.ExtVars, variable, "Jsonnet's external variables, as strings."),
+		pairs("jsonnet.tlas", &jsonnet.TLAs, variable, "Jsonnet's top-level arguments, as strings."),
+		array("jsonnet.libs", &jsonnet.Libs, "Folders to import from, relative to the repository."),
 	}
 }
 
-func text(name, description string, set func(*options, string)) Parameter {
-	return Parameter{name, String, description, func(o *options, value string) error {
-		set(o, value)
+func text(name string, field *string, description string) Parameter {
+	return Parameter{name, String, description, func(value string) error {
+		*field = value
 		return nil
 	}}
 }
 
-func array(name, description string, add func(*options, string)) Parameter {
-	parameter := text(name, description, add)
-	parameter.Shape = Array
-	return parameter
+func array[List ~[]Item, Item ~string](name string, field *List, description string) Parameter {
+	return Parameter{name, Array, description, func(value string) error {
+		*field = append(*field, Item(value))
+		return nil
+	}}
 }
 
-func boolean(name, description string, set func(*options, bool)) Parameter {
-	return Parameter{name, Boolean, description, func(o *options, value string) error {
-		on, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(value)))
-		if err != nil {
+func boolean(name string, field *bool, description string) Parameter {
+	return Parameter{name, Boolean, description, func(value string) (err error) {
+		if *field, err = strconv.ParseBool(strings.ToLower(strings.TrimSpace(value))); err != nil {
 			return fmt.Errorf("want true or false, not %q", value)
 		}
-		set(o, on)
 		return nil
 	}}
 }
 
-func pairs(name, description string, add func(o *options, key, value string)) Parameter {
-	return Parameter{name, Map, description, func(o *options, pair string) error {
+func pairs[Item any](name string, field *[]Item, item func(key, value string) Item, description string) Parameter {
+	return Parameter{name, Map, description, func(pair string) error {
 		key, value, ok := strings.Cut(pair, "=")
 		if !ok || key == "" {
 			return errors.New("want a map, or KEY=VALUE")
 		}
-		add(o, key, value)
+		*field = append(*field, item(key, value))
 		return nil
 	}}
 }
 
 // set applies one parameter. An empty value, which Argo CD's form sends for a cleared field, changes nothing.
 func (o *options) set(given v1alpha1.ApplicationSourcePluginParameter) error {
-	parameter, err := lookUp(given.Name)
+	parameter, err := o.lookUp(given.Name)
 	if err != nil {
 		return err
 	}
 	values, err := parameter.values(given)
 	for _, value := range values {
 		if value != "" && err == nil {
-			err = parameter.add(o, value)
+			err = parameter.add(value)
 		}
 	}
 	if err != nil {
@@ -133,9 +122,9 @@ func (o *options) set(given v1alpha1.ApplicationSourcePluginParameter) error {
 	return nil
 }
 
-func lookUp(name string) (Parameter, error) {
+func (o *options) lookUp(name string) (Parameter, error) {
 	var names []string
-	for _, parameter := range Parameters() {
+	for _, parameter := range o.parameters() {
 		if strings.EqualFold(parameter.Name, name) {
 			return parameter, nil
 		}

@@ -24,7 +24,7 @@ import (
 
 // RunIfWorker does not return if this process was started as a worker. Call it first in main, and in TestMain.
 func RunIfWorker() {
-	worker.Serve(worker.Handler[job, Result]{Prepare: kustomize.LoadSchema, Run: job.run, Spoilt: kustomize.Spoilt})
+	worker.Serve(worker.Handler[job, Result]{Prepare: kustomize.LoadSchema, Run: job.run, MustRetire: kustomize.SchemaChanged})
 }
 
 // A Renderer renders apps, several at once, in workers that it reuses. Close it when done.
@@ -98,35 +98,29 @@ func (r *Renderer) Directory(ctx context.Context, dir string, request Request) (
 	if err != nil {
 		return nil, err
 	}
-	result, err := r.run(ctx, job{Location: location}, request)
+	result, err := r.Generate(ctx, location, request, RulesFiles{})
 	if err != nil {
 		return nil, err
 	}
 	return result.Objects()
 }
 
-// Generate renders an app and applies rules to it: what the sidecar returns.
-func (r *Renderer) Generate(ctx context.Context, location Location, request Request, files RulesFiles) (Result, error) {
-	return r.run(ctx, job{Location: location, Rules: files}, request)
-}
-
 // WithTimeout ends a context at the operator's time limit, with a cause that names it.
 func WithTimeout(ctx context.Context, s settings.Settings) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, s.Timeout, timeoutError{s})
+	cause := fmt.Sprintf("rendering took longer than the limit of %s (%s)", s.Timeout, settings.TimeoutName)
+	return context.WithTimeoutCause(ctx, s.Timeout, timeoutError(cause))
 }
 
-type timeoutError struct{ settings settings.Settings }
+type timeoutError string
 
-func (e timeoutError) Error() string {
-	return fmt.Sprintf("rendering took longer than the limit of %s (%s)", e.settings.Timeout, settings.TimeoutName)
-}
+func (e timeoutError) Error() string { return string(e) }
+func (timeoutError) Unwrap() error   { return context.DeadlineExceeded }
 
-func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
-
-func (r *Renderer) run(ctx context.Context, j job, request Request) (Result, error) {
+// Generate renders an app and applies rules to it: what the sidecar returns.
+func (r *Renderer) Generate(ctx context.Context, location Location, request Request, files RulesFiles) (Result, error) {
 	ctx, cancel := WithTimeout(ctx, r.settings)
 	defer cancel()
-	j.Settings = r.settings
+	j := job{Location: location, Rules: files, Settings: r.settings}
 	var err error
 	if j.Request, err = json.Marshal(request); err != nil {
 		return Result{}, err

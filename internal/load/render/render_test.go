@@ -23,12 +23,14 @@ func TestParameters(t *testing.T) {
 		"overlay/kustomization.yaml":   "resources: [it.yaml]\nreplacements: []",
 		"overlay/it.yaml":              "apiVersion: v1\nkind: Pod\nmetadata: {name: it}\nspec: {containers: [{name: c, image: c}]}",
 		"plain/a.yaml":                 configMap("a", "x"),
-		"plain/driftrules.yaml":        "version: 1\nrules: [{target: {apiVersion: v1, kind: Pod}, reason: 'metadata: changes', labels: [a]}]",
-		"plain/skipped.yaml":           "# +argocd:skip-file-rendering\n" + configMap("skipped", "x"),
-		"plain/sub/b.yaml":             configMap("b", "x"),
-		"plain/sub/driftrules.yaml":    configMap("manifest", "x"),
-		"code/main.jsonnet":            `function(name) {kind: "ConfigMap", metadata: {name: name}, data: {value: std.extVar("v") + import "lib.libsonnet"}}`,
-		"vendor/lib.libsonnet":         `"!"`,
+		"plain/driftrules.yaml": "version: 1\nrules: [{target: {apiVersion: v1, kind: Pod}, reason: 'metadata: changes', " +
+			"labels: [a]}]",
+		"plain/skipped.yaml":        "# +argocd:skip-file-rendering\n" + configMap("skipped", "x"),
+		"plain/sub/b.yaml":          configMap("b", "x"),
+		"plain/sub/driftrules.yaml": configMap("manifest", "x"),
+		"code/main.jsonnet": `function(name) {kind: "ConfigMap", metadata: {name: name}, data: {value: ` +
+			`std.extVar("v") + import "lib.libsonnet"}}`,
+		"vendor/lib.libsonnet": `"!"`,
 	}.Write(t)
 	used := map[string]bool{"rulesFile": true} // it has a test of its own
 	for _, test := range []struct{ dir, parameters, want string }{
@@ -99,7 +101,8 @@ func TestBrokenApps(t *testing.T) {
 		"a library chart":        {files{"Chart.yaml": chart + "type: library"}, "", "library chart"},
 		"too old a cluster":      {files{"Chart.yaml": chart + "kubeVersion: '>=9'"}, "", "requires kubeVersion >=9"},
 		"a missing dependency":   {files{"Chart.yaml": chart + "dependencies: [{name: db}]"}, "", "db has no repository"},
-		"a circular dependency":  {files{"Chart.yaml": chart + "dependencies: [{name: app, repository: 'file://.'}]"}, "", "depends on itself"},
+		"a circular dependency": {files{"Chart.yaml": chart + "dependencies: [{name: app, repository: 'file://.'}]"}, "",
+			"depends on itself"},
 		"a circular link":        {files{"Chart.yaml": chart, "templates/loop": "-> .."}, "", "leads back"},
 		"a link to itself":       {files{"a.yaml": "-> a.yaml"}, "", "too many levels"},
 		"no kustomization":       {files{}, "kustomize: {namespace: a}", "no kustomization.yaml"},
@@ -109,10 +112,12 @@ func TestBrokenApps(t *testing.T) {
 		"a missing resource":     {files{"kustomization.yaml": "resources: [gone.yaml]"}, "", "gone.yaml"},
 		"a resource's kind":      {testutil.Kustomization(strings.Replace(secret, "kind", "Kind", 1)), "", "it.yaml"},
 		"a repeated key":         {testutil.Kustomization(secret + "stringData: {}"), "", "already defined"},
-		"a patch":                {files{"kustomization.yaml": "patches: [{path: p.yaml}]", "p.yaml": "stringData: {password: hunter2}"}, "", "patch"},
+		"a patch": {files{"kustomization.yaml": "patches: [{path: p.yaml}]",
+			"p.yaml": "stringData: {password: hunter2}"}, "", "patch"},
 		"an exec plugin": {files{
 			"kustomization.yaml": "generators: [g.yaml]",
-			"g.yaml":             "{apiVersion: a/v1, kind: G, metadata: {name: g, annotations: {config.kubernetes.io/function: 'exec: {path: ./run}'}}}",
+			"g.yaml": "{apiVersion: a/v1, kind: G, metadata: {name: g, annotations: {config.kubernetes.io/function: " +
+				"'exec: {path: ./run}'}}}",
 		}, "", "external plugins disabled"},
 	} {
 		t.Run(name, func(t *testing.T) {

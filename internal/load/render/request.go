@@ -2,9 +2,11 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -16,6 +18,8 @@ import (
 const PluginName = "driftrules"
 
 const parametersVariable = "ARGOCD_APP_PARAMETERS"
+
+var buildVariable = regexp.MustCompile(`^(ARGOCD_APP_|ARGOCD_ENV_|KUBE_VERSION$|KUBE_API_VERSIONS$)`)
 
 // A Request says how to render a directory. Its zero value is usable.
 type Request struct {
@@ -32,15 +36,14 @@ type Request struct {
 func RequestFromEnv(environ []string) (Request, error) {
 	request := Request{Env: map[string]string{}}
 	for _, entry := range environ {
-		name, value, _ := strings.Cut(entry, "=")
-		switch {
-		case name == parametersVariable && value != "":
-			if err := json.Unmarshal([]byte(value), &request.Parameters); err != nil {
-				return Request{}, fmt.Errorf("%s is not a JSON list of parameters: %w", parametersVariable, err)
-			}
-		case strings.HasPrefix(name, "ARGOCD_APP_"), strings.HasPrefix(name, "ARGOCD_ENV_"), name == "KUBE_VERSION", name == "KUBE_API_VERSIONS":
+		if name, value, _ := strings.Cut(entry, "="); buildVariable.MatchString(name) {
 			request.Env[name] = value
 		}
+	}
+	parameters := cmp.Or(request.Env[parametersVariable], "null")
+	delete(request.Env, parametersVariable)
+	if err := json.Unmarshal([]byte(parameters), &request.Parameters); err != nil {
+		return request, fmt.Errorf("%s is not a JSON list of parameters: %w", parametersVariable, err)
 	}
 	return request, nil
 }

@@ -70,24 +70,25 @@ func (s *sidecar) timed(b *testing.B, r request) ([]string, time.Duration) {
 	return manifests, time.Since(start)
 }
 
-func benchLatency(b *testing.B, ours *sidecar, stock map[bool]*sidecar, apps []benchApp) {
+func benchLatency(b *testing.B, server *sidecar, stock map[bool]*sidecar, apps []benchApp) {
 	const rounds = 9
 	var logSum float64
 	for _, app := range apps {
 		var stockTimes, ourTimes []time.Duration
 		for range rounds {
 			want, stockTime := stock[app.helm].timed(b, app.request)
-			got, ourTime := ours.timed(b, app.request)
+			got, serverTime := server.timed(b, app.request)
 			if stockTimes == nil {
 				wantSameObjects(b, strings.Join(want, "\n"), strings.Join(got, "\n"))
 			}
-			stockTimes, ourTimes = append(stockTimes, stockTime), append(ourTimes, ourTime)
+			stockTimes, ourTimes = append(stockTimes, stockTime), append(ourTimes, serverTime)
 		}
 		slices.Sort(stockTimes)
 		slices.Sort(ourTimes)
-		theirs, mine := stockTimes[rounds/2].Seconds(), ourTimes[rounds/2].Seconds()
-		fmt.Printf("  %-28s stock %7.1f ms, ours %6.1f ms: %5.1f times faster (target 1.5)\n", app.name, theirs*1000, mine*1000, theirs/mine)
-		logSum += math.Log(theirs / mine)
+		stockTime, sidecarTime := stockTimes[rounds/2].Seconds(), ourTimes[rounds/2].Seconds()
+		fmt.Printf("  %-28s stock %7.1f ms, sidecar %6.1f ms: %5.1f times faster (target 1.5)\n", app.name, stockTime*1000,
+			sidecarTime*1000, stockTime/sidecarTime)
+		logSum += math.Log(stockTime / sidecarTime)
 	}
 	mean := math.Exp(logSum / float64(len(apps)))
 	fmt.Printf("  geometric mean: %.1f times faster (target 5)\n", mean)
@@ -114,7 +115,7 @@ func sixteenAtOnce(apps []benchApp, times int, send func(app int)) time.Duration
 	return time.Since(start)
 }
 
-func benchThroughput(b *testing.B, ours *sidecar, stock map[bool]*sidecar, apps []benchApp) {
+func benchThroughput(b *testing.B, server *sidecar, stock map[bool]*sidecar, apps []benchApp) {
 	const times = 16
 	perSecond := func(server func(benchApp) *sidecar) float64 {
 		alone := make([][]string, len(apps))
@@ -127,28 +128,30 @@ func benchThroughput(b *testing.B, ours *sidecar, stock map[bool]*sidecar, apps 
 			}
 		}).Seconds()
 	}
-	mine := perSecond(func(benchApp) *sidecar { return ours })
-	theirs := perSecond(func(app benchApp) *sidecar { return stock[app.helm] })
-	fmt.Printf("  16 at once: stock %.1f, ours %.1f requests a second: %.1f times the throughput (target 3)\n", theirs, mine, mine/theirs)
-	b.ReportMetric(mine/theirs, "times-throughput")
+	sidecarRate := perSecond(func(benchApp) *sidecar { return server })
+	stockRate := perSecond(func(app benchApp) *sidecar { return stock[app.helm] })
+	fmt.Printf("  16 at once: stock %.1f, sidecar %.1f requests a second: %.1f times the throughput (target 3)\n", stockRate,
+		sidecarRate, sidecarRate/stockRate)
+	b.ReportMetric(sidecarRate/stockRate, "times-throughput")
 }
 
-func benchMemory(b *testing.B, ours *sidecar, apps []benchApp) {
+func benchMemory(b *testing.B, server *sidecar, apps []benchApp) {
 	after := func(apps []benchApp, times int) float64 {
 		sixteenAtOnce(apps, times, func(i int) {
-			if _, err := ours.generate(b.Context(), apps[i].request); err != nil {
+			if _, err := server.generate(b.Context(), apps[i].request); err != nil {
 				b.Error(err)
 			}
 		})
-		ours.awaitRest(b)
-		return ours.megabytes(b)
+		server.awaitRest(b)
+		return server.megabytes(b)
 	}
-	started := ours.megabytes(b)
+	started := server.megabytes(b)
 	tiny := []benchApp{apps[0], apps[2]}
 	after(apps, 2)
 	warm := after(tiny, 250)
 	used := after(tiny, 2500)
-	fmt.Printf("  PSS of the server and two idle workers: %.0f MB at start, %.0f MB warm (target 200), %.0f MB after 5,000 more requests: %.2f times\n", started, warm, used, used/warm)
+	fmt.Printf("  PSS of the server and two idle workers: %.0f MB at start, %.0f MB warm (target 200), %.0f MB after 5,000 more "+
+		"requests: %.2f times\n", started, warm, used, used/warm)
 	b.ReportMetric(used, "MB-PSS")
 	b.ReportMetric(used/warm, "growth")
 }
@@ -234,7 +237,8 @@ func benchApps(b *testing.B) []benchApp {
 		monorepo[fmt.Sprintf("teams/%d/%d.yaml", i/40, i)] = strings.ReplaceAll(workload, "NAME", fmt.Sprintf("%x", random.Uint64()))
 	}
 	return []benchApp{
-		app("tiny chart", files{"app/Chart.yaml": testutil.Chart, "app/templates/it.yaml": strings.ReplaceAll(workload, "NAME", `"{{ .Release.Name }}"`)}),
+		app("tiny chart", files{"app/Chart.yaml": testutil.Chart,
+			"app/templates/it.yaml": strings.ReplaceAll(workload, "NAME", `"{{ .Release.Name }}"`)}),
 		app("large chart", largeChart(b)),
 		app("tiny kustomization", kustomization(1)),
 		app("30-object kustomization", kustomization(15)),

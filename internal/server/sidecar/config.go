@@ -7,8 +7,9 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/common"
 	repoclient "github.com/argoproj/argo-cd/v2/reposerver/apiclient"
-	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/load/render"
 )
 
@@ -35,8 +36,8 @@ func socketPath(dir string) (string, error) {
 		return "", err
 	}
 	var c config
-	if err := yaml.Unmarshal(data, &c); err != nil {
-		return "", fmt.Errorf("%s: %w", file, err)
+	if err := yamlfile.Unmarshal(file, data, settings.DefaultLimits(), &c); err != nil {
+		return "", err
 	}
 	if c.Kind != configKind || c.Metadata.Name == "" {
 		return "", fmt.Errorf("%s: want a %s with a metadata.name", file, configKind)

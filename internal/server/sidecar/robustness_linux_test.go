@@ -119,19 +119,22 @@ func TestAppsThatCrashALibrary(t *testing.T) {
 	t.Parallel()
 	s := startSpilling(t, "DRIFTRULES_WORKERS=1", "DRIFTRULES_MAX_WORKER_MEMORY=300Mi")
 	const memory, recursion = "DRIFTRULES_MAX_WORKER_MEMORY", "stack overflow"
-	inlinePatch, err := json.Marshal(map[string]any{"resources": []string{"it.yaml"}, "patches": []any{map[string]string{"patch": configMap("it", "&a [*a]")}}})
+	inlinePatch, err := json.Marshal(map[string]any{"resources": []string{"it.yaml"},
+		"patches": []any{map[string]string{"patch": configMap("it", "&a [*a]")}}})
 	must(t, err)
 	for name, test := range map[string]struct {
 		app  files
 		want []string // which of the stack and the heap fills first is the library's affair
 	}{
-		"a cyclic dict":        {testutil.Template(`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ $d }}`), []string{recursion}},
-		"a cyclic schema":      {files{"Chart.yaml": testutil.Chart, "values.schema.json": `{"allOf": [{"$ref": "#"}]}`}, []string{recursion, memory}},
-		"tailstrict":           {files{"a.jsonnet": "local f(n) = f(n + 1) tailstrict; f(0)"}, []string{recursion, memory}},
-		"a cyclic inline node": {files{"kustomization.yaml": string(inlinePatch), "it.yaml": configMap("it", "x")}, []string{recursion, memory}},
-		"recursive tpl":        {testutil.Template(`{{ $t := "{{ tpl .t . }}" }}{{ tpl $t (dict "t" $t) }}`), []string{memory}},
-		"string doubling":      {testutil.Template(`{{ $s := "x" }}{{ range until 50 }}{{ $s = print $s $s }}{{ end }}`), []string{memory}},
-		"a huge range":         {files{"a.jsonnet": "std.range(0, 100000000)"}, []string{memory}},
+		"a cyclic dict": {testutil.Template(`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ $d }}`), []string{recursion}},
+		"a cyclic schema": {files{"Chart.yaml": testutil.Chart, "values.schema.json": `{"allOf": [{"$ref": "#"}]}`},
+			[]string{recursion, memory}},
+		"tailstrict": {files{"a.jsonnet": "local f(n) = f(n + 1) tailstrict; f(0)"}, []string{recursion, memory}},
+		"a cyclic inline node": {files{"kustomization.yaml": string(inlinePatch), "it.yaml": configMap("it", "x")},
+			[]string{recursion, memory}},
+		"recursive tpl":   {testutil.Template(`{{ $t := "{{ tpl .t . }}" }}{{ tpl $t (dict "t" $t) }}`), []string{memory}},
+		"string doubling": {testutil.Template(`{{ $s := "x" }}{{ range until 50 }}{{ $s = print $s $s }}{{ end }}`), []string{memory}},
+		"a huge range":    {files{"a.jsonnet": "std.range(0, 100000000)"}, []string{memory}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			worker := s.worker(t)
@@ -291,7 +294,8 @@ func TestAStalledSenderIsDropped(t *testing.T) {
 func TestAFullScratchFolder(t *testing.T) {
 	t.Parallel()
 	s := startSidecar(t, diskQuota+"=true", "DRIFTRULES_MAX_ARCHIVE_MEMORY=100Ki")
-	for want, content := range map[string]string{"cannot store the repository": noise(2 << 20), "unpacking the repository": strings.Repeat("0", 1<<20)} {
+	for want, content := range map[string]string{"cannot store the repository": noise(2 << 20),
+		"unpacking the repository": strings.Repeat("0", 1<<20)} {
 		_, err := s.generate(t.Context(), packFiles(t, files{"big": content}))
 		wantError(t, err, want, syscall.EFBIG.Error())
 	}

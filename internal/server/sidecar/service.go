@@ -16,14 +16,16 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// replyTime is taken off the caller's deadline, so that it gets our message and not a bare timeout.
+// replyTime is taken off the caller's deadline, so that it gets this server's message and not a bare timeout.
 const replyTime = 100 * time.Millisecond
 
-var errCallerDeadline = fmt.Errorf("rendering did not finish in the time that Argo CD allows (--repo-server-timeout-seconds): %w", context.DeadlineExceeded)
+var errCallerDeadline = fmt.Errorf("rendering did not finish in the time that Argo CD allows (--repo-server-timeout-seconds): %w",
+	context.DeadlineExceeded)
 
 type service struct {
 	renderer *render.Renderer
@@ -60,7 +62,8 @@ func (s *service) GenerateManifest(stream apiclient.ConfigManagementPluginServic
 	ctx, cancel := s.withDeadlines(stream.Context())
 	defer cancel()
 	metadata, result, err := s.generate(ctx, stream)
-	log := s.log.With("app", variable(metadata, "ARGOCD_APP_NAME"), "revision", variable(metadata, "ARGOCD_APP_REVISION"), "path", metadata.GetAppRelPath())
+	logged, _ := render.RequestFromEnv(environ(metadata)) // generate has reported its error
+	log := s.log.With("app", logged.Env["ARGOCD_APP_NAME"], "revision", logged.Env["ARGOCD_APP_REVISION"], "path", metadata.GetAppRelPath())
 	if err != nil {
 		failure := asStatus(err)
 		log.Error("rendering failed", "error", failure.Message(), "milliseconds", time.Since(start).Milliseconds())
@@ -96,7 +99,7 @@ func (s *service) generate(ctx context.Context, stream appStream) (*apiclient.Ma
 		return metadata, render.Result{}, err
 	}
 	// It is read each time, since Kubernetes updates a mounted ConfigMap in place.
-	operators, err := render.ReadRules(s.settings.Limits, s.settings.RulesFile)
+	operators, err := rulesfile.Read(s.settings.Limits, s.settings.RulesFile)
 	if err != nil {
 		return metadata, render.Result{}, fmt.Errorf("%s: %w", settings.RulesFileName, err)
 	}
@@ -145,13 +148,4 @@ func environ(metadata *apiclient.ManifestRequestMetadata) []string {
 		entries = append(entries, entry.GetName()+"="+entry.GetValue())
 	}
 	return entries
-}
-
-func variable(metadata *apiclient.ManifestRequestMetadata, name string) string {
-	for _, entry := range metadata.GetEnv() {
-		if entry.GetName() == name {
-			return entry.GetValue()
-		}
-	}
-	return ""
 }

@@ -125,7 +125,8 @@ func TestRules(t *testing.T) {
 	}.Write(t)
 	generate := func(rulesFile string) ([]string, error) {
 		// An app cannot name the operator's file.
-		return s.generate(t.Context(), pack(t, root, "app", "DRIFTRULES_FILE=/none", parameters(`[{"name": "rulesFile", "string": "`+rulesFile+`"}]`)))
+		return s.generate(t.Context(),
+			pack(t, root, "app", "DRIFTRULES_FILE=/none", parameters(`[{"name": "rulesFile", "string": "`+rulesFile+`"}]`)))
 	}
 	want := func(rulesFile, data string) {
 		t.Helper()

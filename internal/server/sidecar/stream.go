@@ -57,7 +57,8 @@ func copyChunks(stream appStream, metadata *apiclient.ManifestRequestMetadata, a
 		size += int64(len(chunk))
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != metadata.Checksum {
-		return status.Errorf(codes.DataLoss, "the repository's archive does not match its checksum: %d of %d bytes arrived", size, metadata.Size_)
+		return status.Errorf(codes.DataLoss, "the repository's archive does not match its checksum: %d of %d bytes arrived",
+			size, metadata.Size_)
 	}
 	return nil
 }

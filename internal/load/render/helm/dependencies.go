@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -13,7 +14,6 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"sigs.k8s.io/yaml"
 
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
@@ -21,6 +21,7 @@ import (
 // vendor returns the files that `helm dependency build` would add to the chart in dir.
 func vendor(in source.Input, c *chart.Chart, dir string, dependents []string) ([]loader.BufferedFile, error) {
 	var files []loader.BufferedFile
+	chartsDir := path.Join(dir, chartutil.ChartsDir)
 	var remote []*chart.Dependency
 	seen := map[string]bool{}
 	for i, dependency := range c.Metadata.Dependencies {
@@ -36,12 +37,13 @@ func vendor(in source.Input, c *chart.Chart, dir string, dependents []string) ([
 				return nil, fmt.Errorf("the chart dependency %s: %w", dependency.Name, err)
 			}
 			for _, file := range subchart.Raw {
-				files = append(files, loader.BufferedFile{Name: fmt.Sprintf("%s/vendored-%d/%s", chartutil.ChartsDir, i, file.Name), Data: file.Data})
+				name := fmt.Sprintf("%s/vendored-%d/%s", chartutil.ChartsDir, i, file.Name)
+				files = append(files, loader.BufferedFile{Name: name, Data: file.Data})
 			}
 		case dependency.Repository == "":
-			return nil, fmt.Errorf("the chart dependency %s has no repository, and is missing from %s", dependency.Name, path.Join(dir, chartutil.ChartsDir))
+			return nil, fmt.Errorf("the chart dependency %s has no repository, and is missing from %s", dependency.Name, chartsDir)
 		case !in.Settings.AllowRemote:
-			return nil, fmt.Errorf("the chart dependency %s is missing from %s, and %w", dependency.Name, path.Join(dir, chartutil.ChartsDir), source.ErrRemote)
+			return nil, fmt.Errorf("the chart dependency %s is missing from %s, and %w", dependency.Name, chartsDir, source.ErrRemote)
 		default:
 			remote = append(remote, locked(c, i))
 		}
@@ -89,7 +91,8 @@ func locked(c *chart.Chart, i int) *chart.Dependency {
 
 // download has helm fetch dependencies for a chart that holds nothing else, so that it follows no path of the app's.
 func download(in source.Input, dependencies []*chart.Dependency) ([]loader.BufferedFile, error) {
-	metadata, err := yaml.Marshal(chart.Metadata{APIVersion: chart.APIVersionV2, Name: "dependencies", Version: "0.0.0", Dependencies: dependencies})
+	empty := chart.Metadata{APIVersion: chart.APIVersionV2, Name: "dependencies", Version: "0.0.0", Dependencies: dependencies}
+	metadata, err := json.Marshal(empty)
 	if err != nil {
 		return nil, err
 	}

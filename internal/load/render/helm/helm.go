@@ -75,7 +75,7 @@ func (r release) execute() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	overrides, err := r.values.merge()
+	overrides, err := r.values.merge(r.in.Settings.Limits)
 	if err != nil {
 		return nil, err
 	}

@@ -33,9 +33,14 @@ type output struct {
 // Helm's own sorter would parse every document a second time, which costs more than running the templates.
 func (r release) objects(files map[string]string) ([]*unstructured.Unstructured, error) {
 	outputs := r.outputs(files)
-	if err := r.parse(outputs); err != nil {
+	var size int64
+	for _, o := range outputs {
+		size += int64(len(o.text))
+	}
+	if err := r.in.Settings.Limits.OutputSize.Check(size); err != nil {
 		return nil, err
 	}
+	r.parse(outputs)
 	var crds, manifests, hooks []*unstructured.Unstructured
 	for _, o := range outputs {
 		if o.err != nil {
@@ -71,14 +76,7 @@ func (r release) outputs(files map[string]string) []*output {
 }
 
 // parse fills in each output's objects. It is most of the work for a large chart, so it uses every core, largest first.
-func (r release) parse(outputs []*output) error {
-	var size int64
-	for _, o := range outputs {
-		size += int64(len(o.text))
-	}
-	if err := r.in.Settings.Limits.OutputSize.Check(size); err != nil {
-		return err
-	}
+func (r release) parse(outputs []*output) {
 	var parsers errgroup.Group
 	parsers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, o := range slices.SortedFunc(slices.Values(outputs), func(a, b *output) int { return len(b.text) - len(a.text) }) {
@@ -87,10 +85,10 @@ func (r release) parse(outputs []*output) error {
 			return nil // the caller reports the first in Helm's order
 		})
 	}
-	return parsers.Wait()
+	_ = parsers.Wait()
 }
 
-// separate tidies a template's output as Helm does: any line that starts with --- ends a document,
+// separate splits a template's output as Helm does: any line that starts with --- ends a document,
 // even if text follows at once, and each document is trimmed.
 func separate(printed string) []byte {
 	text := make([]byte, 0, len(printed)+len("\n---\n"))

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -44,24 +45,21 @@ func (r release) renderWithProgram() ([]*unstructured.Unstructured, error) {
 func (r release) valueArgs() ([]string, error) {
 	var args []string
 	for i, file := range r.values.files {
-		name := fmt.Sprintf("values-%d.yaml", i)
-		if _, err := r.in.WriteScratch(name, file.data); err != nil {
+		path, err := r.in.WriteScratch(fmt.Sprintf("values-%d.yaml", i), file.data)
+		if err := cmp.Or(r.in.CheckAliases(file.name, file.data), err); err != nil {
 			return nil, err
 		}
-		args = append(args, "--values=../"+name)
+		args = append(args, "--values=../"+filepath.Base(path))
 	}
-	for _, a := range r.values.set {
-		args = append(args, "--set="+a.flag())
-	}
-	for _, a := range r.values.setString {
-		args = append(args, "--set-string="+a.flag())
-	}
-	for i, a := range r.values.setFile {
-		name := fmt.Sprintf("file-%d", i)
-		if _, err := r.in.WriteScratch(name, []byte(a.value)); err != nil {
-			return nil, err
+	for i, a := range r.values.assignments {
+		if a.flag == setFile {
+			path, err := r.in.WriteScratch(fmt.Sprintf("file-%d", i), []byte(a.value))
+			if err != nil {
+				return nil, err
+			}
+			a.value = "../" + filepath.Base(path)
 		}
-		args = append(args, "--set-file="+a.key+"=../"+name)
+		args = append(args, a.flag+"="+a.argument())
 	}
 	return args, nil
 }

@@ -8,18 +8,16 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"helm.sh/helm/v3/pkg/strvals"
-	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
 
 // values are what overrides a chart's own, from the weakest to the strongest.
 type values struct {
-	files     []valueFile
-	set       []assignment
-	setString []assignment
-	setFile   []assignment // each value is a file's content
+	files       []valueFile
+	assignments []assignment
 }
 
 type valueFile struct {
@@ -27,14 +25,28 @@ type valueFile struct {
 	data []byte
 }
 
-type assignment struct{ key, value string }
+// The flags of helm that set one value, from the weakest to the strongest.
+const set, setString, setFile = "--set", "--set-string", "--set-file"
 
-// flag is the argument of helm's --set. As in Argo CD, a comma is text unless the value is a {list}.
-func (a assignment) flag() string {
+// An assignment is a use of such a flag. For setFile, the value is the file's content.
+type assignment struct{ flag, key, value string }
+
+// argument is what follows the flag. As in Argo CD, a comma is text unless the value is a {list}.
+func (a assignment) argument() string {
 	if strings.HasPrefix(a.value, "{") && strings.HasSuffix(a.value, "}") {
 		return a.key + "=" + a.value
 	}
 	return a.key + "=" + strings.NewReplacer(`\,`, `\,`, `,`, `\,`).Replace(a.value)
+}
+
+func (a assignment) applyTo(merged map[string]any) error {
+	switch a.flag {
+	case setString:
+		return strvals.ParseIntoString(a.argument(), merged)
+	case setFile:
+		return strvals.ParseIntoFile(a.key+"=file", merged, func([]rune) (any, error) { return a.value, nil })
+	}
+	return strvals.ParseInto(a.argument(), merged)
 }
 
 func readValues(in source.Input, options v1alpha1.ApplicationSourceHelm) (values, error) {
@@ -52,16 +64,11 @@ func readValues(in source.Input, options v1alpha1.ApplicationSourceHelm) (values
 	if !options.ValuesIsEmpty() {
 		v.files = append(v.files, valueFile{"helm.values", options.ValuesYAML()})
 	}
-	for _, file := range v.files {
-		if err := in.CheckAliases(file.name, file.data); err != nil {
-			return v, err
-		}
-	}
-	for _, p := range options.Parameters {
-		if a := (assignment{p.Name, in.Env.Expand(p.Value)}); p.ForceString {
-			v.setString = append(v.setString, a)
-		} else {
-			v.set = append(v.set, a)
+	for _, flag := range []string{set, setString} {
+		for _, p := range options.Parameters {
+			if p.ForceString == (flag == setString) {
+				v.assignments = append(v.assignments, assignment{flag, p.Name, in.Env.Expand(p.Value)})
+			}
 		}
 	}
 	for _, p := range options.FileParameters {
@@ -73,7 +80,7 @@ func readValues(in source.Input, options v1alpha1.ApplicationSourceHelm) (values
 		if err != nil {
 			return v, fmt.Errorf("helm.fileParameters: %w", err)
 		}
-		v.setFile = append(v.setFile, assignment{p.Name, string(data)})
+		v.assignments = append(v.assignments, assignment{setFile, p.Name, string(data)})
 	}
 	return v, nil
 }
@@ -89,32 +96,20 @@ func readValueFile(in source.Input, name string) ([]byte, error) {
 	return in.Repo.ReadFile(source.Join(in.Dir, in.Env.Expand(name)))
 }
 
-func (v values) merge() (map[string]any, error) {
+func (v values) merge(limits settings.Limits) (map[string]any, error) {
 	merged := map[string]any{}
 	for _, file := range v.files {
 		var layer map[string]any
-		if err := yaml.Unmarshal(file.data, &layer); err != nil {
-			if strings.Contains(err.Error(), "cannot unmarshal") {
-				return nil, fmt.Errorf("%s: values must be a mapping", file.name)
-			}
-			return nil, yamlfile.SyntaxError(file.name, 1, err)
+		if err := yamlfile.Unmarshal(file.name, file.data, limits, &layer); errors.Is(err, yamlfile.ErrWrongType) {
+			return nil, fmt.Errorf("%s: values must be a mapping", file.name)
+		} else if err != nil {
+			return nil, err
 		}
 		overlay(merged, layer)
 	}
-	for _, group := range []struct {
-		assignments []assignment
-		assign      func(assignment) error
-	}{
-		{v.set, func(a assignment) error { return strvals.ParseInto(a.flag(), merged) }},
-		{v.setString, func(a assignment) error { return strvals.ParseIntoString(a.flag(), merged) }},
-		{v.setFile, func(a assignment) error {
-			return strvals.ParseIntoFile(a.key+"=file", merged, func([]rune) (any, error) { return a.value, nil })
-		}},
-	} {
-		for _, a := range group.assignments {
-			if err := group.assign(a); err != nil {
-				return nil, fmt.Errorf("the Helm parameter %s: %w", a.key, err)
-			}
+	for _, a := range v.assignments {
+		if err := a.applyTo(merged); err != nil {
+			return nil, fmt.Errorf("the Helm parameter %s: %w", a.key, err)
 		}
 	}
 	return merged, nil

@@ -35,10 +35,7 @@ func fileIn(dir string) string {
 }
 
 func entries(dir string, limits settings.Limits) []string {
-	data, err := os.ReadFile(fileIn(dir))
-	if err != nil {
-		return nil
-	}
+	data, _ := yamlfile.ReadFile(fileIn(dir), limits.FileSize)
 	documents, _ := yamlfile.Documents(dir, data, limits)
 	var names []string
 	for _, document := range documents {

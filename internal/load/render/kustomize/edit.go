@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -28,28 +29,19 @@ func edit(in source.Input, file string, options v1alpha1.ApplicationSourceKustom
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	k.FixKustomization()
-	setIfGiven(&k.NamePrefix, options.NamePrefix)
-	setIfGiven(&k.NameSuffix, options.NameSuffix)
-	setIfGiven(&k.Namespace, options.Namespace)
+	k.NamePrefix, k.NameSuffix = cmp.Or(options.NamePrefix, k.NamePrefix), cmp.Or(options.NameSuffix, k.NameSuffix)
+	k.Namespace = cmp.Or(options.Namespace, k.Namespace)
 	for _, component := range options.Components {
 		if !slices.Contains(k.Components, component) {
 			k.Components = append(k.Components, component)
 		}
 	}
-	for _, step := range []func(*types.Kustomization, v1alpha1.ApplicationSourceKustomize, source.Env) error{
-		setImages, setReplicas, addLabels, addAnnotations, addPatches,
-	} {
-		if err := step(&k, options, in.Env); err != nil {
-			return nil, err
-		}
+	err = cmp.Or(setImages(&k, options, in.Env), setReplicas(&k, options), addLabels(&k, options, in.Env),
+		addAnnotations(&k, options, in.Env), addPatches(&k, options))
+	if err != nil {
+		return nil, err
 	}
 	return yaml.Marshal(k)
-}
-
-func setIfGiven(field *string, value string) {
-	if value != "" {
-		*field = value
-	}
 }
 
 // imageReference is NAME[:TAG][@DIGEST]. A colon before a slash belongs to a registry's port.
@@ -99,7 +91,7 @@ func keepIfStar(field *string, old string) {
 	}
 }
 
-func setReplicas(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, _ source.Env) error {
+func setReplicas(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize) error {
 	for _, replica := range options.Replicas {
 		count, err := replica.GetIntCount()
 		if err != nil {
@@ -148,7 +140,7 @@ func addPairs(to *map[string]string, pairs map[string]string, expand func(string
 }
 
 // addPatches converts through JSON, in which Argo CD's type and Kustomize's are the same.
-func addPatches(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, _ source.Env) error {
+func addPatches(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize) error {
 	text, err := json.Marshal(options.Patches)
 	if err != nil {
 		return err

@@ -147,7 +147,8 @@ func (b build) helmConfig() types.HelmConfig {
 }
 
 func run(files *fileSystem, dir string, plugins *types.PluginConfig) (resmap.ResMap, error) {
-	options := &krusty.Options{Reorder: krusty.ReorderOptionUnspecified, LoadRestrictions: types.LoadRestrictionsRootOnly, PluginConfig: plugins}
+	options := krusty.MakeDefaultOptions()
+	options.Reorder, options.PluginConfig = krusty.ReorderOptionUnspecified, plugins
 	resources, err := withOwnSchema(func() (resmap.ResMap, error) {
 		return krusty.MakeKustomizer(options).Run(files, filepath.Join(files.mount, dir))
 	})
@@ -155,7 +156,8 @@ func run(files *fileSystem, dir string, plugins *types.PluginConfig) (resmap.Res
 		return nil, files.refusal
 	}
 	if err != nil {
-		return nil, errors.New(strings.NewReplacer(files.mount+string(filepath.Separator), "", files.mount, ".").Replace(withoutContent(err.Error())))
+		relative := strings.NewReplacer(files.mount+string(filepath.Separator), "", files.mount, ".")
+		return nil, errors.New(relative.Replace(withoutContent(err.Error())))
 	}
 	return resources, nil
 }

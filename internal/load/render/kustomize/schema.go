@@ -11,7 +11,7 @@ import (
 var (
 	builtinVersion = openapi.GetSchemaVersion()
 	schemaInUse    sync.Mutex
-	spoilt         bool
+	schemaChanged  bool
 )
 
 // LoadSchema parses the built-in schema, for which the first strategic-merge patch would otherwise wait.
@@ -21,8 +21,8 @@ func LoadSchema() {
 	openapi.Schema()
 }
 
-// Spoilt reports whether a build has brought its own schema, after which this process should build no other app.
-func Spoilt() bool { return spoilt }
+// SchemaChanged reports whether a build has brought its own schema, after which this process should build no other app.
+func SchemaChanged() bool { return schemaChanged }
 
 // withOwnSchema repeats a build that turns out to bring its own schema, starting from none, as kustomize itself does.
 func withOwnSchema(build func() (resmap.ResMap, error)) (resmap.ResMap, error) {
@@ -32,7 +32,7 @@ func withOwnSchema(build func() (resmap.ResMap, error)) (resmap.ResMap, error) {
 	if openapi.GetSchemaVersion() == builtinVersion {
 		return resources, err
 	}
-	spoilt = true
+	schemaChanged = true
 	openapi.ResetOpenAPI()
 	return build()
 }

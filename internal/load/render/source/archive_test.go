@@ -63,7 +63,8 @@ func TestViews(t *testing.T) {
 	must(t, err)
 
 	for view, repo := range map[string]*source.FS{"memory": inMemory, "spill": spilled, "copy": copied} {
-		for name, want := range map[string]string{"a": "a", "empty": "", "b/up": "a", "short/deep": "./b/c/deep", "through": "b/My Notes.md"} {
+		for name, want := range map[string]string{"a": "a", "empty": "", "b/up": "a", "short/deep": "./b/c/deep",
+			"through": "b/My Notes.md"} {
 			if got, err := repo.ReadFile(name); err != nil || string(got) != want {
 				t.Errorf("%s: %s holds %q, %v; want %q", view, name, got, err, want)
 			}

@@ -36,7 +36,7 @@ type Config struct {
 // Pool hands jobs to workers, which are copies of this program that call Serve with the same types.
 type Pool[Job, Result any] struct {
 	config Config
-	slots  chan struct{}
+	turns  chan struct{}
 
 	mu     sync.Mutex
 	all    map[*process]struct{}
@@ -48,7 +48,7 @@ type Pool[Job, Result any] struct {
 // NewPool starts the warm workers. One that fails to start is tried again, and reported, when a job needs it.
 func NewPool[Job, Result any](config Config) *Pool[Job, Result] {
 	config.Warm = min(config.Warm, config.Size)
-	p := &Pool[Job, Result]{config: config, slots: make(chan struct{}, config.Size), all: map[*process]struct{}{}}
+	p := &Pool[Job, Result]{config: config, turns: make(chan struct{}, config.Size), all: map[*process]struct{}{}}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.replenish()
@@ -59,8 +59,8 @@ func NewPool[Job, Result any](config Config) *Pool[Job, Result] {
 func (p *Pool[Job, Result]) Do(ctx context.Context, job Job) (Result, error) {
 	var none Result
 	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
+	case p.turns <- struct{}{}:
+		defer func() { <-p.turns }()
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
@@ -75,15 +75,15 @@ func (p *Pool[Job, Result]) Do(ctx context.Context, job Job) (Result, error) {
 		err = w.call(ctx, job, &answer)
 		if err == nil && !answer.Retire {
 			p.put(w)
-			return answer.Result, answer.err()
+		} else {
+			p.discard(w)
 		}
-		p.discard(w)
-		if err == nil {
-			return answer.Result, answer.err()
+		if err == nil && answer.Error != "" {
+			return none, errors.New(answer.Error)
 		}
 		// A worker that died while idle is no fault of this job.
 		if !errors.Is(err, errNotDelivered) || attempt == p.config.Size {
-			return none, err
+			return answer.Result, err
 		}
 	}
 }

@@ -24,7 +24,7 @@ type process struct {
 	cmd     *exec.Cmd
 	memory  settings.Limit
 	scratch string
-	pipes   []*os.File
+	pipe    *os.File
 	jobs    *gob.Encoder
 	replies *gob.Decoder
 	crash   crashLog
@@ -43,47 +43,41 @@ func startProcess(config Config, warm bool) (*process, error) {
 		scratch: filepath.Join(config.Scratch, "driftrules-"+rand.Text()),
 		gone:    make(chan struct{}),
 	}
-	w.cmd.Env = slices.Concat(config.Env, setup{w.scratch, w.memory.Max, warm}.environ())
+	w.cmd.Env = slices.Concat(config.Env, []string{
+		scratchVariable + "=" + w.scratch, "TMP=" + w.scratch, // the second is its name on Windows
+		fmt.Sprint(memoryVariable, "=", w.memory.Max), fmt.Sprint(warmVariable, "=", warm),
+	})
 	w.cmd.Stderr = &w.crash
 	w.cmd.SysProcAttr = ownGroup()
 	w.cmd.WaitDelay = time.Second // a child of the worker may hold its stderr
 	if err := w.start(); err != nil {
-		w.closePipes()
+		_ = w.pipe.Close()
 		return nil, fmt.Errorf("starting a render worker: %w", err)
 	}
 	return w, nil
 }
 
-// start makes its own pipes, because Wait would close those of exec.Cmd under a reply that is still being read.
+// start makes its own pipe for replies, because Wait would close that of exec.Cmd under one that is still being read.
 func (w *process) start() error {
-	stdin, jobs, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer stdin.Close()
-	w.pipes = append(w.pipes, jobs)
 	replies, stdout, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer stdout.Close()
-	w.pipes = append(w.pipes, replies)
+	jobs, err := w.cmd.StdinPipe()
+	w.cmd.Stdout, w.pipe = stdout, replies
 	w.jobs, w.replies = gob.NewEncoder(jobs), gob.NewDecoder(replies)
-	w.cmd.Stdin, w.cmd.Stdout = stdin, stdout
-	return w.cmd.Start()
-}
-
-func (w *process) closePipes() {
-	for _, pipe := range w.pipes {
-		_ = pipe.Close()
+	if err != nil {
+		return err
 	}
+	return w.cmd.Start()
 }
 
 // reap waits for the worker to end, then removes what it left.
 func (w *process) reap() {
 	_ = w.cmd.Wait() // cmd.ProcessState has the cause
 	killGroup(w.cmd.Process)
-	w.closePipes()
+	_ = w.pipe.Close()
 	_ = os.RemoveAll(w.scratch) // nobody is left to tell
 	close(w.gone)
 }

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"encoding/gob"
-	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -28,38 +27,14 @@ type Handler[Job, Result any] struct {
 	Prepare func()
 	// Run does a job. It may make the directory scratch, which is removed afterwards.
 	Run func(job Job, scratch string) (Result, error)
-	// Spoilt reports whether the last job left state behind that could change the result of another.
-	Spoilt func() bool
+	// MustRetire reports whether the last job left state behind that could change the result of another.
+	MustRetire func() bool
 }
 
 type reply[Result any] struct {
 	Result Result
-	Failed bool
-	Error  string
+	Error  string // empty after success
 	Retire bool
-}
-
-func (r reply[Result]) err() error {
-	if !r.Failed {
-		return nil
-	}
-	return errors.New(r.Error)
-}
-
-// setup is what a worker is told as it starts.
-type setup struct {
-	scratch string
-	memory  int64
-	warm    bool
-}
-
-func (s setup) environ() []string {
-	return []string{
-		scratchVariable + "=" + s.scratch,
-		"TMP=" + s.scratch, // its name on Windows
-		memoryVariable + "=" + strconv.FormatInt(s.memory, 10),
-		warmVariable + "=" + strconv.FormatBool(s.warm),
-	}
 }
 
 // Serve does the pool's jobs and exits, if a pool started this process. Otherwise it returns at once.
@@ -118,15 +93,15 @@ func (h Handler[Job, Result]) answer(job Job, scratch string, memory int64) (ans
 	defer stop()
 	defer func() {
 		if cause := recover(); cause != nil {
-			answer = reply[Result]{Failed: true, Error: fmt.Sprintf("the renderer failed on this input: %.200v", cause), Retire: true}
+			answer = reply[Result]{Error: fmt.Sprintf("the renderer failed on this input: %.200v", cause), Retire: true}
 		}
-		if os.RemoveAll(scratch) != nil || h.Spoilt() {
+		if os.RemoveAll(scratch) != nil || h.MustRetire() {
 			answer.Retire = true
 		}
 	}()
 	result, err := h.Run(job, scratch)
 	if err != nil {
-		return reply[Result]{Failed: true, Error: fmt.Sprintf("%.*v", longestError, err)}
+		return reply[Result]{Error: fmt.Sprintf("%.*v", longestError, err)}
 	}
 	return reply[Result]{Result: result}
 }
