@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,7 +44,7 @@ so name the rules file in DRIFTRULES_FILE, or keep it in the current directory.`
 	return cmd
 }
 
-// commandFirst mends the arguments of kubectl diff, which runs "driftrules compare FLAGS" as
+// commandFirst reorders the arguments of kubectl diff, which runs "driftrules compare FLAGS" as
 // "driftrules LIVE DESIRED compare FLAGS". No command's name is an absolute path.
 func commandFirst(args []string) []string {
 	if len(args) < 3 || args[2] != "compare" || !filepath.IsAbs(args[0]) || !filepath.IsAbs(args[1]) {
@@ -86,21 +87,14 @@ func readSide(cmd *cobra.Command, path string) ([]*unstructured.Unstructured, er
 	if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
 		return readManifests(cmd, path)
 	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
-	}
 	var all []*unstructured.Unstructured
-	for _, entry := range entries {
-		read := readManifests
-		if entry.IsDir() {
-			read = readSide
+	err := filepath.WalkDir(path+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
 		}
-		objects, err := read(cmd, filepath.Join(path, entry.Name()))
-		if err != nil {
-			return nil, err
-		}
+		objects, err := readManifests(cmd, path)
 		all = append(all, objects...)
-	}
-	return all, nil
+		return err
+	})
+	return all, err
 }

@@ -10,8 +10,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"sigs.k8s.io/yaml"
+
 	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/testutil"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // onCase runs diff or suggest on a case's objects, and returns its standard output.
@@ -36,7 +42,8 @@ func TestDiffCases(t *testing.T) {
 			wantVerdicts(t, c, c.DriftedWithoutRules)
 			report := wantVerdicts(t, c, c.Drifted, "-r", filepath.Join(c.Dir, "driftrules.yaml"))
 			for _, object := range report.Objects {
-				if object.Status == compare.Synced && slices.Contains(c.DriftedWithoutRules, object.Kind+"/"+object.Name) && len(object.Changes) == 0 {
+				hasDrifted := slices.Contains(c.DriftedWithoutRules, object.Kind+"/"+object.Name)
+				if object.Status == compare.Synced && hasDrifted && len(object.Changes) == 0 {
 					t.Errorf("%s: the report does not say what was hidden", object.Key())
 				}
 			}
@@ -56,7 +63,8 @@ func wantVerdicts(t *testing.T, c testutil.Case, want []string, args ...string) 
 		if object.Status != compare.Synced {
 			got = append(got, object.Kind+"/"+object.Name)
 		}
-		if shows := slices.ContainsFunc(object.Changes, func(c compare.Change) bool { return c.IgnoredBy == "" }); shows != (object.Status == compare.Drifted) {
+		shows := slices.ContainsFunc(object.Changes, func(c compare.Change) bool { return c.IgnoredBy == "" })
+		if shows != (object.Status == compare.Drifted) {
 			t.Errorf("%v: %s is %s, with the changes %+v", args, object.Key(), object.Status, object.Changes)
 		}
 	}
@@ -69,33 +77,84 @@ func wantVerdicts(t *testing.T, c testutil.Case, want []string, args ...string) 
 	return report
 }
 
-// In every case, what suggest prints must compile, and leave just the objects that it lists as left visible.
+// A suggestion is what suggest must print for a case, and the objects that Argo CD then still shows OutOfSync.
+type suggestion struct {
+	Rules   []string `json:"rules,omitempty"`
+	Drifted []string `json:"drifted,omitempty"`
+}
+
 func TestSuggestCases(t *testing.T) {
-	known := map[string][]string{
-		"unescaped-slash":    nil,
-		"absent-list":        nil,
-		"aggregated-role":    {"ClusterRole/pod-reader"},
-		"container-by-index": {"Deployment/api"},
+	var want map[string]suggestion
+	data, err := os.ReadFile("testdata/suggestions.yaml")
+	if err := errors.Join(err, yaml.UnmarshalStrict(data, &want)); err != nil {
+		t.Fatal(err)
 	}
 	for _, c := range testutil.Cases(t, "../../testdata/cases") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			text, err := onCase(t, c, "suggest")
-			path := filepath.Join(t.TempDir(), "suggested.yaml")
-			if err := errors.Join(err, os.WriteFile(path, text, 0o600)); err != nil {
-				t.Fatal(err)
+			got, text := suggestionFor(t, c)
+			if difference := cmp.Diff(want[c.Name], got, cmpopts.EquateEmpty()); difference != "" {
+				t.Errorf("-want +got:\n%s\nin:\n%s", difference, text)
 			}
-			compiled, err := compileBoth(t, "-r", path, filepath.Join(c.Dir, "desired.yaml"))
-			if err != nil {
-				t.Fatalf("%v in:\n%s", err, text)
+			if listed := strings.Count(text, ": drifted\n") + strings.Count(text, ": missing\n"); listed != len(got.Drifted) {
+				t.Errorf("drifted %v, but %d are listed in:\n%s", got.Drifted, listed, text)
 			}
-			got := testutil.Drifted(t, compiled.Spec.IgnoreDifferences, compiled.Data, c.Desired, c.Live)
-			if want, ok := known[c.Name]; ok && !slices.Equal(got, want) {
-				t.Errorf("drifted %v, want %v, under:\n%s", got, want, text)
-			}
-			if listed := strings.Count(string(text), ": drifted\n") + strings.Count(string(text), ": missing\n"); listed != len(got) {
-				t.Errorf("drifted %v, but %d are listed in:\n%s", got, listed, text)
+			tampered, names := withTamperedImages(t, c)
+			got, text = suggestionFor(t, tampered)
+			for _, name := range names {
+				if !slices.Contains(got.Drifted, name) {
+					t.Errorf("the tampered image of %s is hidden by:\n%s", name, text)
+				}
 			}
 		})
 	}
+}
+
+// suggestionFor compiles what suggest prints, and has Argo CD's diff code judge the case under it.
+func suggestionFor(t *testing.T, c testutil.Case) (got suggestion, text string) {
+	t.Helper()
+	data, err := onCase(t, c, "suggest")
+	path := filepath.Join(t.TempDir(), "suggested.yaml")
+	if err := errors.Join(err, os.WriteFile(path, data, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	file, parseErr := rules.Parse(path, data)
+	compiled, err := compileBoth(t, "-r", path, filepath.Join(c.Dir, "desired.yaml"))
+	if err := errors.Join(parseErr, err); err != nil {
+		t.Fatalf("%v in:\n%s", err, data)
+	}
+	for _, rule := range file.Rules {
+		line := "preset " + rule.Preset
+		if rule.Preset == "" {
+			line = rule.Target.Kind + "/" + rule.Target.Name + " " + strings.Join(rule.Paths, " ")
+		}
+		if rule.Preset == "" && rule.OmitWhen != nil {
+			line += " omitWhen " + string(rule.OmitWhen)
+		}
+		got.Rules = slices.Compact(append(got.Rules, line))
+	}
+	got.Drifted = testutil.Drifted(t, compiled.Spec.IgnoreDifferences, compiled.Data, c.Desired, c.Live)
+	return got, string(data)
+}
+
+// withTamperedImages returns the case with other images in its live workloads, and the names of those.
+func withTamperedImages(t *testing.T, c testutil.Case) (_ testutil.Case, names []string) {
+	t.Helper()
+	var desired, live bytes.Buffer
+	for _, object := range c.Live {
+		containers, _ := kube.ValueAt(object.Object, "spec", "template", "spec", "containers").([]any)
+		for _, container := range containers {
+			if container := container.(map[string]any); container["image"] != nil {
+				container["image"], names = "tampered:1", append(names, object.GetKind()+"/"+object.GetName())
+			}
+		}
+	}
+	c.Dir = t.TempDir()
+	if err := errors.Join(
+		kube.WriteObjects(&desired, c.Desired), os.WriteFile(filepath.Join(c.Dir, "desired.yaml"), desired.Bytes(), 0o600),
+		kube.WriteObjects(&live, c.Live), os.WriteFile(filepath.Join(c.Dir, "live.yaml"), live.Bytes(), 0o600),
+	); err != nil {
+		t.Fatal(err)
+	}
+	return c, names
 }

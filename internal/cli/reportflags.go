@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -36,4 +37,9 @@ func (f *reportFlags) print(cmd *cobra.Command, r *compare.Report) error {
 		return errFound
 	}
 	return err
+}
+
+// note prints one line on standard error.
+func note(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "note:", report.Printable(fmt.Sprintf(format, args...)))
 }

@@ -39,7 +39,8 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 	f.app.register(cmd)
 	f.kube.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVarP(&f.namespace, "namespace", "n", "", "the destination `NAMESPACE`, for objects that name none (default the kubeconfig's, or with --live \"default\")")
+	flags.StringVarP(&f.namespace, "namespace", "n", "",
+		"the destination `NAMESPACE`, for objects that name none (default the kubeconfig's, or with --live \"default\")")
 	flags.StringVar(&f.live, "live", "", "read the live objects from `FILE`, as kubectl get -o yaml prints them, or - for standard input")
 	flags.BoolVar(&f.all, "all", false, "read every Application from the Argo CD API, in place of SOURCE")
 	flags.StringVarP(&f.selector, "selector", "l", "", "with --all, only the Applications whose labels match `SELECTOR`")
@@ -60,7 +61,8 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 	case len(inputs) != 1:
 		return errors.New("give one of SOURCE, --app NAME and --all")
 	case f.source == "":
-		idle, with = []string{"live", "kubeconfig", "context", "namespace", "parameter"}, "--app or --all, where Argo CD supplies both sides"
+		idle = []string{"live", "kubeconfig", "context", "namespace", "parameter"}
+		with = "--app or --all, where Argo CD supplies both sides"
 	case f.source == "-" && f.live == "-":
 		return errors.New("only one of SOURCE and --live can be standard input")
 	case cmd.Flags().Changed("live") && f.live == "":
@@ -76,7 +78,9 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 
 // eachApp returns what visit makes of each app that the flags name. Only with --all can there be failures, which
 // it has then printed.
-func eachApp[T any](cmd *cobra.Command, f *stateFlags, file *rules.File, visit func(*compare.App) (T, error)) ([]T, []compare.Failure, error) {
+func eachApp[T any](
+	cmd *cobra.Command, f *stateFlags, file *rules.File, visit func(*compare.App) (T, error),
+) ([]T, []compare.Failure, error) {
 	if !f.all {
 		app, err := f.oneApp(cmd, file)
 		if err != nil {
@@ -87,7 +91,8 @@ func eachApp[T any](cmd *cobra.Command, f *stateFlags, file *rules.File, visit f
 	}
 	stderr := cmd.ErrOrStderr()
 	if len(file.Rules) > 0 || file.Marks {
-		fmt.Fprintln(stderr, "note: --all applies defaults and applications blocks; the file's own rules, presets and marks are for one app, and are left out")
+		note(cmd, "--all applies defaults and applications blocks; "+
+			"the file's own rules, presets and marks are for one app, and are left out")
 	}
 	client := f.app.newClient()
 	defer client.Close()
@@ -148,9 +153,9 @@ func (f *stateFlags) fromFile(cmd *cobra.Command, file *rules.File) (*compare.Ap
 	}
 	app := compare.FromManifests(desired, live, f.namespace)
 	noteNamespace(cmd, app, live)
-	trustsManagers := slices.ContainsFunc(slices.Concat(file.Rules, file.Defaults), func(rule rules.Rule) bool { return len(rule.Managers) > 0 })
-	if trustsManagers && !app.HasManagers() {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note: the live objects have no managedFields, so a managers rule can hide nothing; add --show-managed-fields to kubectl get")
+	namesManagers := func(rule rules.Rule) bool { return len(rule.Managers) > 0 }
+	if slices.ContainsFunc(slices.Concat(file.Rules, file.Defaults), namesManagers) && !app.HasManagers() {
+		note(cmd, "the live objects have no managedFields, so a managers rule can hide nothing; add --show-managed-fields to kubectl get")
 	}
 	return app, nil
 }
@@ -162,8 +167,10 @@ func noteNamespace(cmd *cobra.Command, app *compare.App, live []*unstructured.Un
 		elsewhere[[2]string{object.GetKind(), object.GetName()}] = object.GetNamespace()
 	}
 	for _, pair := range app.Pairs {
-		if namespace := elsewhere[[2]string{pair.Kind, pair.Name}]; pair.Live == nil && namespace != "" && !cmd.Flags().Changed("namespace") {
-			fmt.Fprintln(cmd.ErrOrStderr(), report.Printable(fmt.Sprintf("note: %s is missing, but the namespace %s has one of that name; if that is the destination, add -n %[2]s", pair.Key, namespace)))
+		namespace := elsewhere[[2]string{pair.Kind, pair.Name}]
+		if pair.Live == nil && namespace != "" && !cmd.Flags().Changed("namespace") {
+			note(cmd, "%s is missing, but the namespace %s has one of that name; if that is the destination, add -n %[2]s",
+				pair.Key, namespace)
 			return
 		}
 	}

@@ -23,11 +23,11 @@ type App struct {
 
 	strategy Strategy
 	engine   engine
-	// stored is what Argo CD ignores before any rule of ours.
+	// stored is what Argo CD ignores before any of the rules.
 	stored *ignoreIndex
 	// partial says that the app has other objects too, so that a rule which reaches none of these may still be of use.
 	partial bool
-	// viaPlugin says that a plugin, which may be ours, has rendered the desired objects.
+	// viaPlugin says that a plugin, which may be the sidecar, has rendered the desired objects.
 	viaPlugin bool
 }
 
@@ -87,7 +87,7 @@ func FromPrediction(predicted, live []*unstructured.Unstructured, namespace stri
 // withoutLiveOnlyKeys takes from a prediction the labels and annotations that others have put on the live
 // object, so that none of them switches a rule on.
 func withoutLiveOnlyKeys(predicted, live *unstructured.Unstructured) *unstructured.Unstructured {
-	applied := lastApplied(live)
+	applied := kube.LastApplied(live)
 	if applied == nil {
 		return predicted
 	}
@@ -113,20 +113,20 @@ func pairUp(desired, live []*unstructured.Unstructured, namespace string) []Pair
 		}
 	}
 	var pairs []Pair
-	places := map[kube.Key]int{}
+	positions := map[kube.Key]int{}
 	for i, object := range kube.InNamespace(slices.Concat(desired, live), namespace) {
 		key := kube.KeyOf(object)
 		if clusterScoped[key.GroupKind] {
 			object, key.Namespace = object.DeepCopy(), ""
 			object.SetNamespace("")
 		}
-		if _, ok := places[key]; !ok {
-			places[key], pairs = len(pairs), append(pairs, Pair{Key: key})
+		if _, ok := positions[key]; !ok {
+			positions[key], pairs = len(pairs), append(pairs, Pair{Key: key})
 		}
 		if i < len(desired) {
-			pairs[places[key]].Desired = object
+			pairs[positions[key]].Desired = object
 		} else {
-			pairs[places[key]].Live = object
+			pairs[positions[key]].Live = object
 		}
 	}
 	return pairs
@@ -140,7 +140,7 @@ func (p Pair) isHook() bool {
 // isPrunable reports whether a tracked object that Git lacks makes its app OutOfSync. Kubernetes copies labels
 // to the Endpoints of a Service and the claims of a StatefulSet, which have no owner reference to tell by.
 func isPrunable(live *unstructured.Unstructured) bool {
-	derived := (live.GetKind() == "Endpoints" || live.GetKind() == "PersistentVolumeClaim") && lastApplied(live) == nil
+	derived := (live.GetKind() == "Endpoints" || live.GetKind() == "PersistentVolumeClaim") && kube.LastApplied(live) == nil
 	return !derived && len(live.GetOwnerReferences()) == 0 && !isExtraneous(live)
 }
 

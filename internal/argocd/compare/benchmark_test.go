@@ -17,7 +17,8 @@ metadata: {name: web-%[1]d, labels: {app: web-%[1]d}, annotations: {key-%[1]d: "
 spec: {replicas: 2, template: {spec: {containers: [{name: app, image: "app:1", resources: {requests: {cpu: %[2]d}}}]}}}
 `
 	shapes := []string{
-		"rules: [{target: {kind: Deployment, name: web-%[1]d}, annotations: ['key-*'], paths: ['spec.template.spec.containers[name=app].resources']}]",
+		"rules: [{target: {kind: Deployment, name: web-%[1]d}, annotations: ['key-*'], " +
+			"paths: ['spec.template.spec.containers[name=app].resources']}]",
 		"rules: [{target: {labelSelector: app=web-%[1]d}, managers: [operator], paths: [/metadata/annotations/key-%[1]d, /spec/template]}]",
 		"rules: [{target: {kind: Deployment}, annotations: [key-%[1]d]}]",
 		"defaults: [{target: {kind: Deployment}, annotations: [key-%[1]d]}]",

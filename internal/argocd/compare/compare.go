@@ -24,7 +24,7 @@ func NewComparer(file *rules.File) (*Comparer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Comparer{file, indexOf(compiled.Entries), compiled.Diagnostics}, nil
+	return &Comparer{file, newIndex(compiledIgnores(compiled.Entries)), compiled.Diagnostics}, nil
 }
 
 // Compare judges an app under the file's defaults, the rules that the file has for it, and any more. If a check
@@ -41,7 +41,7 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 	report := newReport(app.strategy)
 	isNote := func(d rules.Diagnostic) bool { return d.Severity == rules.Note }
 	report.Warnings = slices.DeleteFunc(slices.Concat(c.warnings, spec.Diagnostics), isNote)
-	j := &judge{app: app, own: indexOf(spec.Compiled), defaults: c.defaults, report: report}
+	j := &judge{app: app, own: newIndex(compiledIgnores(spec.Compiled)), defaults: c.defaults, report: report}
 	for _, p := range app.Pairs {
 		object, err := j.object(p)
 		if err != nil && isSecret(p.GroupKind) {

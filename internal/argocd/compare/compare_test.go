@@ -104,14 +104,17 @@ func TestManifests(t *testing.T) {
 		"a manager is followed into a list": {
 			rules:   "rules: [{name: m, managers: [vpa]}]",
 			desired: pod("", "{name: app, image: a, workingDir: a}"),
-			live:    pod(managed("vpa", `{"f:spec": {"f:containers": {'k:{"name":"app"}': {"f:workingDir": {}}}}}`), "{name: mesh, image: m}, {name: app, image: b, workingDir: b}"),
-			want:    []string{"p drifted", "spec.containers[name=app].image a>b", "spec.containers[name=app].workingDir a>b @vpa ~m"},
+			live: pod(managed("vpa", `{"f:spec": {"f:containers": {'k:{"name":"app"}': {"f:workingDir": {}}}}}`),
+				"{name: mesh, image: m}, {name: app, image: b, workingDir: b}"),
+			want: []string{"p drifted", "spec.containers[name=app].image a>b", "spec.containers[name=app].workingDir a>b @vpa ~m"},
 		},
 		"the owner of a whole list, and of an item with two keys": {
 			desired: pod("", "{name: app, args: [a], ports: [{containerPort: 80, name: a}]}"),
-			live: pod(managed("op", `{"f:spec": {"f:containers": {'k:{"name":"app"}': {"f:args": {}, "f:ports": {'k:{"containerPort":80,"protocol":"TCP"}': {"f:name": {}}}}}}}`),
+			live: pod(managed("op", `{"f:spec": {"f:containers": {'k:{"name":"app"}': {"f:args": {},`+
+				`"f:ports": {'k:{"containerPort":80,"protocol":"TCP"}': {"f:name": {}}}}}}}`),
 				"{name: app, args: [a, b], ports: [{containerPort: 80, protocol: TCP, name: b}]}"),
-			want: []string{"p drifted", "spec.containers[name=app].args [a]>[a,b] @op", "spec.containers[name=app].ports[containerPort=80].name a>b @op"},
+			want: []string{"p drifted", "spec.containers[name=app].args [a]>[a,b] @op",
+				"spec.containers[name=app].ports[containerPort=80].name a>b @op"},
 		},
 		"omitWhen, with a live object that has no uid": {
 			rules:   "rules: [{name: zero, target: {kind: Widget}, paths: [spec.off], omitWhen: false}]",
@@ -135,14 +138,17 @@ func TestManifests(t *testing.T) {
 			want: []string{"w drifted", "spec.routes[1].host b>z", "spec.routes[0].host a>x ~first"},
 		},
 		"each of two rules for one field has hidden it": {
-			rules:   "presets: [aggregated-roles]\nrules: [{name: one, paths: [/data/k]}, {name: two, paths: [/data]}, {name: idle, paths: [/data/other]}]",
+			rules: "presets: [aggregated-roles]\n" +
+				"rules: [{name: one, paths: [/data/k]}, {name: two, paths: [/data]}, {name: idle, paths: [/data/other]}]",
 			desired: plain, live: object("ConfigMap", "a", "", "data: {k: w}"),
 			want: []string{"a synced", "data.k v>w ~one", "unused aggregated-roles", "unused idle"},
 		},
 		"of defaults that compile to one expression, the right one is named": {
-			rules:   "defaults: [{name: label, target: {kind: ConfigMap}, labels: [mode]}, {name: key, target: {kind: ConfigMap, labelSelector: mode}, paths: [data.k]}]",
-			desired: object("ConfigMap", "a", "labels: {mode: a, z: z}", "data: {k: v, z: z}"), live: object("ConfigMap", "a", "labels: {mode: a, z: z}", "data: {k: w, z: z}"),
-			want: []string{"a synced", "data.k v>w ~key", "unused label"},
+			rules: "defaults: [{name: label, target: {kind: ConfigMap}, labels: [mode]}, " +
+				"{name: key, target: {kind: ConfigMap, labelSelector: mode}, paths: [data.k]}]",
+			desired: object("ConfigMap", "a", "labels: {mode: a, z: z}", "data: {k: v, z: z}"),
+			live:    object("ConfigMap", "a", "labels: {mode: a, z: z}", "data: {k: w, z: z}"),
+			want:    []string{"a synced", "data.k v>w ~key", "unused label"},
 		},
 		"blocks are for Applications": {
 			rules:   "applications: [{select: {}, rules: [{paths: [/data]}]}]",
@@ -154,16 +160,19 @@ func TestManifests(t *testing.T) {
 			want: []string{"p drifted", "spec.containers [a,b]>[b,a]"},
 		},
 		"integers above 2^53": {
-			desired: object("Widget", "w", "", "spec: {id: 9007199254740993, k: a}"), live: object("Widget", "w", "", "spec: {id: 9007199254740993, k: b}"),
-			want: []string{"w drifted", "spec.k a>b"},
+			desired: object("Widget", "w", "", "spec: {id: 9007199254740993, k: a}"),
+			live:    object("Widget", "w", "", "spec: {id: 9007199254740993, k: b}"),
+			want:    []string{"w drifted", "spec.k a>b"},
 		},
 		"Argo CD's own overrides for CRDs": {
-			desired: object("CustomResourceDefinition", "c", "", "spec: {group: g, preserveUnknownFields: false}, status: {storedVersions: []}"),
-			live:    object("CustomResourceDefinition", "c", "", "spec: {group: g}, status: {storedVersions: [v1]}"),
-			want:    []string{"c synced", "spec.preserveUnknownFields false> ~Argo CD"},
+			desired: object("CustomResourceDefinition", "c", "",
+				"spec: {group: g, preserveUnknownFields: false}, status: {storedVersions: []}"),
+			live: object("CustomResourceDefinition", "c", "", "spec: {group: g}, status: {storedVersions: [v1]}"),
+			want: []string{"c synced", "spec.preserveUnknownFields false> ~Argo CD"},
 		},
 		"hooks have no status, and the last of two manifests counts": {
-			desired: object("Pod", "h", "annotations: {helm.sh/hook: test}", "") + object("Pod", "s", "annotations: {argocd.argoproj.io/hook: Skip}", "") +
+			desired: object("Pod", "h", "annotations: {helm.sh/hook: test}", "") +
+				object("Pod", "s", "annotations: {argocd.argoproj.io/hook: Skip}", "") +
 				object("ConfigMap", "a", "", "data: {k: old}") + plain + object("ConfigMap", "b", "", ""),
 			live: plain,
 			want: []string{"a synced", "b missing"},
@@ -175,7 +184,8 @@ func TestManifests(t *testing.T) {
 		"tracking by label, which overrides a chart's": {
 			desired: object("ConfigMap", "a", "labels: {app.kubernetes.io/instance: release}", ""),
 			live: object("ConfigMap", "a", tracked+", annotations: {"+applied(object("ConfigMap", "a", tracked, ""))+"}", "") +
-				object("ConfigMap", "old", tracked, "") + object("ConfigMap", "foreign", "", "") + object("Endpoints", "derived", tracked, "") +
+				object("ConfigMap", "old", tracked, "") + object("ConfigMap", "foreign", "", "") +
+				object("Endpoints", "derived", tracked, "") +
 				object("Pod", "child", tracked+", ownerReferences: [{name: a}]", "") +
 				object("ConfigMap", "spared", tracked+", annotations: {argocd.argoproj.io/compare-options: IgnoreExtraneous}", ""),
 			want: []string{"a synced", "old extra"},
@@ -183,13 +193,15 @@ func TestManifests(t *testing.T) {
 		"tracking that was changed in the cluster": {
 			rules:   "rules: [{name: all, labels: ['*']}]",
 			desired: object("ConfigMap", "a", "", ""),
-			live:    object("ConfigMap", "a", "labels: {app.kubernetes.io/instance: thief}, annotations: {"+applied(object("ConfigMap", "a", tracked, ""))+"}", ""),
-			want:    []string{"a drifted", `metadata.labels["app.kubernetes.io/instance"] shop>thief`, "unused all"},
+			live: object("ConfigMap", "a", "labels: {app.kubernetes.io/instance: thief}, annotations: {"+applied(object("ConfigMap",
+				"a", tracked, ""))+"}", ""),
+			want: []string{"a drifted", `metadata.labels["app.kubernetes.io/instance"] shop>thief`, "unused all"},
 		},
 		"tracking by annotation leaves the label to the app": {
 			desired: object("ConfigMap", "a", "labels: {app.kubernetes.io/instance: new}", ""),
 			live: object("ConfigMap", "a", "labels: {app.kubernetes.io/instance: old}, annotations: {"+fmt.Sprintf(stamp, "a")+"}", "") +
-				object("ConfigMap", "old", "annotations: {"+fmt.Sprintf(stamp, "old")+"}", "") + object("ConfigMap", "copy", "annotations: {"+fmt.Sprintf(stamp, "a")+"}", ""),
+				object("ConfigMap", "old", "annotations: {"+fmt.Sprintf(stamp, "old")+"}", "") +
+				object("ConfigMap", "copy", "annotations: {"+fmt.Sprintf(stamp, "a")+"}", ""),
 			want: []string{"a drifted", `metadata.labels["app.kubernetes.io/instance"] new>old`, "old extra"},
 		},
 		"marks that the sidecar has made of a rule, and of one that is gone": {
@@ -207,7 +219,8 @@ func TestManifests(t *testing.T) {
 		"server-side apply by annotation": {
 			rules:   "rules: [{name: dir, paths: ['spec.containers[name=app].workingDir']}]",
 			desired: pod("annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}", "{name: app, image: a, workingDir: a}"),
-			live: pod("annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}, "+managed("op", `{"f:spec": {"f:hostname": {}}}`),
+			live: pod("annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}, "+managed("op",
+				`{"f:spec": {"f:hostname": {}}}`),
 				"{name: app, image: a, workingDir: b}, {name: mesh, image: m}"),
 			want: []string{"p synced", "spec.containers[name=app].workingDir a>b ~dir"},
 		},
@@ -220,7 +233,8 @@ func TestManifests(t *testing.T) {
 }
 
 func TestPointersCountTheLiveItems(t *testing.T) {
-	app := FromManifests(testutil.Objects(t, pod("", "{name: app, workingDir: a}")), testutil.Objects(t, pod("", "{name: mesh}, {name: app}")), "")
+	app := FromManifests(testutil.Objects(t, pod("", "{name: app, workingDir: a}")),
+		testutil.Objects(t, pod("", "{name: mesh}, {name: app}")), "")
 	if got := mustCompare(t, app, "").Objects[0].Changes[0].Path; got != "/spec/containers/1/workingDir" {
 		t.Errorf("the path is %s", got)
 	}
@@ -234,9 +248,10 @@ func TestPredictions(t *testing.T) {
 		want                   []string
 	}{
 		"deletions show, and the server's bookkeeping does not": {
-			predicted: object("ConfigMap", "a", "uid: u, generation: 2, resourceVersion: '2', annotations: {"+synced+"}, "+managed("kubectl", "{}"), "data: {k: v}"),
-			live:      object("ConfigMap", "a", "uid: u, generation: 1, resourceVersion: '1'", "data: {k: v, gone: x}"),
-			want:      []string{"a drifted", "data.gone >x"},
+			predicted: object("ConfigMap", "a", "uid: u, generation: 2, resourceVersion: '2', annotations: {"+synced+"}, "+
+				managed("kubectl", "{}"), "data: {k: v}"),
+			live: object("ConfigMap", "a", "uid: u, generation: 1, resourceVersion: '1'", "data: {k: v, gone: x}"),
+			want: []string{"a drifted", "data.gone >x"},
 		},
 		"rules that reach none of the objects are not called unused": {
 			rules:     "rules: [{name: k, paths: [/data/k]}, {target: {kind: Service}, paths: [spec.type]}]",
@@ -245,8 +260,9 @@ func TestPredictions(t *testing.T) {
 		},
 		"omitWhen accepts any live value": {
 			rules:     "rules: [{name: zero, paths: [spec.insecure], omitWhen: false}]",
-			predicted: object("Widget", "w", "uid: u", "spec: {insecure: false}"), live: object("Widget", "w", "uid: u", "spec: {insecure: true}"),
-			want: []string{"w synced", "spec.insecure false>true ~zero"},
+			predicted: object("Widget", "w", "uid: u", "spec: {insecure: false}"),
+			live:      object("Widget", "w", "uid: u", "spec: {insecure: true}"),
+			want:      []string{"w synced", "spec.insecure false>true ~zero"},
 		},
 		"a mark that was put on the live object": {
 			rules:     "marks: true",
@@ -255,8 +271,9 @@ func TestPredictions(t *testing.T) {
 			want:      []string{"a drifted", "data.k v>w"},
 		},
 		"a manifest is no prediction": {
-			predicted: object("ConfigMap", "a", "", "data: {k: v}"), live: object("ConfigMap", "a", "uid: u, namespace: demo", "data: {k: v, added: x}"),
-			want: []string{"a synced"},
+			predicted: object("ConfigMap", "a", "", "data: {k: v}"),
+			live:      object("ConfigMap", "a", "uid: u, namespace: demo", "data: {k: v, added: x}"),
+			want:      []string{"a synced"},
 		},
 		"one side only": {
 			rules:     "marks: true",
@@ -285,7 +302,8 @@ func TestSecretValuesNeverShow(t *testing.T) {
 		object("Secret", "s", "", "stringData: {k: {hunter6: hunter6}}"),
 		object("Secret", "s", "", "stringdata: {k: hunter7}"),
 		object("Secret", "s", "annotations: {"+applied(old)+"}", "stringData: {k: hunter8}"),
-		object("Secret", "s", "annotations: {"+applied(object("Secret", "s", "", "data: {k: aHVudGVyOQ==}"))+`, kapp.k14s.io/original: '{"k":"hunter"}'}`, ""),
+		object("Secret", "s", "annotations: {"+applied(object("Secret", "s", "",
+			"data: {k: aHVudGVyOQ==}"))+`, kapp.k14s.io/original: '{"k":"hunter"}'}`, ""),
 		object("Secret", "s", "annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}", "data: {k: [hunter]}"),
 	}
 	comparer, _ := NewComparer(&rules.File{})

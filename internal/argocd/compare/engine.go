@@ -49,7 +49,7 @@ func newOutcome(kind schema.GroupKind, predicted, live *unstructured.Unstructure
 func (e engine) config(p Pair, ignores []*ignore) (argodiff.DiffConfig, error) {
 	entries := make([]v1alpha1.ResourceIgnoreDifferences, len(ignores))
 	for i, ignore := range ignores {
-		entries[i] = ignore.entry
+		entries[i] = ignore.Entry()
 	}
 	parser, err := parserFor(p.Desired.GroupVersionKind())
 	if err != nil {
@@ -82,7 +82,8 @@ func (e engine) predict(p Pair, ignores []*ignore) (_ outcome, err error) {
 		return outcome{}, err
 	}
 	var predicted, live unstructured.Unstructured
-	if err := errors.Join(json.Unmarshal(result.PredictedLive, &predicted.Object), json.Unmarshal(result.NormalizedLive, &live.Object)); err != nil {
+	err = errors.Join(json.Unmarshal(result.PredictedLive, &predicted.Object), json.Unmarshal(result.NormalizedLive, &live.Object))
+	if err != nil {
 		return outcome{}, err
 	}
 	if !result.Modified {

@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/argoproj/argo-cd/v2/common"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -34,8 +36,8 @@ func (j *judge) object(p Pair) (Object, error) {
 		}
 	}
 	keys := p.keys()
-	stored, ours := j.app.stored.find(p, keys), slices.Concat(j.own.find(p, keys), j.defaults.find(p, keys))
-	result, err := j.verdict(p, stored, ours)
+	stored, compiled := j.app.stored.find(p, keys), slices.Concat(j.own.find(p, keys), j.defaults.find(p, keys))
+	result, err := j.app.engine.verdict(p, stored, compiled)
 	if err != nil {
 		return object, err
 	}
@@ -43,7 +45,7 @@ func (j *judge) object(p Pair) (Object, error) {
 		object.Status = Drifted
 	}
 	object.Changes = result.changes
-	if ignores := slices.Concat(ours, stored); len(ignores) > 0 {
+	if ignores := slices.Concat(compiled, stored); len(ignores) > 0 {
 		object.Changes = j.withHidden(p, result.changes, ignores)
 	}
 	describe(object.Changes, p, result.predicted)
@@ -57,13 +59,6 @@ func (p Pair) asInArgoCD() Pair {
 	p.Live.SetUID(cmp.Or(p.Live.GetUID(), p.Desired.GetUID(), "unknown"))
 	forgetAppliedStatus(p.Live)
 	return p
-}
-
-func (j *judge) verdict(p Pair, stored, ours []*ignore) (outcome, error) {
-	if p.served != nil {
-		return j.app.engine.served(p, stored, ours)
-	}
-	return j.app.engine.compare(p, slices.Concat(ours, stored))
 }
 
 // withHidden returns the visible changes, then the hidden ones. The verdict stands, so where Argo CD cannot compare
@@ -93,8 +88,8 @@ func (j *judge) withHidden(p Pair, visible []Change, ignores []*ignore) []Change
 		j.credit(ignore, states, gone)
 	}
 	stillDiffers := map[string]bool{}
-	for _, places := range unmatched {
-		for _, i := range places {
+	for _, positions := range unmatched {
+		for _, i := range positions {
 			stillDiffers[visible[i].Steps.String()] = true
 		}
 	}
@@ -106,7 +101,7 @@ func (j *judge) withHidden(p Pair, visible []Change, ignores []*ignore) []Change
 // credit has Argo CD apply one ignore alone, and gives it the changes that it touches.
 func (j *judge) credit(by *ignore, states Pair, changes []Change) {
 	// Every Argo CD ignores the status of some kinds, which is not worth a line.
-	if by.store != "" && by.text == "/status" {
+	if by.source != "" && by.Text == "/status" {
 		return
 	}
 	predicted, live, err := j.app.engine.normalize(states, []*ignore{by})
@@ -140,11 +135,12 @@ func isTouched(path fieldpath.Path, before, after *unstructured.Unstructured) bo
 // creditRules counts an ignore's rules as used, and names it. The compiler joins the paths of rules that would
 // disturb each other, so of several rules those count that name the field.
 func (j *judge) creditRules(by *ignore, p Pair, field fieldpath.Path) string {
-	credited := slices.DeleteFunc(slices.Clone(by.rules), func(rule *rules.Rule) bool { return len(by.rules) > 1 && !mayName(rule, p, field) })
+	isUnrelated := func(rule *rules.Rule) bool { return len(by.rules) > 1 && !mayName(rule, p, field) }
+	credited := slices.DeleteFunc(slices.Clone(by.rules), isUnrelated)
 	if len(credited) == 0 {
 		credited = by.rules
 	}
-	name := by.store
+	name := by.source
 	for _, rule := range credited {
 		j.report.used[idOf(rule)] = true
 		name = cmp.Or(name, idOf(rule).name)
@@ -166,13 +162,13 @@ func describe(changes []Change, p Pair, predicted *unstructured.Unstructured) {
 	if len(changes) == 0 {
 		return
 	}
-	owners, applied := managedFields(p.Live), lastApplied(p.Live)
+	owners, applied := managersOf(p.Live), kube.LastApplied(p.Live)
 	for i := range changes {
 		c := &changes[i]
 		c.Field = c.Steps.String()
 		c.Path = pointerTo(c.Steps, p.Live, p.Desired, predicted)
 		if exact, value := find(c.Steps, p.Live.Object); value != nil && !c.Reordered {
-			c.Manager = managerOf(exact, p.Live.Object, owners)
+			c.Manager = owners.of(exact)
 		}
 		c.Pending = isPending(*c, p, applied)
 		if isSecret(p.GroupKind) {
@@ -197,4 +193,17 @@ func pointerTo(path fieldpath.Path, objects ...*unstructured.Unstructured) strin
 		}
 	}
 	return ""
+}
+
+// isPending reports whether a change comes from Git: the cluster still holds what the last sync wrote.
+func isPending(c Change, p Pair, applied *unstructured.Unstructured) bool {
+	if applied == nil {
+		return c.Manager == common.ArgoCDSSAManager
+	}
+	before := valueAt(c.Steps, applied.Object)
+	if reflect.DeepEqual(before, valueAt(c.Steps, p.Desired.Object)) {
+		return false
+	}
+	// The API server may have written the applied value in its own way, as it does with quantities.
+	return reflect.DeepEqual(before, valueAt(c.Steps, p.Live.Object)) || c.SetBySync()
 }

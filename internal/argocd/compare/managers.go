@@ -1,117 +1,81 @@
 package compare
 
 import (
-	"encoding/json"
-	"reflect"
-	"strings"
+	"bytes"
+	"slices"
 
-	"github.com/argoproj/argo-cd/v2/common"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+	smd "sigs.k8s.io/structured-merge-diff/v4/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v4/value"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 )
 
-// An ownership is one entry of an object's managedFields.
-type ownership struct {
-	manager, time string
-	fields        map[string]any
-}
-
-func managedFields(live *unstructured.Unstructured) []ownership {
-	var list []ownership
-	entries, _ := valueAt(fieldpath.Of("metadata", "managedFields"), live.Object).([]any)
-	for _, item := range entries {
-		entry, _ := item.(map[string]any)
-		var o ownership
-		o.manager, _ = entry["manager"].(string)
-		o.time, _ = entry["time"].(string)
-		o.fields, _ = entry["fieldsV1"].(map[string]any)
-		list = append(list, o)
-	}
-	return list
-}
-
 // HasManagers reports whether any live object says who manages its fields. kubectl get leaves that out by default.
 func (a *App) HasManagers() bool {
-	for _, p := range a.Pairs {
-		if p.Live != nil && len(managedFields(p.Live)) > 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(a.Pairs, func(p Pair) bool { return p.Live != nil && len(p.Live.GetManagedFields()) > 0 })
 }
 
-// managerOf returns who owns the field at an exact path: the manager that names it most closely, and of several the latest.
-func managerOf(path fieldpath.Path, live map[string]any, owners []ownership) string {
-	var best ownership
-	deepest := 1
-	for _, owner := range owners {
-		if depth := owner.depth(path, live); depth > deepest || depth == deepest && owner.time >= best.time {
-			best, deepest = owner, depth
-		}
-	}
-	return best.manager
+// fieldManagers has the manager of each field of a live object, by JSON pointer.
+type fieldManagers struct {
+	// named are the fields that a manager lists. atomic are those of them whose whole content it owns.
+	named, atomic map[string]string
 }
 
-// depth counts the steps to the value, at the path or above it, that the manager owns. It is 0 if there is none.
-func (o ownership) depth(path fieldpath.Path, value any) int {
-	node := o.fields
-	for depth, step := range path {
-		if len(node) == 0 {
-			return depth
+// managersOf reads managedFields. Of several managers of one field, the latest counts.
+func managersOf(live *unstructured.Unstructured) fieldManagers {
+	m, entries := fieldManagers{map[string]string{}, map[string]string{}}, live.GetManagedFields()
+	slices.SortStableFunc(entries, func(a, b metav1.ManagedFieldsEntry) int {
+		return ptr.Deref(a.Time, metav1.Time{}).Compare(ptr.Deref(b.Time, metav1.Time{}).Time)
+	})
+	for _, entry := range entries {
+		if fields := new(smd.Set); entry.FieldsV1 != nil && fields.FromJSON(bytes.NewReader(entry.FieldsV1.Raw)) == nil {
+			m.add(entry.Manager, fields, nil, live.Object)
 		}
-		var next any
-		if items, ok := value.([]any); ok {
-			value = items[step.Index]
-			next = itemNode(node, value)
-		} else if keys, ok := value.(map[string]any); ok {
-			value, next = keys[step.Key], node["f:"+step.Key]
-		}
-		if next == nil {
-			return 0
-		}
-		node, _ = next.(map[string]any)
 	}
-	return len(path)
+	return m
 }
 
-// itemNode finds a list item, which managedFields name by their value (v:) or by some of their fields (k:).
-func itemNode(list map[string]any, item any) any {
-	if !isMap(item) {
-		value, _ := json.Marshal(item) // it has come from JSON
-		return list["v:"+string(value)]
-	}
-	if name, ok := fieldpath.TextAt(item, "name"); ok && list[`k:{"name":"`+name+`"}`] != nil {
-		return list[`k:{"name":"`+name+`"}`]
-	}
-	for element, node := range list {
-		var key map[string]any
-		if text, ok := strings.CutPrefix(element, "k:"); ok && unmarshalExactly([]byte(text), &key) == nil && hasKey(item, key) {
-			return node
+func (m fieldManagers) add(manager string, fields *smd.Set, path fieldpath.Path, content any) {
+	// Any item of a keyed list shows which fields make up the key.
+	var key *value.FieldList
+	fields.Children.Iterate(func(element smd.PathElement) { key = element.Key })
+	for step, child := range (fieldpath.Step{Kind: fieldpath.Every}).Follow(content) {
+		element := elementOf(step, child, key)
+		pointer, _ := path.Append(step).Pointer()
+		if inside, ok := fields.Children.Get(element); ok {
+			m.named[pointer] = manager
+			m.add(manager, inside, path.Append(step), child)
+		} else if fields.Members.Has(element) {
+			m.named[pointer], m.atomic[pointer] = manager, manager
 		}
 	}
-	return nil
 }
 
-func hasKey(item any, key map[string]any) bool {
-	for field := range key {
-		want, _ := fieldpath.TextAt(key, field)
-		if got, ok := fieldpath.TextAt(item, field); !ok || got != want {
-			return false
+// elementOf returns what managedFields call a mapping's key or a list's item.
+func elementOf(step fieldpath.Step, child any, key *value.FieldList) smd.PathElement {
+	item, isMap := child.(map[string]any)
+	switch {
+	case step.Kind == fieldpath.Key:
+		return smd.PathElement{FieldName: &step.Key}
+	case key == nil || !isMap:
+		return smd.PathElement{Value: ptr.To(value.NewValueInterface(child))}
+	}
+	own := slices.Clone(*key)
+	for i, field := range own {
+		own[i].Value = value.NewValueInterface(item[field.Name])
+	}
+	return smd.PathElement{Key: &own}
+}
+
+// of returns the manager of the field at an exact path, or of the nearest atomic value around it.
+func (m fieldManagers) of(path fieldpath.Path) string {
+	for owners := m.named; len(path) > 0; owners, path = m.atomic, path[:len(path)-1] {
+		if pointer, _ := path.Pointer(); owners[pointer] != "" {
+			return owners[pointer]
 		}
 	}
-	return true
-}
-
-// isPending reports whether a change comes from Git: the cluster still holds what the last sync wrote.
-func isPending(c Change, p Pair, applied *unstructured.Unstructured) bool {
-	if applied == nil {
-		return c.Manager == common.ArgoCDSSAManager
-	}
-	before := valueAt(c.Steps, applied.Object)
-	if reflect.DeepEqual(before, valueAt(c.Steps, p.Desired.Object)) {
-		return false
-	}
-	// The API server may have written the applied value in its own way, as it does with quantities.
-	return reflect.DeepEqual(before, valueAt(c.Steps, p.Live.Object)) || c.Manager == common.ArgoCDSSAManager || c.Manager == "kubectl-client-side-apply"
+	return ""
 }

@@ -5,6 +5,7 @@ package compare
 import (
 	"slices"
 
+	"github.com/argoproj/argo-cd/v2/common"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/base/check"
@@ -87,6 +88,11 @@ type Change struct {
 	Steps fieldpath.Path `json:"-"`
 	// Pending says that it is Git that has changed since the last sync, not the cluster.
 	Pending bool `json:"-"`
+}
+
+// SetBySync reports whether the live value's manager is one that a sync writes as.
+func (c Change) SetBySync() bool {
+	return c.Manager == common.ArgoCDSSAManager || c.Manager == "kubectl-client-side-apply"
 }
 
 // HasDrift reports whether any object is out of sync.

@@ -19,9 +19,10 @@ func FromServer(state *argoapp.State, settings *argoapp.Settings) (*App, error) 
 		desired.Objects = []*unstructured.Unstructured{} // all is to be pruned
 	}
 	status := state.Application.Status
+	compared := status.Sync.ComparedTo.IgnoreDifferences // the spec may have changed since
 	app := &App{
 		App: desired, Title: settings.NameOf(state.Application),
-		strategy: Server, stored: storedIgnores(state.Application, settings),
+		strategy: Server, stored: newIndex(storedIn("spec.ignoreDifferences", compared...), storedIn("argocd-cm", desired.Overrides...)),
 		viaPlugin: slices.Contains(append(slices.Clip(status.SourceTypes), status.SourceType), v1alpha1.ApplicationSourceTypePlugin),
 		engine: engine{
 			appLabelKey: settings.AppLabelKey, trackingMethod: settings.TrackingMethod, knownTypes: knownTypes(settings),
@@ -37,18 +38,6 @@ func FromServer(state *argoapp.State, settings *argoapp.Settings) (*App, error) 
 	return app, nil
 }
 
-func storedIgnores(app *v1alpha1.Application, settings *argoapp.Settings) *ignoreIndex {
-	index := &ignoreIndex{}
-	// The spec may have changed since the comparison.
-	for _, entry := range app.Status.Sync.ComparedTo.IgnoreDifferences {
-		index.addStored(entry, "spec.ignoreDifferences")
-	}
-	for _, entry := range settings.Overrides.Entries() {
-		index.addStored(entry, "argocd-cm")
-	}
-	return index
-}
-
 func knownTypes(settings *argoapp.Settings) map[string]v1alpha1.ResourceOverride {
 	overrides := map[string]v1alpha1.ResourceOverride{}
 	for key, override := range settings.Overrides {
@@ -59,23 +48,26 @@ func knownTypes(settings *argoapp.Settings) map[string]v1alpha1.ResourceOverride
 	return overrides
 }
 
-// served returns the server's outcome for a pair, with the ignores that it does not have yet on top.
-func (e engine) served(p Pair, stored, ours []*ignore) (outcome, error) {
+// verdict compares a pair. Where the server has done that, the ignores that it does not have yet go on top of its outcome.
+func (e engine) verdict(p Pair, stored, compiled []*ignore) (outcome, error) {
+	if p.served == nil {
+		return e.compare(p, slices.Concat(compiled, stored))
+	}
 	if p.served.Status == v1alpha1.SyncStatusCodeSynced {
 		return outcome{}, nil
 	}
 	if p.served.Normalized == nil || p.served.Predicted == nil {
 		return outcome{modified: true}, nil
 	}
-	theirs, err := newOutcome(p.GroupKind, p.served.Predicted, p.served.Normalized)
-	theirs.modified = p.served.Status == v1alpha1.SyncStatusCodeOutOfSync || len(theirs.changes) > 0
-	fresh := without(ours, stored)
-	if err != nil || len(fresh) == 0 || len(theirs.changes) == 0 {
-		return theirs, err
+	reported, err := newOutcome(p.GroupKind, p.served.Predicted, p.served.Normalized)
+	reported.modified = p.served.Status == v1alpha1.SyncStatusCodeOutOfSync || len(reported.changes) > 0
+	fresh := without(compiled, stored)
+	if err != nil || len(fresh) == 0 || len(reported.changes) == 0 {
+		return reported, err
 	}
 	// A rule changes what a sync would patch, and with that the prediction. So where the diff code at hand
 	// reproduces the server's result, as it cannot for a server-side diff, it is run again in full.
-	if replay, err := e.predict(p, stored); err == nil && sameChanges(replay.changes, theirs.changes) {
+	if replay, err := e.predict(p, stored); err == nil && sameChanges(replay.changes, reported.changes) {
 		return e.predict(p, slices.Concat(stored, fresh))
 	}
 	live := p.served.Normalized.DeepCopy()

@@ -58,9 +58,11 @@ func TestRulesOnTopOfTheServer(t *testing.T) {
 			states := testutil.Objects(t, text)
 			application := &v1alpha1.Application{}
 			application.Name = "shop"
-			application.Status.Sync.ComparedTo.IgnoreDifferences = v1alpha1.IgnoreDifferences{{Group: "*", Kind: "Widget", JSONPointers: test.stored}}
+			application.Status.Sync.ComparedTo.IgnoreDifferences = v1alpha1.IgnoreDifferences{{Group: "*", Kind: "Widget",
+				JSONPointers: test.stored}}
 			app, err := FromServer(&argoapp.State{Application: application, Resources: []argoapp.Resource{{
-				Key: kube.KeyOf(states[0]), Status: test.status, Desired: states[0], Live: states[1], Normalized: states[2], Predicted: states[3],
+				Key: kube.KeyOf(states[0]), Status: test.status, Desired: states[0], Live: states[1], Normalized: states[2],
+				Predicted: states[3],
 			}}}, &argoapp.Settings{})
 			if err != nil {
 				t.Fatal(err)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/common"
-	gitops "github.com/argoproj/gitops-engine/pkg/diff"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -16,16 +15,10 @@ import (
 // chartLabel is the tracking label that Argo CD's Helm chart configures.
 const chartLabel = "argocd.argoproj.io/instance"
 
-// lastApplied returns the manifest of the last client-side apply, or nil.
-func lastApplied(live *unstructured.Unstructured) *unstructured.Unstructured {
-	applied, _ := gitops.GetLastAppliedConfigAnnotation(live) // Argo CD too does without one that it cannot read
-	return applied
-}
-
 // forgetAppliedStatus takes the status out of last-applied. Argo CD 3 ignores every status, so a sync under Respect
 // applies the live one, which would then look like something that Git has deleted.
 func forgetAppliedStatus(live *unstructured.Unstructured) {
-	applied := lastApplied(live)
+	applied := kube.LastApplied(live)
 	if applied == nil || applied.Object["status"] == nil {
 		return
 	}
@@ -38,7 +31,7 @@ func forgetAppliedStatus(live *unstructured.Unstructured) {
 // withTracking returns a desired object as the repo-server would stamp it, going by the live one. The stamp of
 // the last sync comes first, so that one which was changed in the cluster shows as drift.
 func withTracking(desired, live *unstructured.Unstructured) *unstructured.Unstructured {
-	stamped, applied := desired.DeepCopy(), cmp.Or(lastApplied(live), live)
+	stamped, applied := desired.DeepCopy(), cmp.Or(kube.LastApplied(live), live)
 	stampOf := func(field, key string) string {
 		return cmp.Or(kube.Texts(applied, "metadata", field)[key], kube.Texts(live, "metadata", field)[key])
 	}
@@ -64,7 +57,7 @@ func withTracking(desired, live *unstructured.Unstructured) *unstructured.Unstru
 // made from the rules file.
 func copyMarks(desired, live *unstructured.Unstructured) {
 	own := kube.Texts(desired, "metadata", "annotations")
-	synced := kube.Texts(cmp.Or(lastApplied(live), live), "metadata", "annotations")
+	synced := kube.Texts(cmp.Or(kube.LastApplied(live), live), "metadata", "annotations")
 	if own[rules.Mark] != "" || synced[rules.Mark] == "" {
 		return
 	}
@@ -75,13 +68,9 @@ func copyMarks(desired, live *unstructured.Unstructured) {
 	}
 }
 
+// setMetadataKey leaves malformed metadata as it is, for Argo CD's code to judge.
 func setMetadataKey(object *unstructured.Unstructured, field, key, value string) {
-	metadata, _ := object.Object["metadata"].(map[string]any)
-	if keys, ok := metadata[field].(map[string]any); ok {
-		keys[key] = value
-	} else if metadata != nil && metadata[field] == nil {
-		metadata[field] = map[string]any{key: value}
-	}
+	_ = kube.SetAt(object.Object, value, "metadata", field, key)
 }
 
 // ownerOf says how a live object is tracked and by which Application, or returns "" if it is not.

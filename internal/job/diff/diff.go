@@ -32,8 +32,11 @@ func Each[T any](
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(apps) == 0 {
-		return nil, nil, errNoApplications(selector)
+	const orForbidden = `, or the token lacks the Argo CD permission "applications, get"`
+	if len(apps) == 0 && selector != "" {
+		return nil, nil, fmt.Errorf("no Application matches %q"+orForbidden, selector)
+	} else if len(apps) == 0 {
+		return nil, nil, errors.New("there are no Applications" + orForbidden)
 	}
 	settings, err := client.Settings(ctx)
 	if err != nil {
@@ -77,14 +80,6 @@ func Each[T any](
 		}
 	}
 	return good, failures, nil
-}
-
-func errNoApplications(selector string) error {
-	const cause = `, or the token lacks the Argo CD permission "applications, get"`
-	if selector != "" {
-		return fmt.Errorf("no Application matches %q"+cause, selector)
-	}
-	return errors.New("there are no Applications" + cause)
 }
 
 // Read returns the Application called NAME, or NAMESPACE/NAME.

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argoproj/argo-cd/v2/common"
-
-	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -29,16 +26,14 @@ func (d drift) cure() string {
 
 func (d drift) betterCure() string {
 	const serverSideDiff = "set ServerSideDiff=true in the Application's argocd.argoproj.io/compare-options."
-	isApplier := d.Manager == "" || d.Manager == common.ArgoCDSSAManager || d.Manager == "kubectl-client-side-apply"
 	const ifMadeUp = "Only for a value that the chart makes up with each render; if Git has really changed it, sync.\n"
 	const keepSecret = "Better: create the Secret outside the chart, or drop the key from Git."
-	isSecret := d.pair.GroupKind == fieldpath.Secret && d.Steps.HasPrefix("data")
 	switch {
-	case d.Pending && isSecret:
+	case d.Pending && d.isSecretData():
 		return ifMadeUp + keepSecret
 	case d.Pending:
 		return ifMadeUp + "Better: write a fixed value in Git."
-	case isSecret:
+	case d.isSecretData():
 		return keepSecret
 	case d.Steps.HasPrefix("status"), d.Steps.HasPrefix("metadata") && len(d.Steps) > 1 && slices.Contains(serverFields, d.Steps[1].Key):
 		return "Better: drop the field from Git, since it is the cluster's to write."
@@ -46,7 +41,7 @@ func (d drift) betterCure() string {
 		return "Better: drop the field from Git, since the API server does not keep this value."
 	case d.Live == nil:
 		return "Better, if its removal was meant: drop the field from Git."
-	case isApplier:
+	case d.Manager == "" || d.SetBySync():
 		return "Better, if this is a default or a webhook's doing: write the live value in Git, or\n" + serverSideDiff
 	case strings.HasPrefix(d.Manager, "kubectl"):
 		return "This was changed by hand. Better: write the value in Git, or sync to undo it."

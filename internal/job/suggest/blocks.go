@@ -2,7 +2,6 @@ package suggest
 
 import (
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -20,59 +19,55 @@ func (u use) object() string { return u.drifts[0].pair.Name }
 // blocksOf gives each preset and rule to the block for exactly the apps that need it.
 func blocksOf(studies []*Study) []rulesfile.DraftBlock {
 	var blocks []rulesfile.DraftBlock
-	places := map[string]int{}
-	blockFor := func(needy []*Study) *rulesfile.DraftBlock {
-		names := make([]string, len(needy))
-		for i, study := range needy {
-			names[i] = study.app.Name
+	positions := map[string]int{}
+	blockFor := func(uses []use) *rulesfile.DraftBlock {
+		names := make([]string, len(uses))
+		for i, u := range uses {
+			names[i] = u.study.app.Name
 		}
 		name := anyOf(names...)
-		if _, ok := places[name]; !ok {
-			places[name], blocks = len(blocks), append(blocks, rulesfile.DraftBlock{Name: name})
+		if _, ok := positions[name]; !ok {
+			positions[name], blocks = len(blocks), append(blocks, rulesfile.DraftBlock{Name: name})
 		}
-		return &blocks[places[name]]
+		return &blocks[positions[name]]
 	}
 	for _, preset := range presets() {
-		if needy, hidden := usersOf(preset.Name, studies); len(needy) > 0 {
-			block := blockFor(needy)
-			comment := preset.Summary + "\n" + hidden[0].pair.String() + ", " + evidenceOf(hidden)
+		uses := usesOf(studies, func(s *Study) []*proposal { return s.presets[preset.Name] })
+		if hidden := driftsOf(uses); len(hidden) > 0 {
+			block, comment := blockFor(uses), preset.Summary+"\n"+hidden[0].pair.String()+", "+evidenceOf(hidden)
 			block.Presets = append(block.Presets, rulesfile.DraftPreset{Name: preset.Name, Comment: comment})
 		}
 	}
 	for _, uses := range sameRules(studies) {
-		var needy []*Study
-		for _, u := range uses {
-			needy = append(needy, u.study)
-		}
-		block := blockFor(needy)
+		block := blockFor(uses)
 		block.Rules = append(block.Rules, ruleFor(uses))
 	}
 	return blocks
 }
 
-func usersOf(preset string, studies []*Study) (needy []*Study, hidden []drift) {
+func usesOf(studies []*Study, proposalsOf func(*Study) []*proposal) (uses []use) {
 	for _, study := range studies {
-		for _, used := range study.presets {
-			if used.Name == preset {
-				needy, hidden = append(needy, study), append(hidden, used.hidden...)
-			}
+		for _, p := range proposalsOf(study) {
+			uses = append(uses, use{study, p})
 		}
 	}
-	return needy, hidden
+	return uses
+}
+
+func driftsOf(uses []use) (drifts []drift) {
+	for _, u := range uses {
+		drifts = append(drifts, u.drifts...)
+	}
+	return drifts
 }
 
 // sameRules groups the proposals that one rule can stand for: those that differ in their object's name alone.
 func sameRules(studies []*Study) [][]use {
-	var all []use
-	for _, study := range studies {
-		for _, p := range study.proposals {
-			all = append(all, use{study, p})
-		}
-	}
+	all := usesOf(studies, func(s *Study) []*proposal { return s.proposals })
 	var groups [][]use
 	for _, group := range groupBy(all, func(u use) string {
 		target := u.rule.Target
-		return fmt.Sprintf("%q", []string{target.Group, target.Kind, target.Namespace, strings.Join(u.rule.Paths, "\n"), string(u.rule.OmitWhen)})
+		return fmt.Sprintf("%q %q %q %q %s", target.Group, target.Kind, target.Namespace, u.rule.Paths, u.rule.OmitWhen)
 	}) {
 		if reachesOthers(group) {
 			groups = append(groups, groupBy(group, use.object)...)
@@ -110,24 +105,23 @@ func reachesOthers(uses []use) bool {
 // groupBy keeps the order in which keys first appear.
 func groupBy(uses []use, keyOf func(use) string) [][]use {
 	var groups [][]use
-	places := map[string]int{}
+	positions := map[string]int{}
 	for _, u := range uses {
 		key := keyOf(u)
-		if _, ok := places[key]; !ok {
-			places[key], groups = len(groups), append(groups, nil)
+		if _, ok := positions[key]; !ok {
+			positions[key], groups = len(groups), append(groups, nil)
 		}
-		groups[places[key]] = append(groups[places[key]], u)
+		groups[positions[key]] = append(groups[positions[key]], u)
 	}
 	return groups
 }
 
 func ruleFor(uses []use) rulesfile.DraftRule {
 	var names []string
-	var drifts []drift
 	for _, u := range uses {
-		names, drifts = append(names, u.object()), append(drifts, u.drifts...)
+		names = append(names, u.object())
 	}
 	rule := rulesfile.DraftRule{Comment: uses[0].cure, Rule: uses[0].rule}
-	rule.Target.Name, rule.Reason = anyOf(names...), evidenceOf(drifts)
+	rule.Target.Name, rule.Reason = anyOf(names...), evidenceOf(driftsOf(uses))
 	return rule
 }

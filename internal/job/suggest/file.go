@@ -86,7 +86,7 @@ func (s *Study) leftVisible(object compare.Object) []string {
 	lines := []string{"  " + name + ": " + string(object.Status)}
 	for _, change := range object.Changes {
 		if d := (drift{s.pairs[object.Key()], change}); change.IgnoredBy == "" {
-			lines = append(lines, "    "+d.evidence(), "      "+cmp.Or(d.whyVisible(), s.refusals[d.place()], noRuleHelps))
+			lines = append(lines, "    "+d.evidence(), "      "+cmp.Or(d.whyVisible(), s.refusals[d.location()], noRuleHelps))
 		}
 	}
 	return lines

@@ -2,7 +2,6 @@ package suggest
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
 // guardedKeys are, in any kind and at any depth, the fields that decide what runs and with which rights. Each
@@ -26,38 +26,20 @@ var guardedKeys = []struct {
 }
 
 // securityKeys start the labels and annotations that stand in for a security context.
-var securityKeys = []string{"pod-security.kubernetes.io/", "container.apparmor.security.beta.kubernetes.io/", "seccomp.security.alpha.kubernetes.io/"}
-
-// guardedKey returns what a key holds, if that must stay visible.
-func guardedKey(key string) string {
-	if slices.ContainsFunc(securityKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
-		return "a security context"
-	}
-	for _, guarded := range guardedKeys {
-		if slices.ContainsFunc(guarded.keys, func(end string) bool { return strings.HasSuffix(strings.ToLower(key), end) }) {
-			return guarded.what
-		}
-	}
-	return ""
+var securityKeys = []string{
+	"pod-security.kubernetes.io/", "container.apparmor.security.beta.kubernetes.io/", "seccomp.security.alpha.kubernetes.io/",
 }
 
-// guardedIn is guardedKey for every key inside a value.
-func guardedIn(value any) string {
-	var children []any
-	switch value := value.(type) {
-	case []any:
-		children = value
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if what := guardedKey(key); what != "" {
-				return what
-			}
-			children = append(children, value[key])
+// guarded returns what the first of some keys that must stay visible holds, or "".
+func guarded(keys []string) string {
+	for _, key := range keys {
+		if slices.ContainsFunc(securityKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			return "a security context"
 		}
-	}
-	for _, child := range children {
-		if what := guardedIn(child); what != "" {
-			return what
+		for _, group := range guardedKeys {
+			if slices.ContainsFunc(group.keys, func(end string) bool { return strings.HasSuffix(strings.ToLower(key), end) }) {
+				return group.what
+			}
 		}
 	}
 	return ""
@@ -74,12 +56,11 @@ func (d drift) tampering() string {
 			return "a binding's subjects or role"
 		}
 	}
+	var keys []string
 	for _, step := range d.Steps {
-		if what := guardedKey(step.Key); what != "" {
-			return what
-		}
+		keys = append(keys, step.Key)
 	}
-	return cmp.Or(guardedIn(d.Desired), guardedIn(d.Live))
+	return guarded(kube.AppendKeys(keys, []any{d.Desired, d.Live}))
 }
 
 func (d drift) isTampering() bool { return d.tampering() != "" }
@@ -106,14 +87,13 @@ func (d drift) whyVisible() string {
 
 // coveredBy returns what else that is guarded a rule for a path would cover, though it has not changed yet.
 func (d drift) coveredBy(path fieldpath.Path) string {
+	var keys []string
 	for _, content := range []map[string]any{d.pair.Desired.Object, d.pair.Live.Object} {
 		for _, value := range path.Find(content) {
-			if what := guardedIn(value); what != "" {
-				return what
-			}
+			keys = kube.AppendKeys(keys, value)
 		}
 	}
-	return ""
+	return guarded(keys)
 }
 
 // mayBeRandom reports whether the field is of the sort that charts make up anew with each render.
@@ -122,7 +102,11 @@ func (d drift) mayBeRandom() bool {
 		return false
 	}
 	isChecksum := d.Steps[:len(d.Steps)-1].HasSuffix("annotations") && strings.Contains(d.Steps.Last().Key, "checksum")
-	return isChecksum || d.Live != nil && (d.pair.GroupKind == fieldpath.Secret && d.Steps.HasPrefix("data") || d.Steps.HasSuffix("caBundle"))
+	return isChecksum || d.Live != nil && (d.isSecretData() || d.Steps.HasSuffix("caBundle"))
+}
+
+func (d drift) isSecretData() bool {
+	return d.pair.GroupKind == fieldpath.Secret && d.Steps.HasPrefix("data")
 }
 
 func (d drift) isArgoCDs() bool {

@@ -31,16 +31,16 @@ func (t *trial) propose() []*proposal {
 	}
 	var proposals []*proposal
 	byCause := map[cause]*proposal{}
-	namesakes := t.namesakes()
+	sameName := t.countByName()
 	for _, d := range t.candidates() {
 		c := cause{d.pair.Key, d.Manager, d.cure(), string(d.droppedValue())}
 		if byCause[c] == nil {
-			byCause[c] = &proposal{rule: rules.Rule{Target: targetOf(d.pair.Key, namesakes), OmitWhen: d.droppedValue()}, cure: c.cure}
+			byCause[c] = &proposal{rule: rules.Rule{Target: targetOf(d.pair.Key, sameName), OmitWhen: d.droppedValue()}, cure: c.cure}
 			proposals = append(proposals, byCause[c])
 		}
 		p := byCause[c]
 		p.drifts, p.rule.Paths = append(p.drifts, d), append(p.rule.Paths, d.rulePath().String())
-		t.refusals[d.place()] = noRuleHelps
+		t.refusals[d.location()] = noRuleHelps
 	}
 	return slices.DeleteFunc(proposals, func(p *proposal) bool {
 		slices.Sort(p.rule.Paths)
@@ -56,7 +56,7 @@ func (t *trial) propose() []*proposal {
 // candidates holds back what only the live object has while other changes to it are yet to be tried: Argo CD shows
 // the defaults in a custom resource's list only as long as something else in that list differs.
 func (t *trial) candidates() []drift {
-	open := slices.DeleteFunc(slices.Clone(t.left), func(d drift) bool { return t.refusals[d.place()] != "" || d.whyVisible() != "" })
+	open := slices.DeleteFunc(slices.Clone(t.left), func(d drift) bool { return t.refusals[d.location()] != "" || d.whyVisible() != "" })
 	busy := map[kube.Key]bool{}
 	for _, d := range open {
 		busy[d.pair.Key] = busy[d.pair.Key] || d.Desired != nil
@@ -74,8 +74,8 @@ func check(rule rules.Rule) error {
 	return err
 }
 
-// namesakes counts the app's objects by kind and name.
-func (s *Study) namesakes() map[kube.Key]int {
+// countByName counts the app's objects by kind and name.
+func (s *Study) countByName() map[kube.Key]int {
 	counts := map[kube.Key]int{}
 	for key := range s.pairs {
 		key.Namespace = ""
@@ -84,12 +84,12 @@ func (s *Study) namesakes() map[kube.Key]int {
 	return counts
 }
 
-func targetOf(key kube.Key, namesakes map[kube.Key]int) rules.Target {
+func targetOf(key kube.Key, sameName map[kube.Key]int) rules.Target {
 	target := rules.Target{Kind: anyOf(key.Kind), Name: anyOf(key.Name)}
 	if !kube.IsBuiltin(key.GroupKind) {
 		target.Group = anyOf(cmp.Or(key.Group, kube.CoreGroup))
 	}
-	if namesakes[kube.Key{GroupKind: key.GroupKind, Name: key.Name}] > 1 {
+	if sameName[kube.Key{GroupKind: key.GroupKind, Name: key.Name}] > 1 {
 		target.Namespace = anyOf(key.Namespace)
 	}
 	return target

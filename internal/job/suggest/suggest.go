@@ -38,15 +38,11 @@ type Study struct {
 	// before is the drift at the start.
 	before []drift
 
-	presets   []presetUse
+	// presets holds, by name, what each accepted preset hides.
+	presets   map[string][]*proposal
 	proposals []*proposal
 	// refusals say why a rule for a change was given up.
-	refusals map[place]string
-}
-
-type presetUse struct {
-	rules.Preset
-	hidden []drift
+	refusals map[location]string
 }
 
 // A drift is a visible change.
@@ -55,13 +51,13 @@ type drift struct {
 	compare.Change
 }
 
-// A place is the same for a change in every report.
-type place struct {
+// A location is the same for a change in every report.
+type location struct {
 	object kube.Key
 	field  string
 }
 
-func (d drift) place() place { return place{d.pair.Key, d.Field} }
+func (d drift) location() location { return location{d.pair.Key, d.Field} }
 
 // A trial compares the drifted objects of a study under the rules that have been accepted so far.
 type trial struct {
@@ -78,7 +74,7 @@ func (s *Suggester) Study(app *compare.App) (*Study, error) {
 	if err != nil || !report.HasDrift() {
 		return &Study{}, err
 	}
-	study := &Study{app: app, pairs: map[kube.Key]compare.Pair{}, refusals: map[place]string{}}
+	study := &Study{app: app, pairs: map[kube.Key]compare.Pair{}, presets: map[string][]*proposal{}, refusals: map[location]string{}}
 	t := &trial{Study: study, comparer: s.comparer, drifted: *app}
 	t.drifted.Pairs = nil
 	for i, pair := range app.Pairs {
@@ -114,14 +110,14 @@ func (s *Study) visibleIn(report *compare.Report) []drift {
 // hiddenIn returns those of some changes that a report no longer shows. A default that showed only because another
 // item of its list had changed is not among them: no rule has hidden it.
 func hiddenIn(report *compare.Report, changes []drift) []drift {
-	ignored := map[place]bool{}
+	ignored := map[location]bool{}
 	for _, object := range report.Objects {
 		for _, change := range object.Changes {
-			ignored[place{object.Key(), change.Field}] = change.IgnoredBy != ""
+			ignored[location{object.Key(), change.Field}] = change.IgnoredBy != ""
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(changes), func(d drift) bool {
-		isIgnored, isListed := ignored[d.place()]
+		isIgnored, isListed := ignored[d.location()]
 		return !isIgnored && (isListed || d.Desired == nil)
 	})
 }
@@ -144,7 +140,7 @@ func (t *trial) tryPreset(preset rules.Preset) {
 	}
 	hidden, left := hiddenIn(report, t.left), t.visibleIn(report)
 	if len(hidden) > 0 && len(left)+len(hidden) <= len(t.left) && !slices.ContainsFunc(hidden, drift.isTampering) {
-		t.presets, t.accepted, t.left = append(t.presets, presetUse{preset, hidden}), accepted, left
+		t.presets[preset.Name], t.accepted, t.left = []*proposal{{drifts: hidden}}, accepted, left
 	}
 }
 
@@ -165,20 +161,14 @@ func (t *trial) tryRules(proposals []*proposal) error {
 			t.proposals, t.accepted, t.left = append(t.proposals, proposals...), accepted, t.visibleIn(report)
 			return nil
 		}
-		proposals = slices.DeleteFunc(proposals, func(p *proposal) bool {
-			if faults[p] != "" {
-				t.refuse(p, faults[p])
+		for p, why := range faults {
+			for _, d := range p.drifts {
+				t.refusals[d.location()] = why
 			}
-			return faults[p] != ""
-		})
+		}
+		proposals = slices.DeleteFunc(proposals, func(p *proposal) bool { return faults[p] != "" })
 	}
 	return nil
-}
-
-func (s *Study) refuse(p *proposal, why string) {
-	for _, d := range p.drifts {
-		s.refusals[d.place()] = why
-	}
 }
 
 func (t *trial) faultsOf(proposals []*proposal, report *compare.Report, err error) map[*proposal]string {

@@ -18,7 +18,8 @@ var sides = regexp.MustCompile(`<([^<>|]*)\|([^<>|]*)>`)
 
 func appOf(t *testing.T, manifests string) *compare.App {
 	t.Helper()
-	return compare.FromManifests(testutil.Objects(t, sides.ReplaceAllString(manifests, "$1")), testutil.Objects(t, sides.ReplaceAllString(manifests, "$2")), "demo")
+	desired, live := sides.ReplaceAllString(manifests, "$1"), sides.ReplaceAllString(manifests, "$2")
+	return compare.FromManifests(testutil.Objects(t, desired), testutil.Objects(t, live), "demo")
 }
 
 func suggestFor(t *testing.T, existing string, apps ...*compare.App) (string, *rules.File) {
@@ -68,7 +69,8 @@ func widget(name, spec string) string {
 }
 
 func deployment(metadata, spec, pod string) string {
-	return fmt.Sprintf("---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, %s}, spec: {template: {spec: {%s}}, %s}}\n", metadata, pod, spec)
+	return fmt.Sprintf("---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, %s}, "+
+		"spec: {template: {spec: {%s}}, %s}}\n", metadata, pod, spec)
 }
 
 func rbac(kind, content string) string {
@@ -76,34 +78,59 @@ func rbac(kind, content string) string {
 }
 
 func TestSuggestions(t *testing.T) {
-	const autoscaler = "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}\n"
+	const autoscaler = "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, " +
+		"spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}\n"
 	for name, test := range map[string]struct {
 		existing, manifests string
 		want                []string
 		says                string
 	}{
-		"no drift":                   {manifests: widget("w", "a: 1"), says: "no drift"},
-		"a preset first":             {manifests: deployment("", "replicas: <2|7>", "") + autoscaler, want: []string{"autoscaled-replicas"}},
-		"no preset that cannot help": {manifests: deployment("", "replicas: <2|7>", ""), want: []string{"web: spec.replicas"}, says: "desired 2, live 7"},
-		"no preset that would hide an image": {
-			manifests: deployment("labels: {kustomize.toolkit.fluxcd.io/reconcile: disabled}", "replicas: <2|7>", "containers: [{name: a, image: <a|b>}]"),
-			want:      []string{"web: spec.replicas"}, says: "an image",
+		"no drift": {manifests: widget("w", "a: 1"), says: "no drift"},
+		"a preset first": {
+			manifests: deployment("", "replicas: <2|7>", "") + autoscaler, want: []string{"autoscaled-replicas"},
 		},
-		"only what is to be added": {existing: "rules: [{paths: [spec.a]}]", manifests: widget("w", "a: <1|2>, b: <1|2>"), want: []string{"w: spec.b"}},
-		"a dropped zero value":     {manifests: widget("w", "a: 1, <insecure: false|>"), want: []string{"w: spec.insecure =false"}, says: "drop the field"},
+		"no preset that cannot help": {
+			manifests: deployment("", "replicas: <2|7>", ""), want: []string{"web: spec.replicas"}, says: "desired 2, live 7",
+		},
+		"no preset that would hide an image": {
+			manifests: deployment("labels: {kustomize.toolkit.fluxcd.io/reconcile: disabled}", "replicas: <2|7>",
+				"containers: [{name: a, image: <a|b>}]"),
+			want: []string{"web: spec.replicas"}, says: "an image",
+		},
+		"only what is to be added": {
+			existing: "rules: [{paths: [spec.a]}]", manifests: widget("w", "a: <1|2>, b: <1|2>"), want: []string{"w: spec.b"},
+		},
+		"a dropped zero value": {
+			manifests: widget("w", "a: 1, <insecure: false|>"), want: []string{"w: spec.insecure =false"}, says: "drop the field",
+		},
 		"an item by content, and none of its list's defaults": {
 			manifests: widget("w", "routes: [{host: a, weight: <1|5>}, {host: b, weight: 1, <|port: 80>}]"),
 			want:      []string{"w: spec.routes[host=a].weight"}, says: "frozen-list",
 		},
-		"every item, where nothing tells them apart": {manifests: widget("w", "routes: [{weight: <1|5>}, {weight: 1}]"), want: []string{"w: spec.routes[*].weight"}},
-		"an added item":         {manifests: widget("w", "routes: [{host: a}, <|{host: b}>]"), want: []string{"w: spec.routes[host=b]"}, says: "ServerSideDiff=true"},
-		"what Respect refuses":  {existing: "onSync: keep", manifests: widget("w", "a: <1|2>, routes: [{host: a, weight: <1|5>}]"), want: []string{"w: spec.a"}, says: "would be refused (frozen-list)"},
-		"one rule for the same": {manifests: widget("a", "k: <1|2>") + widget("b", "k: <1|3>") + widget("c", "k: 1"), want: []string{"(a|b): spec.k"}},
-		"a namesake":            {manifests: widget("w, namespace: one", "k: <1|2>") + widget("w, namespace: two", "k: 1"), want: []string{"one/w: spec.k"}},
-		"awkward text":          {manifests: widget("'a*b'", `"x\n# *": <"1\nrules: []"|2>`), want: []string{`(a\*b): spec["x\n# \*"]`}},
+		"every item, where nothing tells them apart": {
+			manifests: widget("w", "routes: [{weight: <1|5>}, {weight: 1}]"), want: []string{"w: spec.routes[*].weight"},
+		},
+		"an added item": {
+			manifests: widget("w", "routes: [{host: a}, <|{host: b}>]"), want: []string{"w: spec.routes[host=b]"},
+			says: "ServerSideDiff=true",
+		},
+		"what Respect refuses": {
+			existing: "onSync: keep", manifests: widget("w", "a: <1|2>, routes: [{host: a, weight: <1|5>}]"),
+			want: []string{"w: spec.a"}, says: "would be refused (frozen-list)",
+		},
+		"one rule for the same": {
+			manifests: widget("a", "k: <1|2>") + widget("b", "k: <1|3>") + widget("c", "k: 1"), want: []string{"(a|b): spec.k"},
+		},
+		"one name in two namespaces": {
+			manifests: widget("w, namespace: one", "k: <1|2>") + widget("w, namespace: two", "k: 1"), want: []string{"one/w: spec.k"},
+		},
+		"awkward text": {
+			manifests: widget("'a*b'", `"x\n# *": <"1\nrules: []"|2>`), want: []string{`(a\*b): spec["x\n# \*"]`},
+		},
 		"a change in Git": {
-			manifests: widget(`w, annotations: {<|kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"example.com/v1","kind":"Widget","spec":{"k":1}}'>}`, "k: <2|1>"),
-			says:      "Git has changed since the last sync",
+			manifests: widget(`w, annotations: {<|kubectl.kubernetes.io/last-applied-configuration: `+
+				`'{"apiVersion":"example.com/v1","kind":"Widget","spec":{"k":1}}'>}`, "k: <2|1>"),
+			says: "Git has changed since the last sync",
 		},
 		"a missing object": {manifests: widget("w", "") + "<" + widget("new", "") + "|>", says: "Widget demo/new: missing"},
 	} {
@@ -136,7 +163,8 @@ func TestNeverHidden(t *testing.T) {
 		rbac("ClusterRole", "aggregationRule: {clusterRoleSelectors: [{matchLabels: {k: <a|b>}}]}"),
 		rbac("RoleBinding", "subjects: [{kind: User, name: a}, <|{kind: User, name: b}>], roleRef: {name: <view|admin>}"),
 		"{apiVersion: v1, kind: Namespace, metadata: {name: ns, labels: {pod-security.kubernetes.io/enforce: <restricted|privileged>}}}",
-		"{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: v}, webhooks: [{name: a, failurePolicy: <Fail|Ignore>}]}",
+		"{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: v}, " +
+			"webhooks: [{name: a, failurePolicy: <Fail|Ignore>}]}",
 	} {
 		if text, file := suggestFor(t, "", appOf(t, manifests)); len(file.Rules) > 0 || !strings.Contains(text, "Left visible") {
 			t.Errorf("%s\ngives:\n%s", manifests, text)
@@ -158,7 +186,9 @@ func TestSameDriftIsOneBlock(t *testing.T) {
 	}
 	text, file := suggestFor(t, "", apps...)
 	// One rule for x and z would also cover the z of a, which has not drifted.
-	for app, want := range map[string][]string{"a": {"(a-w|b-w): spec.k", "x: spec.m"}, "b": {"(a-w|b-w): spec.k"}, "c": nil, "d": {"z: spec.m"}} {
+	for app, want := range map[string][]string{
+		"a": {"(a-w|b-w): spec.k", "x: spec.m"}, "b": {"(a-w|b-w): spec.k"}, "c": nil, "d": {"z: spec.m"},
+	} {
 		set, err := file.For(rules.Application{Name: app})
 		if got := brief(set); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%s gets %v (%v), want %v", app, got, err, want)

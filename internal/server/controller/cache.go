@@ -17,7 +17,6 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/load/live"
-	"github.com/driftrules/driftrules/internal/server/controller/managed"
 )
 
 const pageSize = 100
@@ -66,7 +65,7 @@ var kept = [][]string{
 // slim strips an object down to what can change a decision.
 func slim(object *unstructured.Unstructured) {
 	content := keep(object.Object)
-	if applied, ok := managed.LastApplied(object); ok {
+	if applied := kube.LastApplied(object); applied != nil {
 		text, _ := json.Marshal(keep(applied.Object)) // it came from JSON
 		put(content, string(text), "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	}

@@ -5,11 +5,10 @@ package managed
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
@@ -38,20 +37,13 @@ type Application struct {
 // Read fails if the annotation is corrupt or from a later release. Nothing may then be changed.
 func Read(object *unstructured.Unstructured) (*Application, error) {
 	var declared Application
-	if applied, ok := LastApplied(object); ok {
+	if applied := kube.LastApplied(object); applied != nil {
 		// A manifest exported from the cluster carries the controller's record along, and so does not claim what that lists.
 		if read, err := split(applied, &declared); err == nil {
 			declared = *read
 		}
 	}
 	return split(object, &declared)
-}
-
-// LastApplied returns the manifest that a client-side apply last gave an object.
-func LastApplied(object *unstructured.Unstructured) (*unstructured.Unstructured, bool) {
-	applied := &unstructured.Unstructured{}
-	err := json.Unmarshal([]byte(object.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &applied.Object)
-	return applied, err == nil && applied.Object != nil
 }
 
 // split leaves to others what their manifest declares: applying it has put their copy in the place of the managed one.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
@@ -67,8 +68,8 @@ func Contested(child *unstructured.Unstructured, change Change) bool {
 }
 
 func contested(child *unstructured.Unstructured, change Change) []field {
-	applied, known := LastApplied(child)
-	return slices.DeleteFunc(specFields(change), func(f field) bool { return known && f.valueIn(applied) == nil })
+	applied := kube.LastApplied(child)
+	return slices.DeleteFunc(specFields(change), func(f field) bool { return applied != nil && f.valueIn(applied) == nil })
 }
 
 // ForParent returns the patch without which a parent app would revert a change to its child, or nil if it needs none.

@@ -1,0 +1,35 @@
+package kube
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// LastApplied returns the manifest that a client-side apply last gave an object, or nil if none can be read.
+func LastApplied(object *unstructured.Unstructured) *unstructured.Unstructured {
+	text, _ := ValueAt(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation).(string)
+	applied := &unstructured.Unstructured{}
+	if json.Unmarshal([]byte(text), &applied.Object) != nil || applied.Object == nil {
+		return nil
+	}
+	return applied
+}
+
+// AppendKeys adds the keys at every depth of a value, in a stable order.
+func AppendKeys(keys []string, value any) []string {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			keys = AppendKeys(append(keys, key), value[key])
+		}
+	case []any:
+		for _, item := range value {
+			keys = AppendKeys(keys, item)
+		}
+	}
+	return keys
+}
