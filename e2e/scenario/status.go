@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -78,7 +77,7 @@ func (a *App) wantOutOfSync(want []string) {
 		if got := app.Status.outOfSync(true); !slices.Equal(got, want) {
 			return fmt.Errorf("the objects out of sync are %v, want %v", got, want)
 		}
-		// A controller may change an object between Argo CD's look and ours, but not time after time.
+		// A controller may change an object between Argo CD's look and that of diff, but not time after time.
 		err = a.crossCheck(app)
 		if attempts++; err != nil && attempts == 3 {
 			return stack.Final(err)
@@ -103,14 +102,11 @@ func (a *App) TrySync() error {
 		app, err = a.compare()
 		return err
 	})
-	a.s.must(a.merge(object{
-		"operation": object{"sync": object{"revision": app.Status.Sync.Revision, "prune": true, "syncOptions": app.Spec.SyncPolicy.SyncOptions}},
-		"status":    object{"operationState": nil},
-	}))
-	nudge := a.nudger()
+	sync := object{"revision": app.Status.Sync.Revision, "prune": true, "syncOptions": app.Spec.SyncPolicy.SyncOptions}
+	a.s.must(a.request(object{}, object{"operation": object{"sync": sync}, "status": object{"operationState": nil}}))
 	a.s.Await("the sync of "+a.Name, func() (err error) {
 		if app, err = a.get(); err == nil && app.Operation != nil {
-			return errors.Join(fmt.Errorf("it is still under way: %v", app.Status.OperationState), nudge())
+			return fmt.Errorf("it is still under way: %v", app.Status.OperationState)
 		}
 		return err
 	})
@@ -137,31 +133,35 @@ func (a *App) compare() (*application, error) {
 }
 
 func (a *App) refresh() (app *application, err error) {
-	if err := a.merge(object{"metadata": object{"annotations": object{refreshAnnotation: "hard"}}}); err != nil {
+	if err := a.request(object{refreshAnnotation: "hard"}, object{}); err != nil {
 		return nil, err
 	}
-	nudge := a.nudger()
 	err = a.s.Stack.Await("a refresh", func() (err error) {
 		if app, err = a.get(); err == nil && app.Annotations[refreshAnnotation] != "" {
-			return errors.Join(errors.New("the controller has not taken it up"), nudge())
+			return errors.New("the controller has not taken it up")
 		}
 		return err
 	})
 	return app, err
 }
 
-// nudger returns a function to call while waiting for Argo CD's controller. On a busy machine that can miss a change
-// made just after its own write, and only another event wakes it. So a long wait touches a field that nothing reads.
-func (a *App) nudger() func() error {
-	const patience = 10 * time.Second
-	last := time.Now()
-	return func() error {
-		if time.Since(last) < patience {
-			return nil
+// request asks Argo CD's controller for something, with annotations or with a merge patch.
+//
+// After each of its own patches the controller copies the result into its cache, even over a newer version. A request
+// written between those two steps is lost until the next periodic refresh. So the request waits until the controller has
+// finished all that it had begun, and holds only for the version that was read before that.
+func (a *App) request(annotations, patch object) error {
+	return a.s.Stack.Await("a turn to write to "+a.Name, func() error {
+		app, err := a.get()
+		if err != nil {
+			return err
 		}
-		last = time.Now()
-		return a.merge(object{"status": object{"observedAt": last.UTC().Format(time.RFC3339)}})
-	}
+		if err := a.s.Stack.ControllerIdle(); err != nil {
+			return err
+		}
+		patch["metadata"] = object{"resourceVersion": app.ResourceVersion, "annotations": annotations}
+		return a.merge(patch)
+	})
 }
 
 // checkCache fails unless Argo CD's last comparison saw each object at its present version.

@@ -3,10 +3,15 @@
 package stack
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"sync"
 
 	"sigs.k8s.io/yaml"
@@ -21,7 +26,7 @@ type ArgoCD struct {
 	// Token is admin's session token.
 	Token string
 
-	redis, repoServer string
+	redis, repoServer, repoServerMetrics, server, serverMetrics, controllerMetrics netip.AddrPort
 
 	sidecarMu sync.Mutex
 	sidecar   *Server
@@ -34,7 +39,7 @@ func StartArgoCD() (*ArgoCD, error) {
 		return nil, err
 	}
 	a := &ArgoCD{Cluster: cluster}
-	err = inOrder(a.installSettings, a.startControllerManager, a.startRedis, a.startRepoServer,
+	err = inOrder(a.reserveAddresses, a.installSettings, a.startControllerManager, a.startRedis, a.startRepoServer,
 		a.startServer, a.startApplicationController, a.logIn)
 	if err != nil {
 		a.Close()
@@ -45,7 +50,45 @@ func StartArgoCD() (*ArgoCD, error) {
 
 // Get decodes the Argo CD API's answer for a path such as /api/v1/applications into result.
 func (a *ArgoCD) Get(path string, result any) error {
-	return getJSON(httpClient, "http://"+a.Address+path, a.Token, result)
+	body, err := get(httpClient, "http://"+a.Address+path, a.Token)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, result)
+}
+
+// ControllerIdle fails unless there is a moment, during the call, when the application controller works on no Application.
+func (a *ArgoCD) ControllerIdle() error {
+	// The counters only grow, so reading the finished items first cannot hide an unfinished one.
+	finished, err1 := a.controllerMetric("workqueue_work_duration_seconds_count")
+	started, err2 := a.controllerMetric("workqueue_queue_duration_seconds_count")
+	if err := errors.Join(err1, err2); err != nil || started == finished {
+		return err
+	}
+	return fmt.Errorf("the application controller has finished %v of the %v items that it started", finished, started)
+}
+
+// controllerMetric sums a metric over the application controller's queues of Applications.
+func (a *ArgoCD) controllerMetric(name string) (sum float64, err error) {
+	body, err := get(httpClient, "http://"+a.controllerMetrics.String()+"/metrics", "")
+	if err != nil {
+		return 0, err
+	}
+	samples := regexp.MustCompile(`(?m)^`+name+`\{.*name="app_.*\} (\S+)$`).FindAllSubmatch(body, -1)
+	if len(samples) == 0 {
+		return 0, Final(fmt.Errorf("the application controller has no metric %s", name))
+	}
+	for _, sample := range samples {
+		value, _ := strconv.ParseFloat(string(sample[1]), 64) // Prometheus prints only numbers there
+		sum += value
+	}
+	return sum, nil
+}
+
+func (a *ArgoCD) reserveAddresses() error {
+	err := reserve(&a.redis, &a.repoServer, &a.repoServerMetrics, &a.server, &a.serverMetrics, &a.controllerMetrics)
+	a.Address = a.server.String()
+	return err
 }
 
 func (a *ArgoCD) installSettings() error {
@@ -64,29 +107,16 @@ func (a *ArgoCD) startControllerManager() error {
 }
 
 func (a *ArgoCD) startRedis() error {
-	ports, err := freePorts(1)
-	if err != nil {
-		return err
-	}
-	a.redis = onLoopback(ports[0])
-	if err := a.startEssential("redis", a.Command("redis-server", "--bind", loopback, "--port", ports[0], "--save", "")); err != nil {
+	if err := a.startEssential("redis", a.Command("redis-server", "--bind", loopback, "--port", port(a.redis), "--save", "")); err != nil {
 		return err
 	}
 	return a.awaitListener("Redis", a.redis)
 }
 
 func (a *ArgoCD) startRepoServer() error {
-	ports, err := freePorts(2)
-	if err != nil {
-		return err
-	}
-	a.repoServer = onLoopback(ports[0])
 	dir := a.path("repo-server")
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
-	cmd := a.Command("argocd-repo-server", "--redis", a.redis,
-		"--address", loopback, "--port", ports[0], "--metrics-address", loopback, "--metrics-port", ports[1])
+	cmd := a.Command("argocd-repo-server", "--redis", a.redis.String(),
+		"--address", loopback, "--port", port(a.repoServer), "--metrics-address", loopback, "--metrics-port", port(a.repoServerMetrics))
 	cmd.Env = append(cmd.Env, "TMPDIR="+dir, "ARGOCD_ASK_PASS_SOCK="+filepath.Join(dir, "ask-pass.sock"),
 		"ARGOCD_TLS_DATA_PATH="+filepath.Join(dir, "tls"), "ARGOCD_SSH_DATA_PATH="+filepath.Join(dir, "ssh"))
 	if err := a.startEssential("argocd-repo-server", cmd); err != nil {
@@ -96,32 +126,25 @@ func (a *ArgoCD) startRepoServer() error {
 }
 
 func (a *ArgoCD) startServer() error {
-	ports, err := freePorts(2)
+	err := a.startEssential("argocd-server", a.Command("argocd-server", "--insecure",
+		"--redis", a.redis.String(), "--repo-server", a.repoServer.String(),
+		"--address", loopback, "--port", port(a.server), "--metrics-address", loopback, "--metrics-port", port(a.serverMetrics)))
 	if err != nil {
 		return err
 	}
-	a.Address = onLoopback(ports[0])
-	err = a.startEssential("argocd-server", a.Command("argocd-server", "--insecure",
-		"--redis", a.redis, "--repo-server", a.repoServer,
-		"--address", loopback, "--port", ports[0], "--metrics-address", loopback, "--metrics-port", ports[1]))
-	if err != nil {
-		return err
-	}
-	return a.awaitHealthy("argocd-server", "http://"+a.Address+"/healthz")
+	return a.awaitHealthy("argocd-server", httpClient, "http://"+a.Address+"/healthz")
 }
 
 // startApplicationController opens the stack's one port that is not bound to loopback: its metrics take no address.
 func (a *ArgoCD) startApplicationController() error {
-	ports, err := freePorts(1)
-	if err != nil {
-		return err
-	}
-	cmd := a.Command("argocd-application-controller", "--redis", a.redis, "--repo-server", a.repoServer, "--metrics-port", ports[0])
-	cmd.Env = append(cmd.Env, "HOSTNAME=argocd-application-controller-0")
+	cmd := a.Command("argocd-application-controller",
+		"--redis", a.redis.String(), "--repo-server", a.repoServer.String(), "--metrics-port", port(a.controllerMetrics))
+	// By default Argo CD gives a jq expression one second, and then skips it in silence. A busy machine can take longer.
+	cmd.Env = append(cmd.Env, "HOSTNAME=argocd-application-controller-0", "ARGOCD_IGNORE_NORMALIZER_JQ_TIMEOUT="+patience.String())
 	if err := a.startEssential("argocd-application-controller", cmd); err != nil {
 		return err
 	}
-	return a.awaitHealthy("argocd-application-controller", "http://"+onLoopback(ports[0])+"/healthz")
+	return a.awaitHealthy("argocd-application-controller", httpClient, "http://"+a.controllerMetrics.String()+"/healthz")
 }
 
 func (a *ArgoCD) logIn() error {
@@ -157,10 +180,10 @@ func (a *ArgoCD) logIn() error {
 
 // ApplicationSetController returns the command of Argo CD's ApplicationSet controller, for the few that need it.
 func (a *ArgoCD) ApplicationSetController() *exec.Cmd {
-	ports, err := freePorts(3)
-	if err != nil {
+	var metrics, probe, webhook netip.AddrPort
+	if err := reserve(&metrics, &probe, &webhook); err != nil {
 		return &exec.Cmd{Err: err}
 	}
-	return a.Command("argocd-applicationset-controller", "--argocd-repo-server", a.repoServer,
-		"--metrics-addr", onLoopback(ports[0]), "--probe-addr", onLoopback(ports[1]), "--webhook-addr", onLoopback(ports[2]))
+	return a.Command("argocd-applicationset-controller", "--argocd-repo-server", a.repoServer.String(),
+		"--metrics-addr", metrics.String(), "--probe-addr", probe.String(), "--webhook-addr", webhook.String())
 }

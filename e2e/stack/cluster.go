@@ -10,9 +10,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,6 +42,8 @@ type Cluster struct {
 	Config *rest.Config
 	Client dynamic.Interface
 
+	etcd, etcdPeer, apiServer netip.AddrPort
+
 	removeDir func()
 	programs  sync.Map // name to func() (string, error)
 
@@ -56,7 +58,7 @@ func StartCluster() (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Dir: dir, removeDir: removeDir}
-	if err := inOrder(c.makeDirs, c.makeCredentials, c.startAPIServer, c.installCRDs); err != nil {
+	if err := inOrder(c.prepare, c.makeCredentials, c.startAPIServer, c.installCRDs); err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -82,26 +84,22 @@ func inOrder(steps ...func() error) error {
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.Dir, name) }
 
-func (c *Cluster) makeDirs() error {
-	for _, name := range []string{"bin", "home", "logs", "plugins", "tmp"} {
+func (c *Cluster) prepare() error {
+	for _, name := range []string{"bin", "home", "logs", "plugins", "repo-server", "tmp"} {
 		if err := os.Mkdir(c.path(name), 0o755); err != nil {
 			return err
 		}
 	}
-	return nil
+	return reserve(&c.etcd, &c.etcdPeer, &c.apiServer)
 }
 
 func (c *Cluster) makeCredentials() error {
-	address, err := process.FreeAddress()
-	if err != nil {
-		return err
-	}
-	certificate, key, err := cert.GenerateSelfSignedCertKey(address.Addr().String(), nil, nil)
+	certificate, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
 	if err != nil {
 		return err
 	}
 	c.Config = &rest.Config{
-		Host:            "https://" + address.String(),
+		Host:            "https://" + c.apiServer.String(),
 		BearerToken:     rand.Text(),
 		TLSClientConfig: rest.TLSClientConfig{CAData: certificate},
 		QPS:             -1,
@@ -132,26 +130,22 @@ func (c *Cluster) WriteKubeconfig(namespace, token string) (string, error) {
 }
 
 func (c *Cluster) startAPIServer() error {
-	ports, err := freePorts(2)
-	if err != nil {
-		return err
-	}
-	etcd, peer := "http://"+onLoopback(ports[0]), "http://"+onLoopback(ports[1])
-	err = c.startEssential("etcd", c.Command("etcd",
+	etcd, peer := "http://"+c.etcd.String(), "http://"+c.etcdPeer.String()
+	err := c.startEssential("etcd", c.Command("etcd",
 		"--data-dir", c.path("etcd"), "--unsafe-no-fsync",
 		"--listen-client-urls", etcd, "--advertise-client-urls", etcd,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer))
 	if err != nil {
 		return err
 	}
-	if err := c.awaitHealthy("etcd", etcd+"/health"); err != nil {
+	if err := c.awaitHealthy("etcd", httpClient, etcd+"/health"); err != nil {
 		return err
 	}
 
 	err = c.startEssential("kube-apiserver", c.Command("kube-apiserver",
 		"--etcd-servers", etcd,
 		"--bind-address", loopback, "--advertise-address", loopback,
-		"--secure-port", strings.TrimPrefix(c.Config.Host, "https://"+onLoopback("")),
+		"--secure-port", port(c.apiServer),
 		"--tls-cert-file", c.path("tls.crt"), "--tls-private-key-file", c.path("tls.key"),
 		"--token-auth-file", c.path("tokens.csv"), "--authorization-mode", "RBAC",
 		"--service-account-issuer", "e2e",
@@ -164,7 +158,7 @@ func (c *Cluster) startAPIServer() error {
 	if err != nil {
 		return err
 	}
-	return c.Await("kube-apiserver", func() error { return getJSON(client, c.Config.Host+"/readyz", "", nil) })
+	return c.awaitHealthy("kube-apiserver", client, c.Config.Host+"/readyz")
 }
 
 func (c *Cluster) installCRDs() error {

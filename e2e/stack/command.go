@@ -18,7 +18,7 @@ import (
 const module = "github.com/driftrules/driftrules"
 
 // Command returns a command that sees this stack and none of the user's own settings, clusters or proxies.
-// The program is one of ours (driftrules, cmp-server), one of Argo CD's (argocd, argocd-server and so on),
+// The program is this project's (driftrules, cmp-server), one of Argo CD's (argocd, argocd-server and so on),
 // or any that programs.Find knows. As with exec.Command, a failure to find it comes when it is started.
 func (c *Cluster) Command(program string, args ...string) *exec.Cmd {
 	env := []string{
@@ -37,7 +37,7 @@ func (c *Cluster) Command(program string, args ...string) *exec.Cmd {
 	return &exec.Cmd{Path: path, Args: append([]string{program}, args...), Env: env, Dir: c.Dir, Err: err}
 }
 
-// Program returns the path of a program. Ours are built on first use, into a folder on every command's PATH.
+// Program returns the path of a program. This project's are built on first use, and put on every command's PATH.
 func (c *Cluster) Program(name string) (string, error) {
 	once, _ := c.programs.LoadOrStore(name, sync.OnceValues(func() (string, error) {
 		if name == "driftrules" || name == "cmp-server" {
@@ -48,13 +48,19 @@ func (c *Cluster) Program(name string) (string, error) {
 	return once.(func() (string, error))()
 }
 
+// build keeps the binary in the checkout's bin/e2e, where go build links it again only after a change to the code.
 func (c *Cluster) build(name string) (string, error) {
-	path := c.path("bin/" + name)
+	binary, err := ProjectFile("bin/e2e/" + name)
+	if err != nil {
+		return "", err
+	}
 	// Leaving out the debugging tables halves the time to link.
-	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, module+"/cmd/"+name)
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, module+"/cmd/"+name)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOTMPDIR="+c.path("tmp"))
-	_, err := Output(cmd)
-	return path, err
+	if _, err := Output(cmd); err != nil {
+		return "", err
+	}
+	return binary, os.Symlink(binary, c.path("bin/"+name))
 }
 
 // Output runs cmd and returns its standard output. An error quotes the command and its standard error.

@@ -3,12 +3,12 @@
 package stack
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"os/exec"
 	"slices"
@@ -27,7 +27,7 @@ const (
 	pollInterval = 100 * time.Millisecond
 )
 
-var httpClient = &http.Client{Timeout: time.Minute}
+var httpClient = &http.Client{Timeout: patience}
 
 // Server is a long-running process whose output goes to a log file.
 type Server struct {
@@ -94,7 +94,7 @@ func (s *Server) Tail(text string) string {
 	return strings.Join(lines[max(0, len(lines)-most):], "")
 }
 
-// Final marks an error that no more waiting will mend, so that Await returns it at once.
+// Final marks an error that no more waiting will fix, so that Await returns it at once.
 func Final(err error) error { return finalError{err} }
 
 type finalError struct{ error }
@@ -131,12 +131,15 @@ func (c *Cluster) broken() error {
 
 func (s *Server) ended() error { return fmt.Errorf("%s has ended:\n%s", s.Name, s.Tail("")) }
 
-func (c *Cluster) awaitHealthy(name, url string) error {
-	return c.Await(name, func() error { return getJSON(httpClient, url, "", nil) })
+func (c *Cluster) awaitHealthy(name string, client *http.Client, url string) error {
+	return c.Await(name, func() error {
+		_, err := get(client, url, "")
+		return err
+	})
 }
 
-func (c *Cluster) awaitListener(name, address string) error {
-	return c.Await(name, func() error { return dial("tcp", address) })
+func (c *Cluster) awaitListener(name string, address netip.AddrPort) error {
+	return c.Await(name, func() error { return dial("tcp", address.String()) })
 }
 
 func dial(network, address string) error {
@@ -147,40 +150,35 @@ func dial(network, address string) error {
 	return conn.Close()
 }
 
-// getJSON wants status 200, and decodes the body into result unless that is nil.
-func getJSON(client *http.Client, url, token string, result any) error {
+// get returns the body of a response with status 200.
+func get(client *http.Client, url, token string) ([]byte, error) {
 	request, err := http.NewRequest(http.MethodGet, url, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
 	if response.StatusCode != http.StatusOK {
-		body, _ := io.ReadAll(response.Body) // the status is the error; the body only explains it
-		return fmt.Errorf("GET %s: %s: %s", url, response.Status, body)
+		return nil, fmt.Errorf("GET %s: %s: %s", url, response.Status, body)
 	}
-	if result == nil {
-		return nil
-	}
-	return json.NewDecoder(response.Body).Decode(result)
+	return body, err
 }
 
-func freePorts(n int) ([]string, error) {
-	ports := make([]string, n)
-	for i := range ports {
-		address, err := process.FreeAddress()
-		if err != nil {
-			return nil, err
+// reserve fills each variable with a free loopback address.
+func reserve(addresses ...*netip.AddrPort) (err error) {
+	for _, address := range addresses {
+		if *address, err = process.FreeAddress(); err != nil {
+			return err
 		}
-		ports[i] = strconv.Itoa(int(address.Port()))
 	}
-	return ports, nil
+	return nil
 }
 
-func onLoopback(port string) string { return net.JoinHostPort(loopback, port) }
+func port(address netip.AddrPort) string { return strconv.Itoa(int(address.Port())) }

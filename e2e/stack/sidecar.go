@@ -36,7 +36,7 @@ func (a *ArgoCD) EnsureSidecar() error {
 	return a.startSidecar(a.PluginServer("cmp-server"))
 }
 
-// ReplaceSidecar runs cmd as the plugin server. Once it has ended, EnsureSidecar brings ours back.
+// ReplaceSidecar runs cmd as the plugin server. Once it has ended, EnsureSidecar brings cmp-server back.
 func (a *ArgoCD) ReplaceSidecar(cmd *exec.Cmd) (*Server, error) {
 	a.sidecarMu.Lock()
 	defer a.sidecarMu.Unlock()
