@@ -1,0 +1,24 @@
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: teams, namespace: argocd}
+spec:
+  goTemplate: true
+  generators:
+    - list: {elements: [{name: a}, {name: b}]}
+  template:
+    metadata: {name: "team-{{ .name }}"}
+    spec:
+      project: payments
+      source: {repoURL: "https://charts.example.com", chart: shop, targetRevision: 1.0.0}
+      destination: {server: "https://kubernetes.default.svc", namespace: "{{ .name }}"}
+      # driftrules:begin
+      ignoreDifferences:
+        - group: apps
+          kind: Deployment
+          name: web
+          jsonPointers:
+            - /spec/replicas
+      # driftrules:end
+      syncPolicy: # driftrules
+        syncOptions: # driftrules
+          - RespectIgnoreDifferences=true # driftrules

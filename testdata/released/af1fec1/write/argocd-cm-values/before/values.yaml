@@ -1,0 +1,3 @@
+argo-cd:
+  configs:
+    cm: {}

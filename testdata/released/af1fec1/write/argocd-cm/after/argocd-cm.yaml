@@ -1,0 +1,16 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: argocd-cm, namespace: argocd}
+data:
+  url: https://argocd.example.com
+  resource.customizations.ignoreDifferences.apps_Deployment: |
+    jsonPointers:
+      - /spec/paused
+      # driftrules:begin
+      - /spec/replicas
+      # driftrules:end
+  # driftrules:begin
+  resource.customizations.ignoreDifferences.Service: |
+    jsonPointers:
+      - /spec/clusterIP
+  # driftrules:end

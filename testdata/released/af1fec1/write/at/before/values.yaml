@@ -1,0 +1,6 @@
+applications:
+  team-a:
+    project: payments
+    labels: {env: prod}
+  other:
+    project: default

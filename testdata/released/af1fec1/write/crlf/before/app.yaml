@@ -1,0 +1,11 @@
+﻿apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: team-a
+  namespace: argocd
+  labels: {env: prod}
+spec:
+  project: payments
+  source: {repoURL: "https://charts.example.com", chart: shop, targetRevision: 1.0.0}
+  destination: {server: "https://kubernetes.default.svc", namespace: demo}
+  ignoreDifferences: []

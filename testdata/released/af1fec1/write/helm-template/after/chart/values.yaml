@@ -1,0 +1,2 @@
+name: a
+url: https://argocd.example.com

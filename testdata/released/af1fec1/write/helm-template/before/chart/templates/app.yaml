@@ -1,0 +1,17 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: team-{{.Values.name}}
+  namespace: argocd
+  labels: {env: prod}
+spec:
+  project: payments
+  source: {repoURL: "https://charts.example.com", chart: shop, targetRevision: 1.0.0}
+  destination: {server: "https://kubernetes.default.svc", namespace: demo}
+  ignoreDifferences:
+    # driftrules:begin
+    # driftrules:end
+  syncPolicy:
+    syncOptions:
+      # driftrules:begin
+      # driftrules:end
