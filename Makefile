@@ -4,10 +4,11 @@ export CGO_ENABLED := 0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ARCHIVE = driftrules_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 LDFLAGS = -X github.com/driftrules/driftrules/internal/base/settings.release=$(VERSION)
+CONCURRENT = ./internal/load/... ./internal/server/...
 BENCHMARKED = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func Benchmark' .)))
 
 .DEFAULT_GOAL := help
-.PHONY: help build example test lint e2e bench generate completions dist clean
+.PHONY: help build example test race lint api e2e e2e-oldest bench generate pin completions dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -21,17 +22,30 @@ example: ## Compile the example app's rules into ignoreDifferences
 test: ## Run the tests; needs Go alone
 	go test ./...
 
+race: ## Test the packages that run concurrently with the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -race -timeout 20m $(CONCURRENT)
+
 lint: ## Run golangci-lint
 	golangci-lint run
 
+api: ## Compare the exported API of pkg/ with each release's
+	.ci/api check
+
 e2e: ## Run the scenarios on a real Argo CD (ARGOCD_VERSION or ARGOCD_BINARY picks it)
 	go test -tags e2e -count=1 -timeout 20m ./e2e/...
+
+e2e-oldest: ## Run the scenarios that depend on the version on the oldest supported Argo CD
+	ARGOCD_VERSION=2.12.3 go test -tags e2e -count=1 -timeout 20m -short ./e2e
 
 bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)
 
 generate: ## Rewrite the reference tables, the JSON Schema and the outputs shown in the docs
 	UPDATE=1 go test -count=1 -run Current ./docs ./internal/server/sidecar
+
+pin: ## Record what this checkout stores and offers, as testdata/released/$(RELEASE)
+	.ci/api record $(RELEASE)
+	go test -count=1 ./internal/compat -pin $(RELEASE)
 
 completions: ## Write the shells' completion scripts into bin/completions
 	mkdir -p bin/completions

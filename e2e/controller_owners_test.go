@@ -27,7 +27,7 @@ spec:
     spec: {` + bareSpec + `}`
 
 func TestControllerAndApplicationSet(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	s.Commit(scenario.Files{"web/web.yaml": webDeployment})
 	s.Start("argocd-applicationset-controller", s.Stack.ApplicationSetController())
 	s.Kubectl("create", "--namespace", stack.Namespace, "--filename", s.Write("set.yaml", generatingSet))
@@ -47,7 +47,7 @@ metadata: {name: $NS, namespace: argocd, labels: {generation: first}}
 spec: {` + bareSpec + ownLists + `}`
 
 func TestControllerAndParentApp(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	s.Commit(scenario.Files{"web/web.yaml": webDeployment})
 	parent := s.Deploy(scenario.Files{"child.yaml": childApplication}, scenario.Named("$NS-parent"))
 	app := s.App("$NS")
@@ -92,7 +92,7 @@ func wantManagedOncePatched(t *testing.T, s *scenario.Scenario, app *scenario.Ap
 
 // A client-side apply leaves alone what its manifest does not declare, so such a parent needs no patch.
 func TestControllerAndSilentParentApp(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	s.Commit(scenario.Files{"web/web.yaml": webDeployment})
 	child := edit(childApplication, ownLists, "")
 	parent := s.Deploy(scenario.Files{"child.yaml": child}, scenario.Named("$NS-parent"))

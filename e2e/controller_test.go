@@ -82,7 +82,7 @@ stringData: {token: never-in-a-log}
 `
 
 func TestControllerFollowsMarks(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"web.yaml": webDeployment})
 	s.Kubectl("scale", "deployment/web", "--replicas=7")
 	proxy := s.ProxyArgoCD()

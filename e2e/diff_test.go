@@ -74,7 +74,7 @@ func wantReport(t *testing.T, result scenario.Result, want ...string) {
 func TestDiffTriesRulesBeforeTheyAreStored(t *testing.T) {
 	for name, options := range map[string][]scenario.Option{"client": nil, "server": {scenario.ServerSide}} {
 		t.Run(name, func(t *testing.T) {
-			s := scenario.New(t)
+			s := scenario.New(t, scenario.VersionDependent)
 			app := s.Deploy(scenario.Files{"web.yaml": webDeployment, "login.yaml": passwordSecret}, options...)
 			driftWeb(s)
 			s.Patch("secret/login", "stringData: {password: hunter2}")
@@ -114,7 +114,7 @@ func TestDiffFindsMissingAndExtra(t *testing.T) {
 }
 
 func TestDiffAndSuggestForAll(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	deploy := func(name string) *scenario.App {
 		files := scenario.Files{"settings.yaml": edit(settingsConfigMap, "settings", name)}
 		return s.Deploy(files, scenario.Named("$NS-"+name), scenario.Labelled("fleet", s.Namespace))
@@ -147,7 +147,7 @@ func TestDiffAndSuggestForAll(t *testing.T) {
 }
 
 func TestCompareAsDiffProgram(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"web.yaml": webDeployment, "settings.yaml": settingsConfigMap})
 	driftWeb(s)
 	app.Commit(scenario.Files{"settings.yaml": edit(settingsConfigMap, ", colour: blue", ""), "login.yaml": passwordSecret, "service.yaml": webService})

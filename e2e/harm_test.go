@@ -26,7 +26,7 @@ rules:
   - target: {kind: Secret, labelSelector: rotated=true}
     paths: [data.token]
 `
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"secret.yaml": secret})
 	app.IgnoreUnseen(overruleWarning(t, s, "one-sided-condition", rules))
 
@@ -53,7 +53,7 @@ rules:
   - target: {kind: Route}
     paths: ["spec.backends[name=stable].weight"]
 `
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"crd.yaml": routeCRD, "route.yaml": route})
 	app.Ignore(overruleRefusal(t, s, app, "frozen-list", rules))
 
@@ -65,7 +65,7 @@ rules:
 
 func TestHarmFrozenObject(t *testing.T) {
 	settings := edit(settingsConfigMap, "name: settings", "name: settings\n  labels: {helm.toolkit.fluxcd.io/driftDetection: disabled}")
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"settings.yaml": settings})
 	app.Ignore(overruleRefusal(t, s, app, "frozen-object", "version: 1\nonSync: keep\npresets: [flux-marks]\n"))
 
@@ -84,7 +84,7 @@ rules:
   - target: {kind: ConfigMap}
     paths: [/metadata/managedFields]
 `
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"settings.yaml": settingsConfigMap}, scenario.ServerSide)
 	app.Ignore(overruleRefusal(t, s, app, "breaks-sync", rules))
 
@@ -94,7 +94,7 @@ rules:
 }
 
 func TestHarmRemovedItem(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"web.yaml": webDeployment})
 	app.IgnoreUnseen(overruleWarning(t, s, "removed-item", everyContainersResources))
 

@@ -87,7 +87,7 @@ spec:
       clientConfig:
         caBundle: Cg==
         service: {namespace: $NS, name: webhook, port: 443}`)
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"crd.yaml": manifest, "settings.yaml": settingsConfigMap})
 	injected := base64.StdEncoding.EncodeToString(s.Stack.Config.CAData)
 	s.Patch(crd, "spec: {conversion: {webhook: {clientConfig: {caBundle: "+injected+"}}}}")

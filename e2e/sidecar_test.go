@@ -22,7 +22,7 @@ applications:
       - target: {kind: Deployment}
         paths: [spec.replicas]
 `
-	s := scenario.Alone(t)
+	s := scenario.Alone(t, scenario.VersionDependent)
 	s.UseDefaults("version: 1")
 	s.Commit(scenario.Files{"child/web.yaml": webDeployment, "child/service.yaml": webService})
 	parent := s.Deploy(scenario.Files{"all.yaml": `
@@ -62,7 +62,7 @@ metadata:
 }
 
 func TestStockPluginServer(t *testing.T) {
-	s := scenario.Alone(t)
+	s := scenario.Alone(t, scenario.VersionDependent)
 	// The stock server runs the command in plugin.yaml, which it finds on PATH.
 	s.Output("driftrules", "version")
 	s.ReplaceSidecar(s.Stack.PluginServer("argocd-cmp-server"))

@@ -12,7 +12,7 @@ import (
 
 // Argo CD tells an empty map from an absent one.
 func TestEmptiedMap(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"web.yaml": webDeployment})
 	app.Commit(scenario.Files{"web.yaml": withPodAnnotations("{checksum/config: git}")})
 	app.WantOutOfSync("Deployment/web")
@@ -29,7 +29,7 @@ func TestEmptiedMap(t *testing.T) {
 
 // Argo CD removes one pointer after another, so the second index would name the third item.
 func TestTwoIndexes(t *testing.T) {
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"web.yaml": webDeployment + edit(proxyContainer, "name: proxy", "name: third")})
 	s.Kubectl("set", "image", "deployment/web", "app=app:live", "proxy=proxy:live")
 	app.WantOutOfSync("Deployment/web")
@@ -53,7 +53,7 @@ rules:
 // Argo CD learns of deletions from the last-applied annotation, which a pointer to the whole map would hide.
 func TestEveryAnnotation(t *testing.T) {
 	settings := edit(settingsConfigMap, "name: settings", "name: settings\n  annotations: {note: git}")
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"settings.yaml": settings})
 	s.Kubectl("annotate", "--overwrite", "configmap/settings", "note=live")
 	app.WantOutOfSync("ConfigMap/settings")
@@ -91,7 +91,7 @@ kind: Secret
 metadata: {name: web, labels: {team: shop}}
 stringData: {token: git}
 `
-	s := scenario.New(t)
+	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"secret.yaml": secret})
 	s.Patch("secret/web", "stringData: {token: live}")
 	app.WantOutOfSync("Secret/web")
@@ -108,7 +108,7 @@ stringData: {token: git}
 
 // Under the plain argocd-cm key of a core kind, Argo CD drops the managers.
 func TestManagersOfACoreKindByDefault(t *testing.T) {
-	s := scenario.Alone(t)
+	s := scenario.Alone(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"settings.yaml": settingsConfigMap})
 	s.Patch("configmap/settings", "data: {leader: live}", "--field-manager=elector")
 	app.WantOutOfSync("ConfigMap/settings")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -41,24 +42,33 @@ var (
 	notAName = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
+// A Trait says something about a scenario.
+type Trait int
+
+// VersionDependent marks a scenario whose outcome rests on Argo CD's version. Under -short no other scenario runs.
+const VersionDependent Trait = 1
+
 // New starts a scenario that runs in parallel with others.
-func New(t *testing.T) *Scenario {
+func New(t *testing.T, traits ...Trait) *Scenario {
 	t.Helper()
 	t.Parallel()
-	return start(t)
+	return start(t, traits)
 }
 
 // Alone starts a scenario that changes what all share, such as argocd-cm or the sidecar.
 // No other runs meanwhile, provided that no parent of t is parallel.
-func Alone(t *testing.T) *Scenario {
+func Alone(t *testing.T, traits ...Trait) *Scenario {
 	t.Helper()
-	s := start(t)
+	s := start(t, traits)
 	s.alone = true
 	return s
 }
 
-func start(t *testing.T) *Scenario {
+func start(t *testing.T, traits []Trait) *Scenario {
 	t.Helper()
+	if testing.Short() && !slices.Contains(traits, VersionDependent) {
+		t.Skip("does not depend on Argo CD's version")
+	}
 	argoCD, err := sharedStack()
 	if err != nil {
 		t.Fatal(err)
