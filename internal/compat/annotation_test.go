@@ -54,8 +54,7 @@ func TestControllerKnowsWhatItAdded(t *testing.T) {
 func reconcile(t *testing.T, object *unstructured.Unstructured, compiled ignoredifferences.Spec) *unstructured.Unstructured {
 	app, err := managed.Read(object.DeepCopy())
 	testutil.Must(t, err)
-	change, err := app.Set(compiled)
-	testutil.Must(t, err)
+	change := app.Set(compiled)
 	text, err := json.Marshal(object)
 	if err == nil && change.Patch != nil {
 		text, err = jsonpatch.MergePatch(text, change.Patch)
