@@ -1,34 +1,49 @@
 package editor
 
 import (
+	"cmp"
 	"errors"
+	"reflect"
 	"slices"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
 var errUnusual = errors.New("its layout is too unusual to edit; write it with a key or an item on each line")
 
-// add writes what the places are to get, and verifies it. Each step makes one edit in a place at most, or edits that
-// cannot meet.
+// add writes what the targets are to get, and verifies it.
 func (e *Editor) add() error {
 	if e.want == nil {
 		e.want = meaning(e.file)
 	}
-	s := styleOf(e.file.Outline)
-	for _, step := range []func(*Target, style) ([]gitops.Edit, error){e.addEntries, e.addRespect, e.extendKeys, e.addKeys} {
+	if err := e.inSteps(e.addEntries, e.addRespect, e.extendKeys, e.addKeys); err != nil {
+		return err
+	}
+	// The edits went by lines, and the parser now says whether they did what was meant.
+	if !reflect.DeepEqual(meaning(e.file), e.want) {
+		return e.unsafe()
+	}
+	return nil
+}
+
+// inSteps takes all targets through each step together, so that the file is parsed once a step. The edits that a step
+// makes in one target must not meet.
+func (e *Editor) inSteps(steps ...func(*Target) ([]gitops.Edit, error)) error {
+	e.style = styleOf(e.file.Outline)
+	for _, step := range steps {
 		var all []gitops.Edit
-		// Of two insertions on one line, that of a place inside another must come first.
-		for _, place := range slices.Backward(e.Targets) {
-			edits, err := step(place, s)
+		// Of two insertions on one line, that of a target inside another must come first.
+		for _, t := range slices.Backward(e.Targets) {
+			edits, err := step(t)
 			if errors.Is(err, errShared) {
 				// It may get the same through its alias, which only the result can tell.
-				e.suspect = e.errorf(place.Line, "%w", err)
+				e.suspect = e.errorf(t.Line, "%w", err)
 			} else if err != nil {
-				return e.errorf(place.Line, "%w", err)
+				return e.errorf(t.Line, "%w", err)
 			}
 			all = append(all, edits...)
 		}
@@ -36,49 +51,37 @@ func (e *Editor) add() error {
 			return err
 		}
 	}
-	return e.verify()
+	return nil
 }
 
-func (e *Editor) addEntries(p *Target, s style) ([]gitops.Edit, error) {
-	if len(p.Entries) == 0 {
+func (e *Editor) addEntries(t *Target) ([]gitops.Edit, error) {
+	for _, entry := range t.Entries {
+		e.expectItem(t, interpret("", stored.Content(entry)), entriesKey)
+	}
+	return e.insert(t, insertion{lines: e.style.entries(t.Entries), next: t.next}, yaml.SequenceNode, entriesKey)
+}
+
+func (e *Editor) addRespect(t *Target) ([]gitops.Edit, error) {
+	if !t.Respect {
 		return nil, nil
 	}
-	for _, entry := range p.Entries {
-		e.expectItem(p, contentOf(entry), listKey)
-	}
-	return e.insert(p, insertion{lines: s.entries(p.Entries), style: s, next: p.next}, listKey)
+	e.expectItem(t, ignoredifferences.Respect, policyKey, optionsKey)
+	return e.insert(t, insertion{lines: items(ignoredifferences.Respect), tagged: true}, yaml.SequenceNode, policyKey, optionsKey)
 }
 
-func (e *Editor) addRespect(p *Target, s style) ([]gitops.Edit, error) {
-	if !p.Respect {
+// insert adds to the list or the mapping at keys under a target.
+func (e *Editor) insert(t *Target, in insertion, kind yaml.Kind, keys ...string) ([]gitops.Edit, error) {
+	if len(in.lines) == 0 {
 		return nil, nil
 	}
-	e.expectItem(p, ignoredifferences.Respect, policyKey, optionsKey)
-	return e.insert(p, insertion{lines: items([]string{ignoredifferences.Respect}), style: s, tagged: true}, policyKey, optionsKey)
-}
-
-func (e *Editor) insert(p *Target, in insertion, keys ...string) ([]gitops.Edit, error) {
-	kind := yaml.SequenceNode
-	if in.keys {
-		kind = yaml.MappingNode
-	}
-	if p.Kind == gitops.Application && p.Node == nil {
+	if t.Kind == gitops.Application && t.Node == nil {
 		return nil, errors.New("it has no spec to write to")
 	}
-	r, err := e.route(p, kind, keys...)
+	r, err := e.route(t, kind, keys...)
 	if err != nil {
 		return nil, err
 	}
-	e.noteAnchors(p, keys)
+	e.suspect, in.style, in.keys = cmp.Or(e.suspect, r.anchored), e.style, kind == yaml.MappingNode
 	edit, err := in.into(r.from, r.path)
 	return []gitops.Edit{edit}, err
-}
-
-func (e *Editor) noteAnchors(p *Target, keys []string) {
-	node := e.file.Documents[p.Document]
-	for _, key := range slices.Concat(p.Path, keys) {
-		if node = e.index.Child(node, key); node != nil && node.Anchor != "" && e.suspect == nil {
-			e.suspect = e.errorf(p.Line, "%s has the anchor &%s, so what we add would also reach its aliases; write those out", key, node.Anchor)
-		}
-	}
 }

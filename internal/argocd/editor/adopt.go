@@ -5,155 +5,115 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
-	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
-// Adopt takes out those of people's entries and keys that say nothing but what the places are set to get, which must
-// be what the rules give without them. People's comments stay. The places must then be compiled again.
+// Adopt takes out those of people's entries and keys that say nothing but what the targets are set to get, which must
+// be what the rules give without them. People's comments stay. The targets must then be compiled again.
 func (e *Editor) Adopt() error {
-	if e.file.Template {
+	if e.original.Template {
 		return nil
 	}
-	var reopened []gitops.Edit
-	s := styleOf(e.file.Outline)
-	for _, p := range e.Targets {
-		if line, ok := e.listLine(p); ok && !isOpen(e.file.Outline, line) && len(adoptable(p)) > 0 {
-			lines, err := inBlockStyle(e.file.Outline, line, s, false)
-			if err != nil {
-				return e.errorf(p.Line, "%w", err)
-			}
-			reopened = append(reopened, e.file.Replace(line, e.file.KeyEnd(line), lines...))
-		}
-	}
 	e.want = meaning(e.file)
-	if err := e.apply(reopened); err != nil {
-		return err
-	}
-	var edits []gitops.Edit
-	for _, p := range e.Targets {
-		edits = append(append(edits, e.adoptEntries(p)...), e.adoptKeys(p)...)
-	}
-	if len(edits) == 0 {
+	before := e.file
+	err := e.inSteps(e.openAdoptedList, e.adoptEntries, e.adoptKeys)
+	if e.file == before {
 		e.want = nil
 	}
-	return e.apply(edits)
+	return err
 }
 
-func (e *Editor) listLine(p *Target) (int, bool) {
-	r, err := e.route(p, yaml.SequenceNode, listKey)
-	if lines := r.from.trail(r.path); err == nil && len(lines) == len(r.path) {
-		return lines[len(lines)-1], true
+// openAdoptedList turns a list in flow style into a block, from which single entries can be taken.
+func (e *Editor) openAdoptedList(t *Target) ([]gitops.Edit, error) {
+	r, err := e.route(t, yaml.SequenceNode, entriesKey)
+	line, found := r.line()
+	if err != nil || !found || isOpen(e.file.Outline, line) || len(adoptable(t)) == 0 {
+		return nil, nil //nolint:nilerr // what cannot be reached is not adopted
 	}
-	return 0, false
+	lines, err := inBlockStyle(e.file.Outline, line, e.style, false)
+	return []gitops.Edit{e.file.Replace(line, e.file.KeyEnd(line), lines...)}, err
 }
 
 // adoptable returns the indexes of the entries all of whose content the rules give for the same objects.
-func adoptable(p *Target) map[int]bool {
-	type item struct{ group, kind, name, namespace, named string }
-	itemsOf := func(entry v1alpha1.ResourceIgnoreDifferences) (items []item) {
-		for list, texts := range listsOf(entry) {
-			for _, text := range texts {
-				for _, named := range fieldsOf(list, text) {
-					items = append(items, item{entry.Group, entry.Kind, entry.Name, entry.Namespace, named})
-				}
-			}
-		}
-		return items
-	}
-	given := map[item]bool{}
-	for _, entry := range p.Entries {
-		for _, item := range itemsOf(entry) {
-			given[item] = true
-		}
-	}
-	found := map[int]bool{}
-	for i, node := range yamlfile.Items(yamlfile.Lookup(p.Node, listKey)) {
-		var entry v1alpha1.ResourceIgnoreDifferences
+func adoptable(t *Target) map[int]bool {
+	given, found := sets.New(fieldsOf(stored.Split(t.Entries...))...), map[int]bool{}
+	for i, node := range yamlfile.Items(yamlfile.Lookup(t.Node, entriesKey)) {
+		var entry stored.Entry
 		content, _ := yamlfile.Value(node).(map[string]any)
-		if runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(content, &entry, true) != nil {
-			continue
-		}
-		if items := itemsOf(entry); len(items) > 0 && !slices.ContainsFunc(items, func(item item) bool { return !given[item] }) {
+		err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(content, &entry, true)
+		if fields := fieldsOf(stored.Split(entry)); err == nil && len(fields) > 0 && given.HasAll(fields...) {
 			found[i] = true
 		}
 	}
 	return found
 }
 
-// fieldsOf says what an item of a list names, alike for a pointer and for any spelling of jq that is exactly paths.
-func fieldsOf(list, text string) []string {
-	if list == "jsonPointers" {
-		return []string{text}
-	}
-	reach, err := fieldpath.FromJQ(text)
-	if list != "jqPathExpressions" || err != nil || reach.Conditional || reach.Partial || len(reach.Paths) == 0 {
-		return []string{list + " " + interpret(list, text).(string)}
-	}
-	var fields []string
-	for _, path := range reach.Paths {
-		pointer, _ := path.Pointer()
-		fields = append(fields, cmp.Or(pointer, "path "+path.String()))
+// fieldsOf respells ignores, so that a pointer and any jq that is exactly the same paths become equal.
+func fieldsOf(ignores []stored.Ignore) []stored.Ignore {
+	var fields []stored.Ignore
+	for _, ignore := range ignores {
+		reach := ignore.Reach()
+		if ignore.List != stored.JQ || reach.Conditional || reach.Partial || len(reach.Paths) == 0 {
+			ignore.Text = interpret(string(ignore.List), ignore.Text).(string)
+			fields = append(fields, ignore)
+			continue
+		}
+		for _, path := range reach.Paths {
+			pointer, _ := path.Pointer()
+			fields = append(fields, stored.Ignore{Scope: ignore.Scope, List: stored.Pointers, Text: cmp.Or(pointer, path.String())})
+		}
 	}
 	return fields
 }
 
-func (e *Editor) adoptEntries(p *Target) []gitops.Edit {
-	line, ok := e.listLine(p)
-	taken := adoptable(p)
-	if !ok || len(taken) == 0 {
-		return nil
-	}
-	e.expect(p, []string{listKey}, func(value any) any {
-		var rest []any
-		list, _ := value.([]any)
-		for i, item := range list {
-			if !taken[i] {
-				rest = append(rest, item)
-			}
-		}
-		return rest
-	})
-	o := e.file.Outline
-	children := o.Children(line)
-	if l := o.Lines[line]; len(taken) == len(children) && !l.Item && l.Value() == "" {
-		p.next = successorOf(o, o.KeyEnd(line), l.Indent)
-		return []gitops.Edit{leaveComments(o, line, o.KeyEnd(line), nil)}
+func (e *Editor) adoptEntries(t *Target) ([]gitops.Edit, error) {
+	r, err := e.route(t, yaml.SequenceNode, entriesKey)
+	line, found := r.line()
+	taken := adoptable(t)
+	if err != nil || !found || len(taken) == 0 {
+		return nil, nil //nolint:nilerr // what cannot be reached is not adopted
 	}
 	var edits []gitops.Edit
-	for i, item := range children {
+	var rest []any
+	o, nodes := e.file.Outline, yamlfile.Items(e.index.Child(t.Node, entriesKey))
+	for i, item := range r.children() {
 		if taken[i] {
-			edits = append(edits, leaveComments(o, item, o.ItemEnd(item), nil))
+			edits = append(edits, leaveComments(o, item, o.End(item), nil))
+		} else if i < len(nodes) {
+			rest = append(rest, interpret("", yamlfile.Value(nodes[i])))
 		}
 	}
-	return edits
+	e.expect(t, []string{entriesKey}, func(any) any { return rest })
+	if l := o.Lines[line]; len(rest) == 0 && !l.Item && l.Value() == "" {
+		t.next = successorOf(o, o.KeyEnd(line), l.Indent)
+		return []gitops.Edit{leaveComments(o, line, o.KeyEnd(line), nil)}, nil
+	}
+	return edits, nil
 }
 
-func (e *Editor) adoptKeys(p *Target) []gitops.Edit {
+func (e *Editor) adoptKeys(t *Target) ([]gitops.Edit, error) {
 	var edits []gitops.Edit
-	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
-		field := e.index.Field(p.Node, key)
-		if _, err := e.route(p, yaml.ScalarNode, key); err != nil || field.Key == nil || e.file.Lines[field.Key.Line-1].Key != key {
+	for _, key := range slices.Sorted(maps.Keys(t.Keys)) {
+		field := e.index.Field(t.Node, key)
+		if _, err := e.route(t, yaml.ScalarNode, key); err != nil || field.Key == nil || e.file.Lines[field.Key.Line-1].Key != key {
 			continue
 		}
-		// A value with anything but the three lists is not ours to rewrite.
-		theirs, known := readLists(field.Value.Value), map[string]any{}
-		for name, texts := range theirs {
-			for _, text := range texts {
-				list, _ := known[name].([]any)
-				known[name] = append(list, interpret(name, text))
-			}
-		}
-		if len(theirs.without(readLists(p.Keys[key]))) > 0 || !reflect.DeepEqual(interpret(key, field.Value.Value), any(known)) {
+		// A value with anything but the three lists would lose that when it is written again.
+		handWritten := ignoresIn(field.Value.Value)
+		rewritten := strings.Join(e.style.lists(handWritten), "\n")
+		if len(without(handWritten, ignoresIn(t.Keys[key]))) > 0 || len(handWritten) == 0 ||
+			!reflect.DeepEqual(interpret(key, field.Value.Value), interpret(key, rewritten)) {
 			continue
 		}
-		e.expect(p, nil, func(value any) any {
+		e.expect(t, nil, func(value any) any {
 			content, _ := value.(map[string]any)
 			delete(content, key)
 			return content
@@ -161,7 +121,7 @@ func (e *Editor) adoptKeys(p *Target) []gitops.Edit {
 		line := field.Key.Line - 1
 		edits = append(edits, leaveComments(e.file.Outline, line, e.file.KeyEnd(line), gitops.NewOutline(field.Value.Value).Lines))
 	}
-	return edits
+	return edits, nil
 }
 
 // leaveComments removes lines but for their comments, and those of the YAML in their block scalar.

@@ -1,12 +1,14 @@
 package editor
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -17,84 +19,57 @@ func isSplitKey(l gitops.Line) bool { return !l.Item && strings.HasPrefix(l.Key,
 
 func isLiteral(l gitops.Line) bool { return strings.HasPrefix(l.Text[valueAt(l):], "|") }
 
-// valueOf outlines the YAML in the literal block of the key on a line, with its margin.
-func valueOf(o *gitops.Outline, line int) *gitops.Outline {
-	return o.Like(o.Slice(line+1, o.KeyEnd(line)))
-}
-
 func replaceValue(o *gitops.Outline, line int, text string) gitops.Edit {
-	edit := o.Replace(line+1, o.KeyEnd(line))
-	edit.Text = text
-	return edit
+	return gitops.Edit{Start: o.Start(line + 1), End: o.Start(o.KeyEnd(line)), Text: text}
 }
 
-// readLists reads the value of a split key. What Argo CD could not load is refused before it gets here.
-func readLists(text string) lists {
+// ignoresIn reads the value of a split key. What Argo CD could not load is refused before it gets here.
+func ignoresIn(text string) []stored.Ignore {
 	node, _ := parseValue(text)
-	value := lists{}
-	for _, key := range listKeys {
-		for _, item := range yamlfile.Items(yamlfile.Lookup(node, key)) {
-			value[key] = append(value[key], item.Value)
-		}
-	}
-	return value
+	return stored.Split(stored.Read([]any{yamlfile.Value(node)})...)
 }
 
-func (l lists) without(other lists) lists {
-	rest := lists{}
-	for key, values := range l {
-		known := map[string]bool{}
-		for _, value := range other[key] {
-			known[value] = true
-		}
-		for _, value := range values {
-			if !known[value] {
-				rest[key] = append(rest[key], value)
-			}
-		}
-	}
-	return rest
+// without returns the items of a list that another lacks.
+func without[T comparable](list, other []T) []T {
+	known := sets.New(other...)
+	return slices.DeleteFunc(slices.Clone(list), known.Has)
 }
 
 // addKeys writes the keys that people do not have.
-func (e *Editor) addKeys(p *Target, s style) ([]gitops.Edit, error) {
-	in := insertion{style: s, keys: true, next: p.next}
-	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
-		if e.index.Child(p.Node, key) == nil {
-			value := readLists(p.Keys[key])
-			e.expectLists(p, key, value)
-			in.lines = append(in.lines, s.splitKey(key, value)...)
+func (e *Editor) addKeys(t *Target) ([]gitops.Edit, error) {
+	in := insertion{next: t.next}
+	for _, key := range slices.Sorted(maps.Keys(t.Keys)) {
+		if e.index.Child(t.Node, key) == nil {
+			ignores := ignoresIn(t.Keys[key])
+			e.expectIgnores(t, key, ignores)
+			in.lines = append(in.lines, e.style.splitKey(key, ignores)...)
 		}
 	}
-	if len(in.lines) == 0 {
-		return nil, nil
-	}
-	return e.insert(p, in)
+	return e.insert(t, in, yaml.MappingNode)
 }
 
-// extendKeys writes inside the keys that people have. Argo CD reads their values as YAML, and so skips our comments.
-func (e *Editor) extendKeys(p *Target, _ style) ([]gitops.Edit, error) {
+// extendKeys writes inside the keys that people have. Argo CD reads their values as YAML, and so skips the markers.
+func (e *Editor) extendKeys(t *Target) ([]gitops.Edit, error) {
 	var edits []gitops.Edit
-	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
-		field := e.index.Field(p.Node, key)
-		if field.Key == nil {
+	for _, key := range slices.Sorted(maps.Keys(t.Keys)) {
+		field := e.index.Field(t.Node, key)
+		handWritten, _ := yamlfile.Value(field.Value).(string)
+		added := without(ignoresIn(t.Keys[key]), ignoresIn(handWritten))
+		if field.Key == nil || len(added) == 0 {
 			continue
 		}
-		theirs, _ := yamlfile.Value(field.Value).(string)
-		ours := readLists(p.Keys[key]).without(readLists(theirs))
-		if len(ours) == 0 {
-			continue
-		}
-		e.expectLists(p, key, ours)
-		if _, err := e.route(p, yaml.ScalarNode, key); err != nil && field.Value.Kind == yaml.ScalarNode {
+		e.expectIgnores(t, key, added)
+		r, err := e.route(t, yaml.ScalarNode, key)
+		if err != nil && field.Value.Kind == yaml.ScalarNode {
 			return edits, err
 		}
-		e.noteAnchors(p, []string{key})
+		e.suspect = cmp.Or(e.suspect, r.anchored)
 		line := field.Key.Line - 1
 		if field.Value.Style&yaml.LiteralStyle == 0 || !isLiteral(e.file.Lines[line]) {
-			return nil, fmt.Errorf("we can add to the key %s only if its value is a literal block; write it with |, or move it into the rules file", key)
+			return nil, fmt.Errorf("driftrules can add to the key %s only if its value is a literal block; "+
+				"write it with |, or move it into the rules file", key)
 		}
-		text, err := extend(valueOf(e.file.Outline, line), e.file.Lines[line].KeyAt+2, ours)
+		text, err := extend(e.file.Part(line+1, e.file.KeyEnd(line)), e.file.Lines[line].KeyAt+2, added)
 		if err != nil {
 			return nil, fmt.Errorf("the key %s: %w", key, err)
 		}
@@ -103,24 +78,27 @@ func (e *Editor) extendKeys(p *Target, _ style) ([]gitops.Edit, error) {
 	return edits, nil
 }
 
-func extend(value *gitops.Outline, indent int, ours lists) (string, error) {
-	s := styleOf(value)
+func extend(value *gitops.Outline, indent int, added []stored.Ignore) (string, error) {
+	s, lines := styleOf(value), map[stored.List][]string{}
 	if i := slices.IndexFunc(value.Lines, func(l gitops.Line) bool { return l.Kind != gitops.BlankLine }); i >= 0 {
 		indent = value.Lines[i].Indent
 	}
-	for _, key := range listKeys {
-		if len(ours[key]) == 0 {
+	for _, ignore := range added {
+		lines[ignore.List] = append(lines[ignore.List], items(ignore.Text)...)
+	}
+	for _, list := range stored.Lists {
+		if len(lines[list]) == 0 {
 			continue
 		}
 		m := top(value, indent)
 		if slices.ContainsFunc(m.keys, func(line int) bool { return m.Lines[line].Item || m.Lines[line].ValueAt == 0 }) {
 			return "", errUnusual
 		}
-		edit, err := insertion{lines: items(ours[key]), style: s}.into(m, []string{key})
+		edit, err := insertion{lines: lines[list], style: s}.into(m, []string{string(list)})
 		if err != nil {
 			return "", err
 		}
-		value = value.Like(value.Apply([]gitops.Edit{edit}))
+		value = value.Edited(edit)
 	}
 	return value.Text, nil
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
@@ -14,6 +13,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
 const (
@@ -26,13 +26,13 @@ const (
 var expand = strings.NewReplacer("APP\n", application, "CM\n", configMap, "KEY.", "resource.customizations.ignoreDifferences.",
 	"RESPECT", "RespectIgnoreDifferences=true", "BEGIN", "# driftrules:begin", "END", "# driftrules:end").Replace
 
-// ignoring gives every place one pointer on Services, and Respect. Without a pointer it gives nothing.
+// ignoring gives every target one pointer on Services, and Respect. Without a pointer it gives nothing.
 func ignoring(pointer string) func(*editor.Target) {
 	return func(p *editor.Target) {
 		switch {
 		case pointer == "":
 		case p.Kind == gitops.Application:
-			p.Entries, p.Respect = []v1alpha1.ResourceIgnoreDifferences{{Kind: "Service", JSONPointers: []string{pointer}}}, true
+			p.Entries, p.Respect = []stored.Entry{{Kind: "Service", JSONPointers: []string{pointer}}}, true
 		default:
 			value, _ := yamlfile.MarshalTagged(map[string][]string{"jsonPointers": {pointer}})
 			p.Keys = map[string]string{serviceKey: string(value)}
@@ -49,8 +49,8 @@ func write(text, pointer string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, place := range e.Targets {
-		ignoring(pointer)(place)
+	for _, target := range e.Targets {
+		ignoring(pointer)(target)
 	}
 	if file, err = e.Result(); err != nil {
 		return "", err
@@ -136,26 +136,27 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-func TestPeopleEditOurLines(t *testing.T) {
+func TestPeopleEditGeneratedLines(t *testing.T) {
 	for _, test := range []struct{ name, before, pointer, after string }{
 		{
-			"an entry under our key",
-			"APP\nspec:\n  BEGIN\n  ignoreDifferences:\n  - kind: Old\n  END\n  - kind: Theirs\n", "",
-			"APP\nspec:\n  ignoreDifferences:\n  - kind: Theirs\n",
+			"an entry under the generated key",
+			"APP\nspec:\n  BEGIN\n  ignoreDifferences:\n  - kind: Old\n  END\n  - kind: HandWritten\n", "",
+			"APP\nspec:\n  ignoreDifferences:\n  - kind: HandWritten\n",
 		},
 		{
-			"a key under our data",
+			"a key under the generated data",
 			"CM\nBEGIN\ndata:\n  KEY.Old: |\n    jsonPointers: [/x]\nEND\n  url: x\n", "",
 			"CM\ndata:\n  url: x\n",
 		},
 		{
-			"a key under our syncPolicy",
+			"a key under the generated syncPolicy",
 			"APP\nspec:\n  syncPolicy: # driftrules\n    syncOptions: # driftrules\n    - RESPECT # driftrules\n    automated: {}\n", "",
 			"APP\nspec:\n  syncPolicy:\n    automated: {}\n",
 		},
 		{
 			"an option in a list that was in flow style",
-			"APP\nspec:\n  syncPolicy:\n    syncOptions: # driftrules:was [A=1] # why\n    - A=1\n    - RESPECT # driftrules\n    - B=1\n", "",
+			"APP\nspec:\n  syncPolicy:\n    syncOptions: # driftrules:was [A=1] # why\n    - A=1\n" +
+				"    - RESPECT # driftrules\n    - B=1\n", "",
 			"APP\nspec:\n  syncPolicy:\n    syncOptions: # why\n    - A=1\n    - B=1\n",
 		},
 		{
@@ -165,23 +166,29 @@ func TestPeopleEditOurLines(t *testing.T) {
 		},
 		{
 			"restyled by a formatter",
-			"APP\nspec:\n  BEGIN (generated)\n  ignoreDifferences: [{kind: \"Service\", jsonPointers: [/a]}]\n  #driftrules:end\n  syncPolicy:\n    syncOptions:\n    - 'RESPECT'   # driftrules\n", "/a",
-			"APP\nspec:\n  BEGIN (generated)\n  ignoreDifferences: [{kind: \"Service\", jsonPointers: [/a]}]\n  #driftrules:end\n  syncPolicy:\n    syncOptions:\n    - 'RESPECT'   # driftrules\n",
+			"APP\nspec:\n  BEGIN (generated)\n  ignoreDifferences: [{kind: \"Service\", jsonPointers: [/a]}]\n" +
+				"  #driftrules:end\n  syncPolicy:\n    syncOptions:\n    - 'RESPECT'   # driftrules\n", "/a",
+			"APP\nspec:\n  BEGIN (generated)\n  ignoreDifferences: [{kind: \"Service\", jsonPointers: [/a]}]\n" +
+				"  #driftrules:end\n  syncPolicy:\n    syncOptions:\n    - 'RESPECT'   # driftrules\n",
 		},
 		{
-			"a key after our block",
+			"a key after the block",
 			"CM\ndata:\n  BEGIN\n  KEY.Old: |\n    jsonPointers: [/x]\n  END\n\n  # the address\n  url: x\n", "/a",
 			"CM\ndata:\n  BEGIN\n  KEY.Service: |\n    jsonPointers:\n      - /a\n  END\n\n  # the address\n  url: x\n",
 		},
 		{
-			"an entry after ours, which must run first",
-			"APP\nspec:\n  syncPolicy:\n    syncOptions:\n    - RESPECT # driftrules\n  ignoreDifferences:\n  BEGIN\n  - kind: Old\n  END\n  - kind: Theirs\n", "/a",
-			"APP\nspec:\n  syncPolicy:\n    syncOptions:\n    - RESPECT # driftrules\n  ignoreDifferences:\n  - kind: Theirs\n  BEGIN\n  - kind: Service\n    jsonPointers:\n    - /a\n  END\n",
+			"an entry after the block, which must run first",
+			"APP\nspec:\n  syncPolicy:\n    syncOptions:\n    - RESPECT # driftrules\n  ignoreDifferences:\n  BEGIN\n" +
+				"  - kind: Old\n  END\n  - kind: HandWritten\n", "/a",
+			"APP\nspec:\n  syncPolicy:\n    syncOptions:\n    - RESPECT # driftrules\n  ignoreDifferences:\n" +
+				"  - kind: HandWritten\n  BEGIN\n  - kind: Service\n    jsonPointers:\n    - /a\n  END\n",
 		},
 		{
 			"a flow list over several lines",
 			"APP\nspec:\n  ignoreDifferences: [ # why\n    {kind: A}, # first\n  ]\n  syncPolicy:\n    syncOptions:\n    - A=1\n", "/a",
-			"APP\nspec:\n  ignoreDifferences:\n  # why\n  # first\n  - {kind: A}\n  BEGIN\n  - kind: Service\n    jsonPointers:\n    - /a\n  END\n  syncPolicy:\n    syncOptions:\n    - A=1\n    - RESPECT # driftrules\n",
+			"APP\nspec:\n  ignoreDifferences:\n  # why\n  # first\n  - {kind: A}\n  BEGIN\n  - kind: Service\n" +
+				"    jsonPointers:\n    - /a\n  END\n  syncPolicy:\n    syncOptions:\n    - A=1\n" +
+				"    - RESPECT # driftrules\n",
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -203,14 +210,15 @@ func TestRefusals(t *testing.T) {
 		{"APP\nBEGIN\n---\nEND\n", `f.yaml:3: "# driftrules:begin" lacks`},
 		{"APP\nspec:\n  BEGIN\n  project: a\n  END\n", "f.yaml:4: the markers must enclose"},
 		{"APP\nspec:\n  BEGIN\n  ignoreDifferences:\n  - kind: A\n  project: a\n  END\n", "f.yaml:4: the markers must enclose"},
-		{"APP\nspec:\n  ignoreDifferences:\n  BEGIN\n  - kind: A\n  END\n    name: theirs\n", "f.yaml:5: the markers must enclose"},
-		{"APP\nspec:\n  ignoreDifferences:\n  - kind: A\n    jsonPointers:\n    BEGIN\n    - /x\n    END\n", "f.yaml:7: the markers must enclose"},
+		{"APP\nspec:\n  ignoreDifferences:\n  BEGIN\n  - kind: A\n  END\n    name: by-hand\n", "f.yaml:5: the markers must enclose"},
+		{"APP\nspec:\n  ignoreDifferences:\n  - kind: A\n    jsonPointers:\n    BEGIN\n    - /x\n    END\n",
+			"f.yaml:7: the markers must enclose"},
 		{"CM\ndata:\n  BEGIN\n  url: x\n  END\n", "f.yaml:5: the markers must enclose"},
 		{"CM\ndata:\n  KEY.Service: |\n    BEGIN\n    jsonPointers: []\n", `f.yaml:6: "# driftrules:begin" lacks`},
 		{"CM\ndata:\n  KEY.Service: \"jsonPointers: [/x]\"\n", "only if its value is a literal block"},
 		{"APP\nspec:\n  project: {{ .p }}\n  BEGIN\n  END\n", "f.yaml:5: in a Helm template the markers must stand under"},
 		{"APP\nspec:\n  ignoreDifferences:\n  BEGIN\n  {{- toYaml .x }}\n  END\n", "with nothing else between them"},
-		{"APP\nspec:\n  project: {{ .p }}\n  ignoreDifferences:\n  BEGIN\n  END\n", "which we cannot add to a Helm template"},
+		{"APP\nspec:\n  project: {{ .p }}\n  ignoreDifferences:\n  BEGIN\n  END\n", "which cannot be added to a Helm template"},
 		{"APP\nspec:\n  project: {{ .p }}\n  ignoreDifferences:\n  BEGIN\n  END\n  BEGIN\n  END\n", "second pair of markers"},
 		{"CM\ndata:\n  url: {{ .u }}\n  KEY.Service: |\n    jsonPointers: [/x]\n  BEGIN\n  END\n", "has its own key"},
 	} {

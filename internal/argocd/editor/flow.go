@@ -53,7 +53,7 @@ func inBlockStyle(o *gitops.Outline, line int, s style, comeBack bool) ([]string
 	dropComments(value)
 	value.Style = 0
 	text, err := yamlfile.Marshal(value)
-	return append(lines, indented(indent, texts(gitops.NewOutline(string(text)).Lines))...), err
+	return append(lines, indented(indent, linesOf(string(text)))...), err
 }
 
 // parseValue reads a part of a file by itself. It returns nil for null.
@@ -65,9 +65,7 @@ func parseValue(text string) (*yaml.Node, error) {
 	return roots[0], nil
 }
 
-func isCollection(node *yaml.Node) bool {
-	return node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode
-}
+func isCollection(node *yaml.Node) bool { return kindNames[node.Kind] != "" }
 
 func dropComments(node *yaml.Node) {
 	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
@@ -87,10 +85,10 @@ func comments(lines []gitops.Line) []string {
 	return found
 }
 
-func texts(lines []gitops.Line) []string {
-	list := make([]string, len(lines))
-	for i, l := range lines {
-		list[i] = l.Text
+func linesOf(text string) []string {
+	var lines []string
+	for _, l := range gitops.NewOutline(text).Lines {
+		lines = append(lines, l.Text)
 	}
-	return list
+	return lines
 }

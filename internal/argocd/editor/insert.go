@@ -11,7 +11,7 @@ import (
 type insertion struct {
 	lines []string
 	style style
-	// keys says that the lines are keys, not items, and tagged that each carries a tag in place of the markers.
+	// keys says that the lines are keys, not items, and tagged that each carries a tag instead of the markers.
 	keys, tagged bool
 	next         successor
 }
@@ -47,7 +47,7 @@ func (in insertion) intoFlow(o *gitops.Outline, line int, path []string) (gitops
 		return gitops.Edit{}, errUnusual
 	}
 	edit, err := in.into(mapping{Outline: block, keys: []int{0}}, path)
-	return o.Replace(line, o.KeyEnd(line), texts(gitops.NewOutline(block.Apply([]gitops.Edit{edit})).Lines)...), err
+	return o.Replace(line, o.KeyEnd(line), linesOf(block.Edited(edit).Text)...), err
 }
 
 // nested returns the lines under the keys of a path.
@@ -65,7 +65,7 @@ func (in insertion) nested(path []string) []string {
 func (in insertion) addKeys(m mapping, lines []string) gitops.Edit {
 	at := m.end
 	if next, found := m.find(in.next.key); found && in.next.key != "" && !m.Lines[next].Item {
-		for at = next; at > 0 && at > next-in.next.gap && slices.Contains(fillers, m.Lines[at-1].Kind); {
+		for at = next; at > 0 && at > next-in.next.gap && m.Lines[at-1].IsEmpty(); {
 			at--
 		}
 	} else if len(m.keys) > 0 && m.Lines[at-1].Kind == gitops.LiteralLine && m.Lines[at-1].EOL == "" {
@@ -76,8 +76,6 @@ func (in insertion) addKeys(m mapping, lines []string) gitops.Edit {
 	}
 	return m.Replace(at, at, indented(m.indent, in.marked(lines))...)
 }
-
-var fillers = []gitops.LineKind{gitops.BlankLine, gitops.CommentLine}
 
 func (in insertion) marked(lines []string) []string {
 	if !in.tagged {

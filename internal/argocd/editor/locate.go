@@ -29,7 +29,7 @@ func under(o *gitops.Outline, line int) mapping {
 
 // top returns the mapping that is a whole text. The indent is for one that is empty.
 func top(o *gitops.Outline, indent int) mapping {
-	return mappingOf(o, slices.Collect(o.Outermost(0, len(o.Lines))), indent, len(o.Lines))
+	return mappingOf(o, o.Outermost(0, len(o.Lines)), indent, len(o.Lines))
 }
 
 func mappingOf(o *gitops.Outline, keys []int, indent, end int) mapping {
@@ -53,69 +53,90 @@ func (m mapping) find(key string) (int, bool) {
 	return 0, false
 }
 
-// trail returns the lines of a path's keys, as far as they are there in block style.
-func (m mapping) trail(path []string) []int {
-	var lines []int
-	for _, key := range path {
-		line, ok := m.find(key)
-		if !ok {
-			break
-		}
-		lines, m = append(lines, line), under(m.Outline, line)
-	}
-	return lines
-}
-
-// errShared marks a value that is written elsewhere, and reaches the place through an alias.
+// errShared marks a value that is written elsewhere, and reaches the target through an alias.
 var errShared = errors.New("comes from an anchor, through an alias or a merge key; write it out here, so that it can differ")
 
 // A route leads from a block mapping through keys that may be missing, null or in flow style.
 type route struct {
 	from mapping
 	path []string
+	// anchored says, if it is set, that what is added on this route also reaches aliases.
+	anchored error
 }
 
-// route finds the way to keys under a place, whose value must be of a kind, if it has one. Beside an
+// trail returns the lines of the route's keys, as far as they are there in block style.
+func (r route) trail() []int {
+	var lines []int
+	for _, key := range r.path {
+		line, ok := r.from.find(key)
+		if !ok {
+			break
+		}
+		lines, r.from = append(lines, line), under(r.from.Outline, line)
+	}
+	return lines
+}
+
+// line returns the line of the route's last key.
+func (r route) line() (int, bool) {
+	if lines := r.trail(); len(lines) > 0 && len(lines) == len(r.path) {
+		return lines[len(lines)-1], true
+	}
+	return 0, false
+}
+
+// children returns the lines of the items or keys at the route's end.
+func (r route) children() []int {
+	if line, found := r.line(); found {
+		return r.from.Children(line)
+	}
+	return nil
+}
+
+// route finds the way to keys under a target, whose value must be of a kind, if it has one. Beside an
 // error the route is still returned, if there is any.
-func (e *Editor) route(p *Target, want yaml.Kind, keys ...string) (route, error) {
-	if p.Document >= len(e.file.Documents) {
+func (e *Editor) route(t *Target, want yaml.Kind, keys ...string) (route, error) {
+	if t.Document >= len(e.file.Documents) {
 		return route{}, errors.New("the document is gone")
 	}
-	path := slices.Concat(p.Path, keys)
+	path := slices.Concat(t.Path, keys)
 	var start *yaml.Node
-	var rest []string
+	var r route
 	var err error
 	inOwner := false
-	node := e.file.Documents[p.Document]
+	node := e.file.Documents[t.Document]
 	for i := 0; i < len(path) && err == nil && !yamlfile.IsNull(node); i++ {
 		switch {
-		case node.Kind == yaml.SequenceNode && isIndex(path[i]):
+		case node.Kind == yaml.SequenceNode && strings.Trim(path[i], "0123456789") == "":
 			start, inOwner = nil, false
 		case node.Kind != yaml.MappingNode:
 			err = fmt.Errorf("%s is not a mapping", strings.Join(path[:i], "."))
-		// An object's route starts at the object, since we may have made the keys that lead from there.
+		// An object's route starts at the object, since the keys that lead from there may be generated.
 		case node.Style&yaml.FlowStyle == 0 && !inOwner:
-			start, rest, inOwner = node, path[i:], node == p.Owner
+			start, r.path, inOwner = node, path[i:], node == t.Owner
 		}
 		if child := e.index.Child(node, path[i]); err == nil && child != nil && !e.owns(node, path[i]) {
 			err = fmt.Errorf("%s %w", strings.Join(path[:i+1], "."), errShared)
 		} else {
 			node = child
 		}
+		if node != nil && node.Anchor != "" && r.anchored == nil {
+			r.anchored = e.errorf(t.Line, "%s has the anchor &%s, so what is added would also reach its aliases; write those out",
+				path[i], node.Anchor)
+		}
 	}
 	if start == nil {
-		return route{}, errors.New("it is written as JSON or in flow style, which cannot hold the comments that mark our entries; convert it to block YAML")
+		return route{}, errors.New("it is written as JSON or in flow style, " +
+			"which cannot hold the comments that mark generated entries; convert it to block YAML")
 	}
 	if err == nil && !yamlfile.IsNull(node) && node.Kind != want {
-		err = fmt.Errorf("%s is not a %s", strings.Join(path, "."), map[yaml.Kind]string{yaml.SequenceNode: "list", yaml.MappingNode: "mapping"}[want])
+		err = fmt.Errorf("%s is not a %s", strings.Join(path, "."), kindNames[want])
 	}
-	return route{e.lines(start), rest}, err
+	r.from = mappingAt(e.file.Outline, start)
+	return r, err
 }
 
-func isIndex(key string) bool {
-	_, err := strconv.Atoi(key)
-	return err == nil
-}
+var kindNames = map[yaml.Kind]string{yaml.SequenceNode: "list", yaml.MappingNode: "mapping"}
 
 // owns reports whether a child is written where it stands, and not brought in by an alias or a merge key.
 func (e *Editor) owns(parent *yaml.Node, key string) bool {
@@ -132,10 +153,10 @@ func (e *Editor) owns(parent *yaml.Node, key string) bool {
 	return i < len(parent.Content) && parent.Content[i] == field.Key && parent.Content[i+1] == field.Value
 }
 
-func (e *Editor) lines(node *yaml.Node) mapping {
+func mappingAt(o *gitops.Outline, node *yaml.Node) mapping {
 	keys := make([]int, len(node.Content)/2)
 	for i := range keys {
 		keys[i] = node.Content[2*i].Line - 1
 	}
-	return mappingOf(e.file.Outline, keys, 0, 0)
+	return mappingOf(o, keys, 0, 0)
 }

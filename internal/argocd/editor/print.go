@@ -4,23 +4,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
-
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
-// listKeys name the three lists of an entry, in the order in which we write them.
-var listKeys = []string{"jsonPointers", "jqPathExpressions", "managedFieldsManagers"}
-
-// lists holds them by name.
-type lists map[string][]string
-
-func listsOf(entry v1alpha1.ResourceIgnoreDifferences) lists {
-	return lists{listKeys[0]: entry.JSONPointers, listKeys[1]: entry.JQPathExpressions, listKeys[2]: entry.ManagedFieldsManagers}
-}
-
-// A style is how a file lays out its lists, which ours follow so that its linters stay content.
+// A style is how a file lays out its lists, which generated ones follow so that its linters stay content.
 type style struct{ listIndent int }
 
 func styleOf(o *gitops.Outline) style {
@@ -37,43 +26,40 @@ func styleOf(o *gitops.Outline) style {
 	return style{2}
 }
 
-func (s style) entries(entries []v1alpha1.ResourceIgnoreDifferences) []string {
+func (s style) entries(entries []stored.Entry) []string {
 	var all []string
 	for _, entry := range entries {
 		var lines []string
-		for _, field := range [][2]string{{"group", entry.Group}, {"kind", entry.Kind}, {"name", entry.Name}, {"namespace", entry.Namespace}} {
-			if field[1] != "" {
-				lines = append(lines, field[0]+": "+scalar(field[1]))
+		content := stored.Content(entry)
+		for _, key := range []string{"group", "kind", "name", "namespace"} {
+			if value, _ := content[key].(string); value != "" {
+				lines = append(lines, key+": "+scalar(value))
 			}
 		}
-		lines = indented(2, append(lines, s.lists(listsOf(entry))...))
+		lines = indented(2, append(lines, s.lists(stored.Split(entry))...))
 		lines[0] = "-" + lines[0][1:]
 		all = append(all, lines...)
 	}
 	return all
 }
 
-func (s style) lists(value lists) []string {
+// lists writes ignores that are in the order of their lists.
+func (s style) lists(ignores []stored.Ignore) []string {
 	var lines []string
-	for _, key := range listKeys {
-		if len(value[key]) > 0 {
-			lines = append(append(lines, key+":"), indented(s.listIndent, items(value[key]))...)
+	for i, ignore := range ignores {
+		if i == 0 || ignore.List != ignores[i-1].List {
+			lines = append(lines, string(ignore.List)+":")
 		}
+		lines = append(lines, indented(s.listIndent, items(ignore.Text))...)
 	}
 	return lines
 }
 
-func (s style) splitKey(key string, value lists) []string {
-	return append([]string{key + ": |"}, indented(2, s.lists(value))...)
+func (s style) splitKey(key string, ignores []stored.Ignore) []string {
+	return append([]string{key + ": |"}, indented(2, s.lists(ignores))...)
 }
 
-func items(values []string) []string {
-	lines := make([]string, len(values))
-	for i, value := range values {
-		lines[i] = "- " + scalar(value)
-	}
-	return lines
-}
+func items(value string) []string { return []string{"- " + scalar(value)} }
 
 // scalar writes a string on one line, so that nothing in it can pass for a marker or depend on its indentation.
 func scalar(value string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
@@ -29,10 +30,14 @@ func TestMain(m *testing.M) {
 // fields are ways to write each field of a spec.
 var fields = [][]string{
 	{"project: a", "project: 'it''s # no comment'", "project: two\n  'lines", "project: \"two\n  - lines\""},
-	{"source:\n  helm:\n    values: |\n      a: 1\n      # driftrules:end", "source:\n  helm:\n    values: |+\n      {{ x }}\n", "source: {path: a,\n  chart: b}"},
+	{
+		"source:\n  helm:\n    values: |\n      a: 1\n      # driftrules:end",
+		"source:\n  helm:\n    values: |+\n      {{ x }}\n", "source: {path: a,\n  chart: b}",
+	},
 	{
 		"ignoreDifferences:", "ignoreDifferences: []", "ignoreDifferences: ~ # none", "ignoreDifferences: &list [{kind: A}]",
-		"ignoreDifferences:\n- kind: A\n  jsonPointers:\n  - /x", "ignoreDifferences: &list\n    -\n      kind: A\n\n    # more\n    - {kind: B}",
+		"ignoreDifferences:\n- kind: A\n  jsonPointers:\n  - /x",
+		"ignoreDifferences: &list\n    -\n      kind: A\n\n    # more\n    - {kind: B}",
 		"ignoreDifferences:\n  - kind: A\n    jqPathExpressions:\n      - |-\n        .a\n        # why",
 	},
 	{
@@ -69,7 +74,9 @@ func specs(t *rapid.T, data string) []v1alpha1.ApplicationSpec {
 }
 
 func TestWriteThenUndo(t *testing.T) {
-	awkward := rapid.SampledFrom([]string{"\n", "\r", "\u2028", " ", "#", ": ", "'", `"`, `\`, "{{", "# driftrules:end", "~", "*", "é", "\x00"})
+	awkward := rapid.SampledFrom([]string{
+		"\n", "\r", "\u2028", " ", "#", ": ", "'", `"`, `\`, "{{", "# driftrules:end", "~", "*", "é", "\x00",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		before := strings.Join(rapid.SliceOfN(rapid.Custom(drawApplication), 1, 3).Draw(t, "documents"), "# next\n---\n")
 		if rapid.Bool().Draw(t, "open") {
@@ -81,7 +88,7 @@ func TestWriteThenUndo(t *testing.T) {
 		after := mustWrite(t, before, pointer)
 		want := specs(t, before)
 		for i := range want {
-			want[i].IgnoreDifferences = append(want[i].IgnoreDifferences, v1alpha1.ResourceIgnoreDifferences{Kind: "Service", JSONPointers: []string{pointer}})
+			want[i].IgnoreDifferences = append(want[i].IgnoreDifferences, stored.Entry{Kind: "Service", JSONPointers: []string{pointer}})
 			if want[i].SyncPolicy == nil {
 				want[i].SyncPolicy = &v1alpha1.SyncPolicy{}
 			}
@@ -114,7 +121,7 @@ func FuzzWrite(f *testing.F) {
 	})
 }
 
-// isReversible leaves out files that hold our comments already, and flow values that are not on their key's line.
+// isReversible leaves out files that hold driftrules' comments already, and flow values that are not on their key's line.
 func isReversible(text string) bool {
 	file, _ := gitops.Parse("", []byte(text), settings.DefaultLimits())
 	lines := slices.Concat(file.Lines, gitops.NewOutline(strings.ReplaceAll(file.Text, "|", "")).Lines)

@@ -7,23 +7,24 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
-// A claim says that a line starts something that may stand in a block of a place.
+// A claim says that a line starts something that may stand in a block of a target.
 type claim struct {
-	place *Target
-	// holder is set for a key that we may have made to hold entries.
+	target *Target
+	// holder is set for a key that may have been generated to hold entries.
 	holder bool
 }
 
-// A successor is the key before which our block stood, so that it can go back there.
+// A successor is the key before which a block stood, so that it can go back there.
 type successor struct {
 	key string
 	gap int // blank lines and comments in between
 }
 
-// A stripper collects the edits that take our lines out of an outline.
+// A stripper collects the edits that take generated lines out of an outline.
 type stripper struct {
 	*gitops.Outline
 	claims map[int]claim
@@ -34,15 +35,15 @@ func (e *Editor) strip() error {
 	if !strings.Contains(strings.ToLower(e.file.Text), "driftrules") {
 		return nil
 	}
-	blocks, err := e.blocks(e.file.Outline, 0)
-	if err != nil {
-		return err
+	blocks, unpaired := e.file.MarkedBlocks()
+	if unpaired != nil {
+		return e.errorf(unpaired.Line, "%w", unpaired.Err)
 	}
 	s := &stripper{Outline: e.file.Outline, claims: map[int]claim{}}
-	for _, place := range e.Targets {
-		if place.Kind == gitops.Application {
-			e.claimApplication(s, place)
-		} else if err := e.claimConfigMap(s, place); err != nil {
+	for _, target := range e.Targets {
+		if target.Kind == gitops.Application {
+			e.claimApplication(s, target)
+		} else if err := e.claimConfigMap(s, target); err != nil {
 			return err
 		}
 	}
@@ -58,45 +59,50 @@ func (e *Editor) strip() error {
 	if len(s.edits) == 0 {
 		return nil
 	}
-	return e.setText(tidy(s.Outline, s.edits))
+	return e.setText(restore(s.Outline, s.edits))
 }
 
 func (e *Editor) misplaced(line int) error {
-	return e.errorf(line+1, "the markers must enclose whole ignoreDifferences entries, or whole keys of them in argocd-cm, and nothing else; move them, or remove both")
+	return e.errorf(line+1, "the markers must enclose whole ignoreDifferences entries, "+
+		"or whole keys of them in argocd-cm, and nothing else; move them, or remove both")
 }
 
-func (e *Editor) claimApplication(s *stripper, p *Target) {
-	// What cannot be reached holds nothing of ours, and is refused only if it is to get something.
-	list, _ := e.route(p, yaml.SequenceNode, listKey)
-	s.claim(p, list, func(l gitops.Line) bool { return l.Item })
+func (e *Editor) claimApplication(s *stripper, t *Target) {
+	// What cannot be reached holds nothing generated, and is refused only if it is to get something.
+	list, _ := e.route(t, yaml.SequenceNode, entriesKey)
+	s.claim(t, list, isItem)
 
-	options, _ := e.route(p, yaml.SequenceNode, policyKey, optionsKey)
+	options, _ := e.route(t, yaml.SequenceNode, policyKey, optionsKey)
 	for _, line := range options.children() {
-		if l := s.Lines[line]; isOurRespect(l) {
-			p.HadRespect = true
+		if l := s.Lines[line]; isGeneratedRespect(l) {
+			t.HadRespect = true
 			s.edits = append(s.edits, s.Replace(line, line+1))
 		}
 	}
 }
 
-func isOurRespect(l gitops.Line) bool {
-	return l.Item && l.Comment() == gitops.TagComment && strings.Trim(l.Text[l.Indent+1:l.CommentAt], " \t\"'") == ignoredifferences.Respect
+func isItem(l gitops.Line) bool { return l.Item }
+
+func isRespect(l gitops.Line) bool {
+	return l.Item && strings.Trim(l.Text[l.Indent+1:l.CommentAt], " \t\"'") == ignoredifferences.Respect
 }
 
-func (e *Editor) claimConfigMap(s *stripper, p *Target) error {
-	data, _ := e.route(p, yaml.MappingNode)
-	s.claim(p, data, isSplitKey)
+func isGeneratedRespect(l gitops.Line) bool { return isRespect(l) && l.Comment() == gitops.TagComment }
+
+func (e *Editor) claimConfigMap(s *stripper, t *Target) error {
+	data, _ := e.route(t, yaml.MappingNode)
+	s.claim(t, data, isSplitKey)
 	for _, line := range data.children() {
 		if !isSplitKey(s.Lines[line]) || !isLiteral(s.Lines[line]) {
 			continue
 		}
-		inner := &stripper{Outline: valueOf(s.Outline, line), claims: map[int]claim{}}
-		blocks, err := e.blocks(inner.Outline, line+1)
-		if err != nil {
-			return err
+		inner := &stripper{Outline: s.Part(line+1, s.KeyEnd(line)), claims: map[int]claim{}}
+		blocks, unpaired := inner.MarkedBlocks()
+		if unpaired != nil {
+			return e.errorf(line+1+unpaired.Line, "%w", unpaired.Err)
 		}
-		for _, key := range listKeys {
-			inner.claim(p, route{top(inner.Outline, 0), []string{key}}, func(l gitops.Line) bool { return l.Item })
+		for _, list := range stored.Lists {
+			inner.claim(t, route{from: top(inner.Outline, 0), path: []string{string(list)}}, isItem)
 		}
 		for _, block := range blocks {
 			if !inner.remove(block) {
@@ -104,48 +110,40 @@ func (e *Editor) claimConfigMap(s *stripper, p *Target) error {
 			}
 		}
 		if len(blocks) > 0 {
-			p.next = successor{}
-			s.edits = append(s.edits, replaceValue(s.Outline, line, tidy(inner.Outline, inner.edits)))
+			t.next = successor{}
+			s.edits = append(s.edits, replaceValue(s.Outline, line, restore(inner.Outline, inner.edits)))
 		}
 	}
 	return nil
 }
 
-// children returns the lines of the items or keys at the route's end.
-func (r route) children() []int {
-	if lines := r.from.trail(r.path); len(lines) > 0 && len(lines) == len(r.path) {
-		return r.from.Children(lines[len(lines)-1])
-	}
-	return nil
-}
-
-func (s *stripper) claim(p *Target, r route, isEntry func(gitops.Line) bool) {
-	for i, line := range r.from.trail(r.path) {
-		if s.Lines[line].Value() == "" || i == len(r.path)-1 && (r.path[i] == listKey || slices.Contains(listKeys, r.path[i])) {
-			s.claims[line] = claim{place: p, holder: s.Lines[line].Value() == ""}
+func (s *stripper) claim(t *Target, r route, isEntry func(gitops.Line) bool) {
+	for i, line := range r.trail() {
+		isList := r.path[i] == entriesKey || slices.Contains(stored.Lists, stored.List(r.path[i]))
+		if s.Lines[line].Value() == "" || i == len(r.path)-1 && isList {
+			s.claims[line] = claim{target: t, holder: s.Lines[line].Value() == ""}
 		}
 	}
 	for _, line := range r.children() {
 		if isEntry(s.Lines[line]) {
-			s.claims[line] = claim{place: p}
+			s.claims[line] = claim{target: t}
 		}
 	}
 }
 
-// remove takes a block out, unless it holds something that cannot be ours.
+// remove takes a block out, unless it holds something that cannot be generated.
 func (s *stripper) remove(block gitops.MarkedBlock) bool {
 	kept, ok := s.survivors(block.Begin+1, block.End)
 	if !ok {
 		return false
 	}
 	s.edits = append(s.edits, s.Replace(block.Begin, block.End+1, kept...))
-	for first := range s.Outermost(block.Begin, block.End) {
-		place := s.claims[first].place
-		place.HadEntries = true
-		if !s.Lines[first].Item {
-			place.next = successorOf(s.Outline, block.End+1, s.Lines[first].Indent)
+	if lines := s.Outermost(block.Begin, block.End); len(lines) > 0 {
+		first, target := s.Lines[lines[0]], s.claims[lines[0]].target
+		target.HadEntries = true
+		if !first.Item {
+			target.next = successorOf(s.Outline, block.End+1, first.Indent)
 		}
-		break
 	}
 	return true
 }
@@ -158,12 +156,9 @@ func (s *stripper) survivors(from, to int) ([]string, bool) {
 			return nil, false
 		}
 	}
-	for line := range s.Outermost(from, to) {
+	for _, line := range s.Outermost(from, to) {
 		claim, ok := s.claims[line]
-		end := s.KeyEnd(line)
-		if s.Lines[line].Item {
-			end = s.ItemEnd(line)
-		}
+		end := s.End(line)
 		if !ok || !claim.holder && end > to || claim.holder && s.Lines[line].Item {
 			return nil, false
 		}
@@ -186,19 +181,19 @@ func successorOf(o *gitops.Outline, from, indent int) successor {
 		if l.Kind == gitops.CodeLine && l.Indent == indent {
 			return successor{l.Key, i}
 		}
-		if l.Kind != gitops.BlankLine && l.Kind != gitops.CommentLine || l.Is(gitops.BeginComment) {
+		if !l.IsEmpty() || l.Is(gitops.BeginComment) {
 			break
 		}
 	}
 	return successor{}
 }
 
-// isStray reports whether a block is laid out as ours, but belongs to a mapping that this run does not name.
+// isStray reports whether a block is laid out as a generated one, but belongs to a mapping that this run does not name.
 func (s *stripper) isStray(block gitops.MarkedBlock) bool {
-	for line := range s.Outermost(block.Begin, block.End) {
+	for _, line := range s.Outermost(block.Begin, block.End) {
 		l := s.Lines[line]
 		_, claimed := s.claims[line]
-		if claimed || !isSplitKey(l) && l.Key != listKey && (!l.Item || l.Key != "group" && l.Key != "kind") {
+		if claimed || !isSplitKey(l) && l.Key != entriesKey && (!l.Item || l.Key != "group" && l.Key != "kind") {
 			return false
 		}
 	}

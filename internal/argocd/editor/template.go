@@ -12,56 +12,53 @@ import (
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
-// A slot is a pair of markers that people have placed in a Helm template.
-type slot struct {
+// A markerPair is two markers that people have put into a Helm template.
+type markerPair struct {
 	gitops.MarkedBlock        // in the file as it was read
 	parent             string // the key that it stands under
 }
 
-// openTemplate gives each pair of markers to the site that it stands in. Where the masked template is not YAML,
+// openTemplate gives each pair of markers to the location that it stands in. Where the masked template is not YAML,
 // the key above the markers must say what they are for.
 func (e *Editor) openTemplate(at gitops.At) error {
 	masked := gitops.NewOutline(e.file.Masked())
-	blocks, err := e.blocks(masked, 0)
-	if err != nil {
-		return err
+	blocks, unpaired := masked.MarkedBlocks()
+	if unpaired != nil {
+		return e.errorf(unpaired.Line, "%w", unpaired.Err)
 	}
-	// Our lines are blanked rather than removed, so that every line keeps its number.
+	// Generated lines are blanked rather than removed, so that every line keeps its number.
 	var edits []gitops.Edit
 	for _, b := range blocks {
 		edits = append(edits, e.file.Replace(b.Begin+1, b.End, make([]string, b.End-b.Begin-1)...))
 	}
-	if e.file, err = e.file.With(e.file.Apply(edits)); err != nil {
+	if err := e.apply(edits); err != nil {
 		return err
 	}
+	e.findTargets(at)
 	known := map[gitops.LocationKind][]*Target{}
-	for _, site := range e.file.Locations(at) {
-		place := &Target{Location: site, Line: site.Owner.Line, Unmarked: true}
-		e.Targets, known[site.Kind] = append(e.Targets, place), append(known[site.Kind], place)
+	for _, t := range e.Targets {
+		known[t.Kind] = append(known[t.Kind], t)
 	}
-	document := 0 // the line on which the current one starts
-	for i, b := range blocks {
-		from := 0
-		if i > 0 {
-			from = blocks[i-1].End
-		}
-		for line := from; line < b.Begin; line++ {
+	line, document := 0, 0 // document is the line on which the current one starts
+	for _, b := range blocks {
+		for ; line < b.Begin; line++ {
 			if masked.Lines[line].Kind == gitops.SeparatorLine {
 				document = line
 			}
 		}
-		s := slot{b, parentKey(masked, b.Begin)}
+		s := markerPair{b, parentKey(masked, b.Begin)}
 		kind, ok := e.kindOf(s, masked, at)
 		if !ok {
-			return e.errorf(b.Begin+1, "in a Helm template the markers must stand under ignoreDifferences, syncOptions or the data of argocd-cm, indented as the items or keys there, with nothing else between them")
+			return e.errorf(b.Begin+1, "in a Helm template the markers must stand under ignoreDifferences, syncOptions "+
+				"or the data of argocd-cm, indented as the items or keys there, with nothing else between them")
 		}
-		places := known[kind]
-		n := sort.Search(len(places), func(i int) bool { return places[i].Line > b.Begin })
-		if n == 0 || places[n-1].Line <= document {
-			places, n = slices.Insert(places, n, e.unknownPlace(kind, document, b.Begin)), n+1
-			e.Targets, known[kind] = append(e.Targets, places[n-1]), places
+		targets := known[kind]
+		n := sort.Search(len(targets), func(i int) bool { return targets[i].Line > b.Begin })
+		if n == 0 || targets[n-1].Line <= document {
+			targets, n = slices.Insert(targets, n, e.unreadableTarget(kind, document, b.Begin)), n+1
+			e.Targets, known[kind] = append(e.Targets, targets[n-1]), targets
 		}
-		if err := e.addSlot(places[n-1], s, masked); err != nil {
+		if err := e.addPair(targets[n-1], s, masked); err != nil {
 			return err
 		}
 	}
@@ -76,7 +73,7 @@ func parentKey(o *gitops.Outline, line int) string {
 		case l.Kind == gitops.SeparatorLine:
 			return ""
 		case l.Kind != gitops.CodeLine, l.Indent > indent, l.Indent == indent && l.Item:
-		case l.KeyAt < indent, l.KeyAt == indent && inList && (l.Key == listKey || l.Key == optionsKey):
+		case l.KeyAt < indent, l.KeyAt == indent && inList && (l.Key == entriesKey || l.Key == optionsKey):
 			if l.Value() != "" {
 				return ""
 			}
@@ -88,27 +85,27 @@ func parentKey(o *gitops.Outline, line int) string {
 	return ""
 }
 
-func (e *Editor) kindOf(s slot, masked *gitops.Outline, at gitops.At) (gitops.LocationKind, bool) {
-	kind, isOurs := gitops.ConfigMap, isSplitKey
+func (e *Editor) kindOf(s markerPair, masked *gitops.Outline, at gitops.At) (gitops.LocationKind, bool) {
+	kind, isGenerated := gitops.ConfigMap, isSplitKey
 	switch {
-	case s.parent == listKey:
-		kind, isOurs = gitops.Application, func(l gitops.Line) bool { return l.Item }
+	case s.parent == entriesKey:
+		kind, isGenerated = gitops.Application, isItem
 	case s.parent == optionsKey:
-		kind, isOurs = gitops.Application, func(l gitops.Line) bool { return l.Item && strings.Contains(l.Text, ignoredifferences.Respect) }
+		kind, isGenerated = gitops.Application, isRespect
 	case !slices.Contains([]string{"data", "cm", "extraConfig"}, s.parent) && at.Kind != gitops.ConfigMap:
 		return "", false
 	}
-	for line := range masked.Outermost(s.Begin, s.End) {
-		if !isOurs(masked.Lines[line]) {
+	for _, line := range masked.Outermost(s.Begin, s.End) {
+		if !isGenerated(masked.Lines[line]) {
 			return "", false
 		}
 	}
-	// An action between the markers is people's, unless it is one of our escapes.
+	// An action between the markers is people's, unless it is a generated escape.
 	return kind, !strings.Contains(strings.ReplaceAll(e.original.Slice(s.Begin, s.End), argoapp.AsText("{{"), ""), "{{")
 }
 
-// unknownPlace stands in for an object that cannot be read, and knows only what a search of its lines can tell.
-func (e *Editor) unknownPlace(kind gitops.LocationKind, document, line int) *Target {
+// unreadableTarget stands in for an object that cannot be read, and knows only what a search of its lines can tell.
+func (e *Editor) unreadableTarget(kind gitops.LocationKind, document, line int) *Target {
 	content := "{}"
 	for _, l := range e.file.Lines[min(document+1, line):] {
 		if strings.HasPrefix(l.Text, "---") {
@@ -122,18 +119,18 @@ func (e *Editor) unknownPlace(kind gitops.LocationKind, document, line int) *Tar
 	return &Target{Location: gitops.Location{File: e.file, Kind: kind, Owner: node}, Line: line + 1, Unmarked: true}
 }
 
-func (e *Editor) addSlot(p *Target, s slot, masked *gitops.Outline) error {
-	for _, other := range p.slots {
+func (e *Editor) addPair(t *Target, s markerPair, masked *gitops.Outline) error {
+	for _, other := range t.pairs {
 		if other.parent == s.parent && !strings.Contains(e.file.Slice(other.End, s.Begin), "{{") {
 			return e.errorf(s.Begin+1, "%s has a second pair of markers, which would repeat the entries; remove it", s.parent)
 		}
 	}
-	p.slots = append(p.slots, s)
-	filled := len(slices.Collect(masked.Outermost(s.Begin, s.End))) > 0
+	t.pairs = append(t.pairs, s)
+	filled := len(masked.Outermost(s.Begin, s.End)) > 0
 	if s.parent == optionsKey {
-		p.HadRespect = p.HadRespect || filled
+		t.HadRespect = t.HadRespect || filled
 	} else {
-		p.HadEntries, p.Unmarked = p.HadEntries || filled, false
+		t.HadEntries, t.Unmarked = t.HadEntries || filled, false
 	}
 	return nil
 }
@@ -141,44 +138,47 @@ func (e *Editor) addSlot(p *Target, s slot, masked *gitops.Outline) error {
 func (e *Editor) fillTemplate() (*gitops.File, error) {
 	masked := gitops.NewOutline(e.file.Masked())
 	s := styleOf(masked)
-	theirs := map[string]bool{}
+	handWritten := map[string]bool{}
 	for _, l := range masked.Lines {
-		theirs[l.Key] = true
+		handWritten[l.Key] = true
 	}
 	var edits []gitops.Edit
-	for _, p := range e.Targets {
-		lines, err := p.templateLines(s, theirs)
+	for _, t := range e.Targets {
+		lines, err := t.templateLines(s, handWritten)
 		if err != nil {
-			return nil, e.errorf(p.Line, "%w", err)
+			return nil, e.errorf(t.Line, "%w", err)
 		}
-		for _, slot := range p.slots {
+		for _, pair := range t.pairs {
 			content := lines
-			if slot.parent == optionsKey {
-				if content = nil; p.Respect {
-					content = items([]string{ignoredifferences.Respect})
+			if pair.parent == optionsKey {
+				if content = nil; t.Respect {
+					content = items(ignoredifferences.Respect)
 				}
 			}
-			edits = append(edits, e.original.Replace(slot.Begin+1, slot.End, indented(masked.Lines[slot.Begin].Indent, content)...))
+			edits = append(edits, e.original.Replace(pair.Begin+1, pair.End, indented(masked.Lines[pair.Begin].Indent, content)...))
 		}
 	}
 	file, err := e.original.With(e.original.Apply(edits))
 	if err == nil && len(file.Documents) < len(e.file.Documents) {
-		return nil, e.errorf(0, "with entries between its markers the template would not give YAML; indent the markers as the items or keys beside them")
+		return nil, e.errorf(0, "with entries between its markers the template would not give YAML; "+
+			"indent the markers as the items or keys beside them")
 	}
 	return file, err
 }
 
-func (p *Target) templateLines(s style, theirs map[string]bool) ([]string, error) {
-	if p.Respect && !slices.ContainsFunc(p.slots, func(s slot) bool { return s.parent == optionsKey }) {
-		return nil, errors.New("onSync: keep needs " + ignoredifferences.Respect + ", which we cannot add to a Helm template; add it to syncOptions, or place a pair of markers there too")
+func (t *Target) templateLines(s style, handWritten map[string]bool) ([]string, error) {
+	if t.Respect && !slices.ContainsFunc(t.pairs, func(s markerPair) bool { return s.parent == optionsKey }) {
+		return nil, errors.New("onSync: keep needs " + ignoredifferences.Respect + ", which cannot be added to a Helm template; " +
+			"add it to syncOptions, or put a pair of markers there too")
 	}
-	lines, data := s.entries(p.Entries), p.Data()
-	for _, key := range slices.Sorted(maps.Keys(p.Keys)) {
-		value := readLists(p.Keys[key])
-		if !theirs[key] {
+	lines, data := s.entries(t.Entries), t.Data()
+	for _, key := range slices.Sorted(maps.Keys(t.Keys)) {
+		value := ignoresIn(t.Keys[key])
+		if !handWritten[key] {
 			lines = append(lines, s.splitKey(key, value)...)
-		} else if len(value.without(readLists(data[key]))) > 0 {
-			return nil, errors.New("the template has its own key " + key + ", which ours would repeat; move what it holds into the rules file")
+		} else if len(without(value, ignoresIn(data[key]))) > 0 {
+			return nil, errors.New("the template has its own key " + key + ", which the generated one would repeat; " +
+				"move what it holds into the rules file")
 		}
 	}
 	for i, line := range lines {

@@ -1,13 +1,9 @@
 package editor
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -34,8 +30,8 @@ func interpret(key string, value any) any {
 			value[i] = interpret(key, item)
 		}
 	case string:
-		// An item that we append gives a final line end to jq in a block scalar, if the file had none.
-		if key == "jqPathExpressions" {
+		// An appended item gives a final line end to jq in a block scalar, if the file had none.
+		if key == string(stored.JQ) {
 			return strings.TrimRight(value, "\n")
 		}
 		if !strings.HasPrefix(key, stored.KeyPrefix) {
@@ -48,14 +44,9 @@ func interpret(key string, value any) any {
 	return value
 }
 
-func contentOf(entry v1alpha1.ResourceIgnoreDifferences) any {
-	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&entry) // strings always convert
-	return interpret("", content)
-}
-
-// expect changes the value that a path under a place must come to have.
-func (e *Editor) expect(p *Target, keys []string, change func(any) any) {
-	e.want[p.Document] = update(e.want[p.Document], slices.Concat(p.Path, keys), change)
+// expect changes the value that a path under a target must come to have.
+func (e *Editor) expect(t *Target, keys []string, change func(any) any) {
+	e.want[t.Document] = update(e.want[t.Document], slices.Concat(t.Path, keys), change)
 }
 
 func update(value any, path []string, change func(any) any) any {
@@ -76,25 +67,15 @@ func update(value any, path []string, change func(any) any) any {
 	return content
 }
 
-func (e *Editor) expectItem(p *Target, item any, keys ...string) {
-	e.expect(p, keys, func(value any) any {
+func (e *Editor) expectItem(t *Target, item any, keys ...string) {
+	e.expect(t, keys, func(value any) any {
 		list, _ := value.([]any)
 		return append(list, item)
 	})
 }
 
-func (e *Editor) expectLists(p *Target, key string, value lists) {
-	for name, items := range value {
-		for _, item := range items {
-			e.expectItem(p, interpret(name, item), key, name)
-		}
+func (e *Editor) expectIgnores(t *Target, key string, ignores []stored.Ignore) {
+	for _, ignore := range ignores {
+		e.expectItem(t, interpret(string(ignore.List), ignore.Text), key, string(ignore.List))
 	}
-}
-
-// verify is the safety net: the edits went by lines, and the parser now says whether they did what was meant.
-func (e *Editor) verify() error {
-	if !reflect.DeepEqual(meaning(e.file), e.want) {
-		return e.unsafe()
-	}
-	return nil
 }

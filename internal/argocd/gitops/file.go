@@ -28,28 +28,27 @@ type File struct {
 	blocks []MarkedBlock
 }
 
-// Load reads a file. For one that a directory merely holds, and that cannot be ours, it returns nil and no error:
+// Load reads a file. For one that a directory merely holds, and that is not about Argo CD, it returns nil and no error:
 // one past the limit of size, or one that is not YAML and shows no sign of Argo CD or of rules.
 func Load(path Path, limits settings.Limits) (*File, error) {
 	data, err := yamlfile.ReadFile(path.Name, limits.FileSize)
-	if errors.Is(err, settings.ErrLimit) && !path.Named && !mayBeOurs(data) {
-		return nil, nil
-	} else if err != nil {
+	if err != nil && !errors.Is(err, settings.ErrLimit) {
 		return nil, err
 	}
-	file, err := Parse(path.Name, data, limits)
-	if err != nil && !path.Named && !mayBeOurs(data) {
-		return nil, nil
+	var file *File
+	if err == nil {
+		file, err = Parse(path.Name, data, limits)
+	}
+	if err != nil && !path.Named {
+		if text, _ := yamlfile.Text(data); !signs.Match(text) { // what cannot be decoded shows no sign
+			return nil, nil
+		}
 	}
 	return file, err
 }
 
-var signs = regexp.MustCompile(`(?m)^\W*(kind\W+(Application(Set)?|ArgoCD)\b|name\W+argocd-cm\b|ignoreDifferences\W|resource\.customizations|driftrules:begin|onSync:)`)
-
-func mayBeOurs(data []byte) bool {
-	text, _ := yamlfile.Text(data) // what cannot be decoded shows no sign
-	return signs.Match(text)
-}
+var signs = regexp.MustCompile(`(?m)^\W*(kind\W+(Application(Set)?|ArgoCD)\b|name\W+argocd-cm\b|ignoreDifferences\W|` +
+	`resource\.customizations|driftrules:begin|onSync:)`)
 
 // Parse is Load for bytes in hand. The error is a *yamlfile.Error.
 func Parse(path string, data []byte, limits settings.Limits) (*File, error) {
@@ -66,25 +65,8 @@ func Parse(path string, data []byte, limits settings.Limits) (*File, error) {
 	if err != nil && (!f.Template || errors.Is(err, settings.ErrLimit)) {
 		return nil, err
 	}
-	f.blocks = markedLines(f.Lines)
+	f.blocks, _ = PairMarkers(f.Lines, func(Line) bool { return true }) // only compile --write needs them to be in pairs
 	return f, nil
-}
-
-// markedLines pairs markers wherever they stand, in a scalar's text too, and passes over stray ones.
-func markedLines(lines []Line) []MarkedBlock {
-	var blocks []MarkedBlock
-	begin := -1
-	for i, line := range lines {
-		if line.Kind == LiteralLine {
-			line.Kind, line.CommentAt = CommentLine, 0
-		}
-		if line.Is(BeginComment) {
-			begin = i
-		} else if line.Is(EndComment) && begin >= 0 {
-			blocks, begin = append(blocks, MarkedBlock{Begin: begin, End: i}), -1
-		}
-	}
-	return blocks
 }
 
 // Generated reports whether compile --write wrote a line, which counts from 1.

@@ -52,22 +52,26 @@ func parse(t *testing.T, text string) *gitops.File {
 }
 
 func TestWalk(t *testing.T) {
-	inDirectory(t, "repo/b.YML", "", "repo/a/x.json", "", "repo/.argocd/y.yaml", "", "repo/.git/z.yaml", "", "repo/notes.txt", "", "outside.yaml", "")
+	inDirectory(t, "repo/b.YML", "", "repo/a/x.json", "", "repo/.argocd/y.yaml", "", "repo/.git/z.yaml", "",
+		"repo/notes.txt", "", "outside.yaml", "")
 	must(t, os.Symlink("../outside.yaml", "repo/link.yaml"))
 	must(t, os.Symlink(".", "repo/loop"))
 	must(t, os.Symlink("repo", "alias"))
 	paths, err := gitops.Walk("alias", "repo/b.YML", "repo/notes.txt")
 	must(t, err)
-	equal(t, []gitops.Path{{Name: "alias/.argocd/y.yaml"}, {Name: "alias/a/x.json"}, {Name: "alias/b.YML", Named: true}, {Name: "repo/notes.txt", Named: true}}, paths)
+	equal(t, []gitops.Path{
+		{Name: "alias/.argocd/y.yaml"}, {Name: "alias/a/x.json"}, {Name: "alias/b.YML", Named: true}, {Name: "repo/notes.txt", Named: true},
+	}, paths)
 }
 
-func TestLoadPassesOverWhatIsNotOurs(t *testing.T) {
+func TestLoadPassesOverUnrelatedFiles(t *testing.T) {
 	padding := strings.Repeat("#\n", 100)
-	inDirectory(t, "broken", "a: b: c", "huge", padding, "broken app", "kind: Application\na: b: c", "huge app", "kind: Application\n"+padding)
+	inDirectory(t, "broken", "a: b: c", "huge", padding,
+		"broken app", "kind: Application\na: b: c", "huge app", "kind: Application\n"+padding)
 	limits := settings.DefaultLimits()
 	limits.FileSize.Max = 100
-	for name, ours := range map[string]bool{"broken": false, "huge": false, "broken app": true, "huge app": true} {
-		if file, err := gitops.Load(gitops.Path{Name: name}, limits); file != nil || (err != nil) != ours {
+	for name, related := range map[string]bool{"broken": false, "huge": false, "broken app": true, "huge app": true} {
+		if file, err := gitops.Load(gitops.Path{Name: name}, limits); file != nil || (err != nil) != related {
 			t.Errorf("%s in a directory: got %v, %v", name, file, err)
 		}
 		if _, err := gitops.Load(gitops.Path{Name: name, Named: true}, limits); err == nil {
@@ -122,7 +126,10 @@ apps: [{name: shop}, {resource.exclusions: ""}]
 		}
 		return found
 	}
-	equal(t, []string{"3 application items.0.spec.template.spec", "6 argocd-cm data", "10 argocd-cm spec.extraConfig", "13 argocd-cm releases.0.values.configs.cm"}, describe(""))
+	equal(t, []string{
+		"3 application items.0.spec.template.spec", "6 argocd-cm data", "10 argocd-cm spec.extraConfig",
+		"13 argocd-cm releases.0.values.configs.cm",
+	}, describe(""))
 	equal(t, []string{"15 application apps.0", "15 argocd-cm apps.1"}, describe("apps[*]"))
 	equal(t, []string{"15 argocd-cm apps.1"}, describe("/apps/1"))
 }

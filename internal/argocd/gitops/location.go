@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,13 +53,11 @@ type At struct {
 func (f *File) Locations(at At) []Location {
 	var named, recognised []Location
 	for i, root := range f.Documents {
-		named = append(named, Location{File: f, Document: i, Node: root}.named(at)...)
+		document := Location{File: f, Document: i, Node: root}
+		named, recognised = append(named, document.named(at)...), document.recognise(recognised, true)
 	}
 	if len(named) > 0 {
 		return named
-	}
-	for i, root := range f.Documents {
-		recognised = Location{File: f, Document: i, Node: root}.recognise(recognised, true)
 	}
 	return recognised
 }
@@ -81,10 +80,8 @@ func (l Location) named(at At) []Location {
 		if !isMapping(location.Node) {
 			continue
 		}
-		location.Kind, location.Owner, location.Named, location.ownerDepth = at.Kind, location.Node, true, len(location.Path)
-		if location.Kind == "" {
-			location.Kind = location.likelyKind()
-		}
+		location = location.down(cmp.Or(at.Kind, location.likelyKind()))
+		location.Named = true
 		locations = append(locations, location)
 	}
 	slices.SortStableFunc(locations, func(a, b Location) int { return a.Node.Line - b.Node.Line })

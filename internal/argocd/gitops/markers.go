@@ -1,58 +1,66 @@
 package gitops
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
-// The comments that we leave in people's files. They are a stored format: every later release must read them.
+// The comments that compile --write leaves in files. They are a stored format: every later release must read them.
 const (
-	// Begin and End stand on lines of their own, around entries that are ours.
+	// BeginComment and EndComment stand on lines of their own, around generated entries.
 	BeginComment = "# driftrules:begin"
 	EndComment   = "# driftrules:end"
-	// Tag ends a line that is ours: a sync option, or a key that was made to hold it.
+	// TagComment ends a generated line: a sync option, or a key that was made to hold it.
 	TagComment = "# driftrules"
 	// WasComment comments out a value that had to become a block, such as [], so that it can come back.
 	WasComment = "# driftrules:was "
 )
 
-// A MarkedBlock is the lines of a Begin and its End.
+// A MarkedBlock is the lines of a BeginComment and its EndComment.
 type MarkedBlock struct{ Begin, End int }
 
 // Is reports whether the line is a marker. People may have added words to it, or changed its spacing or case.
-func (l Line) Is(marker string) bool {
-	if l.Kind != CommentLine {
-		return false
-	}
-	word, _, _ := strings.Cut(strings.TrimLeft(l.Comment(), "# \t"), " ")
-	return strings.EqualFold(word, marker[len("# "):])
+func (l Line) Is(marker string) bool { return l.Kind == CommentLine && l.spells(marker) }
+
+func (l Line) spells(marker string) bool {
+	comment, ok := strings.CutPrefix(strings.TrimSpace(l.Text), "#")
+	word, _, _ := strings.Cut(strings.TrimLeft(comment, "# \t"), " ")
+	return ok && strings.EqualFold(word, marker[len("# "):])
 }
 
 // MarkedBlocks returns the blocks in order. Markers in a scalar's text are not comments, and do not count.
-// The error is a *yamlfile.Error without a file.
-func (o *Outline) MarkedBlocks() ([]MarkedBlock, error) {
-	var blocks []MarkedBlock
+func (o *Outline) MarkedBlocks() ([]MarkedBlock, *yamlfile.Error) {
+	return PairMarkers(o.Lines, func(l Line) bool { return l.Kind == CommentLine })
+}
+
+// PairMarkers returns the blocks whose markers stand on lines that count. It passes over a marker without its
+// partner, and returns the first of those as an error that lacks the file's name.
+func PairMarkers(lines []Line, counts func(Line) bool) (blocks []MarkedBlock, err *yamlfile.Error) {
+	const advice = "put that back, or remove both to keep the entries as your own"
+	unpaired := func(line int, found, missing string) {
+		err = cmp.Or(err, &yamlfile.Error{Line: line + 1, Err: fmt.Errorf("%q lacks its %q; %s", found, missing, advice)})
+	}
 	begin := -1
-	for i, line := range o.Lines {
+	for i, line := range lines {
+		begins, ends := counts(line) && line.spells(BeginComment), counts(line) && line.spells(EndComment)
+		if begin >= 0 && (begins || line.Kind == SeparatorLine) {
+			unpaired(begin, BeginComment, EndComment)
+			begin = -1
+		}
 		switch {
-		case begin >= 0 && (line.Is(BeginComment) || line.Kind == SeparatorLine):
-			return nil, unpaired(begin, BeginComment, EndComment)
-		case line.Is(BeginComment):
+		case begins:
 			begin = i
-		case line.Is(EndComment) && begin < 0:
-			return nil, unpaired(i, EndComment, BeginComment)
-		case line.Is(EndComment):
+		case ends && begin < 0:
+			unpaired(i, EndComment, BeginComment)
+		case ends:
 			blocks, begin = append(blocks, MarkedBlock{begin, i}), -1
 		}
 	}
 	if begin >= 0 {
-		return nil, unpaired(begin, BeginComment, EndComment)
+		unpaired(begin, BeginComment, EndComment)
 	}
-	return blocks, nil
-}
-
-func unpaired(line int, found, missing string) error {
-	return &yamlfile.Error{Line: line + 1, Err: errors.New(`"` + found + `" lacks its "` + missing + `"; put that back, or remove both to keep the entries as your own`)}
+	return blocks, err
 }

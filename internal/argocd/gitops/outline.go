@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -48,6 +47,9 @@ func (l Line) Comment() string { return strings.TrimRight(l.Text[l.CommentAt:], 
 // Value returns what stands between the line's key and its comment.
 func (l Line) Value() string { return strings.TrimSpace(l.Text[l.ValueAt:l.CommentAt]) }
 
+// IsEmpty reports whether the line holds a comment at most.
+func (l Line) IsEmpty() bool { return l.Kind == BlankLine || l.Kind == CommentLine }
+
 // NewOutline outlines a text. It accepts any, but means little for one that is not YAML.
 func NewOutline(text string) *Outline {
 	o := &Outline{Text: text, Lines: make([]Line, 0, strings.Count(text, "\n")+1)}
@@ -65,11 +67,16 @@ func NewOutline(text string) *Outline {
 	return o
 }
 
-// Like outlines a text that is, or is to be, part of o's, and so takes o's line ends.
-func (o *Outline) Like(text string) *Outline {
-	part := NewOutline(text)
-	part.eol = o.eol
-	return part
+// Edited outlines the text with edits made.
+func (o *Outline) Edited(edits ...Edit) *Outline { return o.like(o.Apply(edits)) }
+
+// Part outlines the text from one line up to another by itself, such as the YAML in a block scalar.
+func (o *Outline) Part(from, to int) *Outline { return o.like(o.Slice(from, to)) }
+
+func (o *Outline) like(text string) *Outline {
+	other := NewOutline(text)
+	other.eol = o.eol
+	return other
 }
 
 // Slice returns the text from one line up to another.
@@ -88,7 +95,7 @@ func cutLine(text string) (line, eol string) {
 	return text, ""
 }
 
-// Offset returns the place in the text of a node's line and column, which count from 1.
+// Offset returns the offset in the text of a node's line and column, which count from 1.
 func (o *Outline) Offset(line, column int) int {
 	if line > len(o.Lines) {
 		return len(o.Text)
@@ -102,7 +109,7 @@ func (o *Outline) Offset(line, column int) int {
 	return l.Start + len(l.Text)
 }
 
-// Start returns the place in the text of a line, or the text's end for the line past the last.
+// Start returns the offset in the text of a line, or the text's end for the line past the last.
 func (o *Outline) Start(line int) int {
 	if line == len(o.Lines) {
 		return len(o.Text)
@@ -114,8 +121,8 @@ func (o *Outline) Start(line int) int {
 // but for the marker that ends a block in it.
 func (o *Outline) KeyEnd(line int) int { return o.end(line, o.Lines[line].KeyAt, true) }
 
-// ItemEnd is KeyEnd for the list item that starts on a line.
-func (o *Outline) ItemEnd(line int) int { return o.end(line, o.Lines[line].Indent, false) }
+// End returns the line past the list item, or else the key, that starts on a line.
+func (o *Outline) End(line int) int { return o.end(line, o.Lines[line].Indent, !o.Lines[line].Item) }
 
 func (o *Outline) end(line, indent int, takesItems bool) int {
 	end, inBlock := line+1, false
@@ -125,7 +132,7 @@ func (o *Outline) end(line, indent int, takesItems bool) int {
 			inBlock = true
 		case l.Is(EndComment) && inBlock:
 			end, inBlock = i+1, false
-		case l.Kind == BlankLine, l.Kind == CommentLine:
+		case l.IsEmpty():
 		case l.Kind == SeparatorLine, l.Kind == CodeLine && (l.Indent < indent || l.Indent == indent && (!takesItems || !l.Item)):
 			return end
 		default:
@@ -135,32 +142,23 @@ func (o *Outline) end(line, indent int, takesItems bool) int {
 	return end
 }
 
-// Outermost yields the least indented items or keys from one line up to another.
-func (o *Outline) Outermost(from, to int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		first := -1
-		for i := from; i < to; i++ {
-			l := o.Lines[i]
-			if l.Kind != CodeLine {
-				continue
-			}
-			if first < 0 {
-				first = i
-			}
-			// A list need not be indented under its key.
-			top := o.Lines[first]
-			nested := l.Indent > top.Indent || l.Indent == top.Indent && l.Item && !top.Item
-			if !nested && !yield(i) {
-				return
-			}
+// Outermost returns the lines of the least indented items or keys from one line up to another.
+func (o *Outline) Outermost(from, to int) (found []int) {
+	var first Line
+	for i, l := range o.Lines[from:to] {
+		if l.Kind == CodeLine && found == nil {
+			first = l
+		}
+		// A list need not be indented under its key.
+		if l.Kind == CodeLine && (l.Indent < first.Indent || l.Indent == first.Indent && (!l.Item || first.Item)) {
+			found = append(found, from+i)
 		}
 	}
+	return found
 }
 
 // Children returns the lines that start the items or keys under the key on a line.
-func (o *Outline) Children(line int) []int {
-	return slices.Collect(o.Outermost(line+1, o.KeyEnd(line)))
-}
+func (o *Outline) Children(line int) []int { return o.Outermost(line+1, o.KeyEnd(line)) }
 
 // An Edit replaces the bytes from Start up to End.
 type Edit struct {
@@ -168,7 +166,7 @@ type Edit struct {
 	Text       string
 }
 
-// Replace returns the edit that puts lines in the place of those from one up to another, and so also inserts and
+// Replace returns the edit that replaces the lines from one up to another, and so also inserts and
 // deletes. The new lines get the text's own line ends.
 func (o *Outline) Replace(from, to int, lines ...string) Edit {
 	edit := Edit{Start: o.Start(from), End: o.Start(to)}
@@ -178,7 +176,7 @@ func (o *Outline) Replace(from, to int, lines ...string) Edit {
 	return edit
 }
 
-// Apply returns the text with edits made. Insertions at one place keep their order, and an edit that overlaps an
+// Apply returns the text with edits made. Insertions at one offset keep their order, and an edit that overlaps an
 // earlier one in the text is dropped. A text without a final line end stays without.
 func (o *Outline) Apply(edits []Edit) string {
 	text, open := o.Text, len(o.Lines) > 0 && o.Lines[len(o.Lines)-1].EOL == ""

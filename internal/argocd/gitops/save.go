@@ -21,6 +21,8 @@ var encodings = map[string]encoding.Encoding{
 	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
+var errBadEncoding = errors.New("some bytes are not valid in the file's encoding, and would be lost; save the file as UTF-8")
+
 func (f *File) encode(text string) ([]byte, error) {
 	for mark, encoding := range encodings {
 		if bytes.HasPrefix(f.Data, []byte(mark)) {
@@ -36,7 +38,7 @@ func (f *File) With(text string) (*File, error) {
 		return f, nil
 	}
 	if same, err := f.encode(f.Text); err != nil || !bytes.Equal(same, f.Data) {
-		return nil, &yamlfile.Error{File: f.Path, Err: errors.New("some bytes are not valid in the file's encoding, and would be lost; save the file as UTF-8")}
+		return nil, &yamlfile.Error{File: f.Path, Err: errBadEncoding}
 	}
 	data, err := f.encode(text)
 	if err != nil {

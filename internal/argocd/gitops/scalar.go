@@ -66,26 +66,21 @@ func (v View) Span(scalar *yaml.Node) (Edit, bool) {
 	default:
 		return Edit{}, false
 	}
-	return Edit{Start: start, End: start + len(written)}, scalar.Kind == yaml.ScalarNode && written != "" && strings.HasPrefix(rest, written)
+	edit := Edit{Start: start, End: start + len(written)}
+	return edit, scalar.Kind == yaml.ScalarNode && written != "" && strings.HasPrefix(rest, written)
 }
 
 // ReplaceScalar returns the edit that gives a scalar another string as its value, in the same quotes if it can.
 // There is none where there is no Span.
 func (v View) ReplaceScalar(scalar *yaml.Node, value string) (Edit, bool) {
 	edit, ok := v.Span(scalar)
-	quoted := strconv.Quote(value)
 	switch {
-	case scalar.Style == 0 && safePlain.MatchString(value) && readsAsString(value):
+	case scalar.Style == 0 && safePlain.MatchString(value) && yamlfile.Value(&yaml.Node{Kind: yaml.ScalarNode, Value: value}) == value:
 		edit.Text = value
 	case scalar.Style == yaml.SingleQuotedStyle && !strings.ContainsFunc(value, func(r rune) bool { return !strconv.IsPrint(r) }):
 		edit.Text = "'" + strings.ReplaceAll(value, "'", "''") + "'"
 	default:
-		edit.Text = quoted
+		edit.Text = strconv.Quote(value)
 	}
 	return edit, ok
-}
-
-func readsAsString(plain string) bool {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Value: plain}
-	return node.ShortTag() == "!!str" && yamlfile.Value(node) == plain
 }

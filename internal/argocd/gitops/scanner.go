@@ -123,7 +123,7 @@ func (s *scanner) blockHeader(text string, i int) int {
 	return i
 }
 
-// quoted returns the place past the closing quote, or the line's end. A doubled quote closes and opens again.
+// quoted returns the offset past the closing quote, or the line's end. A doubled quote closes and opens again.
 func (s *scanner) quoted(text string, i int) int {
 	for ; i < len(text); i++ {
 		if text[i] == s.quote {

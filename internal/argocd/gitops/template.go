@@ -42,12 +42,14 @@ func (f *File) Masked() string {
 func inTemplates(path string) bool {
 	path, _ = filepath.Abs(path) // without a current directory, the file could not have been read
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) != "templates" {
-			continue
-		}
-		if _, err := os.Stat(filepath.Join(dir, "..", "Chart.yaml")); err == nil {
+		if filepath.Base(dir) == "templates" && exists(dir, "..", "Chart.yaml") {
 			return true
 		}
 	}
 	return false
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
 }

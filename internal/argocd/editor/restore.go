@@ -9,23 +9,23 @@ import (
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
-// tidy takes our entries out, and then undoes what was done only to make room for them.
-func tidy(o *gitops.Outline, removals []gitops.Edit) string {
-	o = o.Like(o.Apply(removals))
-	o = o.Like(o.Apply(dropTaggedKeys(o)))
+// restore takes generated entries out, and then undoes what was done only to make room for them.
+func restore(o *gitops.Outline, removals []gitops.Edit) string {
+	o = o.Edited(removals...)
+	o = o.Edited(dropTaggedKeys(o)...)
 	return o.Apply(restoreValues(o))
 }
 
-// holdsOurs reports whether lines still hold entries of ours, for a mapping that this run does not name.
-func holdsOurs(lines []gitops.Line) bool {
-	return slices.ContainsFunc(lines, func(l gitops.Line) bool { return l.Is(gitops.BeginComment) || isOurRespect(l) })
+// holdsGenerated reports whether lines still hold generated entries, for a mapping that this run does not name.
+func holdsGenerated(lines []gitops.Line) bool {
+	return slices.ContainsFunc(lines, func(l gitops.Line) bool { return l.Is(gitops.BeginComment) || isGeneratedRespect(l) })
 }
 
 func isTaggedKey(l gitops.Line) bool {
 	return l.Kind == gitops.CodeLine && !l.Item && l.ValueAt > 0 && l.Value() == "" && l.Comment() == gitops.TagComment
 }
 
-// dropTaggedKeys removes the keys that we made for Respect. One under which people have written becomes theirs.
+// dropTaggedKeys removes the keys that were made for Respect. One under which people have written loses only its tag.
 func dropTaggedKeys(o *gitops.Outline) []gitops.Edit {
 	var edits []gitops.Edit
 	for i, l := range o.Lines {
@@ -33,7 +33,7 @@ func dropTaggedKeys(o *gitops.Outline) []gitops.Edit {
 			continue
 		}
 		switch body := o.Lines[i+1 : o.KeyEnd(i)]; {
-		case holdsOurs(body):
+		case holdsGenerated(body):
 		case slices.ContainsFunc(body, func(l gitops.Line) bool { return l.Kind == gitops.CodeLine && !isTaggedKey(l) }):
 			edits = append(edits, gitops.Edit{Start: l.Start + l.ValueAt, End: l.Start + len(l.Text)})
 		default:
@@ -54,7 +54,7 @@ func restoreValues(o *gitops.Outline) []gitops.Edit {
 		end := o.KeyEnd(i)
 		comment := gitops.Edit{Start: l.Start + l.CommentAt, End: l.Start + l.CommentAt + len(gitops.WasComment)}
 		switch body := o.Lines[i+1 : end]; {
-		case holdsOurs(body):
+		case holdsGenerated(body):
 		case !slices.ContainsFunc(body, hasOwnComment) && sameValue(old, o.Slice(i+1, end)):
 			edits = append(edits, comment, o.Replace(i+1, end))
 		default:
