@@ -34,7 +34,8 @@ func TestActionScript(t *testing.T) {
 	}
 	script := action.Runs.Steps[len(action.Runs.Steps)-1].Run
 	for _, inputs := range []string{"INPUT_LINT=true", "INPUT_CHECK=true"} {
-		if clean, broken := gate(t, "export DRIFTRULES_FILE= INPUT_PATH=examples/commit INPUT_STRICT=true "+inputs+"\n"+script); clean != 0 || broken != 1 {
+		clean, broken := gate(t, "export DRIFTRULES_FILE= INPUT_PATH=examples/commit INPUT_STRICT=true "+inputs+"\n"+script)
+		if clean != 0 || broken != 1 {
 			t.Errorf("%s: exit codes %d and %d, want 0 and 1", inputs, clean, broken)
 		}
 	}

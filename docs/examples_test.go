@@ -17,7 +17,7 @@ import (
 
 var (
 	fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	// invocation finds our command in a line of shell, up to the next operator or comment.
+	// invocation finds a driftrules command in a line of shell, up to the next operator or comment.
 	invocation = regexp.MustCompile(`(?:^|[|'"=] ?|&& )driftrules ([^|>#&]*)`)
 	// otherProgram finds the lines that need more than driftrules, and with it a cluster or a network.
 	otherProgram = regexp.MustCompile(`\b(argocd app|kubectl|helm|kustomize) `)
@@ -74,7 +74,10 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 
 func TestExamplesAreInStep(t *testing.T) {
 	dir := checkout(t)
-	for _, line := range []string{"driftrules compile --write examples/commit --check", "driftrules lint --strict examples/commit examples/sidecar examples/controller"} {
+	for _, line := range []string{
+		"driftrules compile --write examples/commit --check",
+		"driftrules lint --strict examples/commit examples/sidecar examples/controller",
+	} {
 		if output, code := run(t, dir, line); code != 0 {
 			t.Errorf("%s: exit code %d:\n%s", line, code, output)
 		}
@@ -128,7 +131,8 @@ func parse(t *testing.T, line string) bool {
 func checkout(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := errors.Join(os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")), os.Mkdir(filepath.Join(dir, ".git"), 0o755)); err != nil {
+	err := errors.Join(os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")), os.Mkdir(filepath.Join(dir, ".git"), 0o755))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return dir

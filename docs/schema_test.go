@@ -77,7 +77,8 @@ func judge(t *testing.T) func(text string) (parserErr, schemaErr error) {
 }
 
 func TestParserAndSchemaAcceptEveryRulesFile(t *testing.T) {
-	files := map[string]string{"slips": "version: '1'\npresets: keda\ndefaults:\nrules: [{target: {apiVersion: v1, name: 7}, paths: /a, labels: a, allow: frozen-list}]"}
+	files := map[string]string{"typos": "version: '1'\npresets: keda\ndefaults:\n" +
+		"rules: [{target: {apiVersion: v1, name: 7}, paths: /a, labels: a, allow: frozen-list}]"}
 	for _, root := range []string{"../examples", "../testdata", "../manifests"} {
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Name() == "driftrules.yaml" {
@@ -108,10 +109,14 @@ func TestParserAndSchemaAcceptEveryRulesFile(t *testing.T) {
 func TestParserAndSchemaRefuseAlike(t *testing.T) {
 	verdicts := judge(t)
 	for _, text := range []string{
-		"rules: []", "version: 2", "version: 1\nrule: []", "version: 1\nonSync: always", "version: 1\npresets: [none]", "version: 1\nallow: [none]",
-		"version: 1\nmarks: 'true'", "version: 1\nrules: {paths: [a]}", "version: 1\nrules: [{target: {kind: Pod}}]", "version: 1\nrules: [{paths: [{a: b}]}]",
-		"version: 1\nrules: [{all: true, except: [{}]}]", "version: 1\nrules: [{all: true, target: {kind: [Pod]}}]", "version: 1\nrules: [{all: true, target: {name: null}}]",
-		"version: 1\nrules: [{labels: [{glob: a}]}]", "version: 1\napplications: [{select: {labelSelector: {a: b}}}]", "version: 1\napplications: [{defaults: []}]",
+		"rules: []", "version: 2", "version: 1\nrule: []", "version: 1\nonSync: always",
+		"version: 1\npresets: [none]", "version: 1\nallow: [none]",
+		"version: 1\nmarks: 'true'", "version: 1\nrules: {paths: [a]}", "version: 1\nrules: [{target: {kind: Pod}}]",
+		"version: 1\nrules: [{paths: [{a: b}]}]",
+		"version: 1\nrules: [{all: true, except: [{}]}]", "version: 1\nrules: [{all: true, target: {kind: [Pod]}}]",
+		"version: 1\nrules: [{all: true, target: {name: null}}]",
+		"version: 1\nrules: [{labels: [{glob: a}]}]", "version: 1\napplications: [{select: {labelSelector: {a: b}}}]",
+		"version: 1\napplications: [{defaults: []}]",
 	} {
 		if parserErr, schemaErr := verdicts(text); parserErr == nil || schemaErr == nil {
 			t.Errorf("%q:\nparser: %v\nschema: %v", text, parserErr, schemaErr)

@@ -25,7 +25,7 @@ const fleetSize = 1000
 
 // barePatch writes what the controller does, without a lock, an annotation or an Event.
 const barePatch = `{"spec": {"syncPolicy": {"syncOptions": ["RespectIgnoreDifferences=true"]}, "ignoreDifferences": [
-	{"kind": "ConfigMap", "jsonPointers": ["/theirs"]}, {"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/replicas"]}]}}`
+	{"kind": "ConfigMap", "jsonPointers": ["/by-hand"]}, {"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/replicas"]}]}}`
 
 // BenchmarkController times a controller from its start until 1,000 Applications are in step, against 1,000 bare
 // patches sent with as many at once. The targets are a ratio of 2, 200 MB, and no write afterwards.
@@ -62,12 +62,13 @@ func benchmarkController(b *testing.B) {
 	start = time.Now()
 	server, metrics := c.converge()
 	elapsed := time.Since(start)
-	c.must(apps.check("/theirs /spec/replicas managed"))
+	c.must(apps.check("/by-hand /spec/replicas managed"))
 
 	// Argo CD rewrites every status every few minutes.
 	writes, passes := c.writes(), c.passes(metrics)
 	c.must(apps.each(func(name string) error {
-		return apps.patch(name, types.MergePatchType, `{"status": {"reconciledAt": "2026-01-02T00:00:00Z", "health": {"status": "Progressing"}}}`)
+		return apps.patch(name, types.MergePatchType,
+			`{"status": {"reconciledAt": "2026-01-02T00:00:00Z", "health": {"status": "Progressing"}}}`)
 	}))
 	b.ReportMetric(c.passes(metrics)-passes, "passes-on-status-updates")
 	b.ReportMetric(c.peakMemory(server), "peak-MB")
@@ -95,7 +96,8 @@ func syncedStatus(objects int) string {
 	}
 	const revision, when = "revision: 0123456789abcdef0123456789abcdef01234567", `"2026-01-01T00:00:00Z"`
 	for i := range 10 {
-		history = append(history, fmt.Sprintf(`{id: %d, %s, deployedAt: %s, source: {repoURL: "https://git.example.com/shop.git", path: web}}`, i, revision, when))
+		const source = `{repoURL: "https://git.example.com/shop.git", path: web}`
+		history = append(history, fmt.Sprintf("{id: %d, %s, deployedAt: %s, source: %s}", i, revision, when, source))
 	}
 	return fmt.Sprintf("status: {sync: {status: Synced, %s}, health: {status: Healthy}, resources: [%s], history: [%s],\n"+
 		"  operationState: {operation: {sync: {}}, phase: Succeeded, startedAt: %s, syncResult: {%[1]s, resources: [%[5]s]}}}",

@@ -34,7 +34,7 @@ spec:
   project: default
   source: {repoURL: "https://git.example.com/shop.git", path: web}
   destination: {server: "https://kubernetes.default.svc", namespace: shop}
-  ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/theirs]}]
+  ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/by-hand]}]
 `
 
 // each calls do with every Application's name, as many at once as the controller has workers.
@@ -94,7 +94,8 @@ func (f fleet) await(s *scenario.Scenario, wanted string) {
 }
 
 func fleetRules(field string) string {
-	return "{version: 1, applications: [{select: {name: app-*}, onSync: keep, rules: [{target: {kind: Deployment}, paths: [spec." + field + "]}]}]}"
+	return "{version: 1, applications: [{select: {name: app-*}, onSync: keep, " +
+		"rules: [{target: {kind: Deployment}, paths: [spec." + field + "]}]}]}"
 }
 
 func installWithFleet(t *testing.T, s *scenario.Scenario, size int) (*installation, fleet) {
@@ -117,11 +118,11 @@ func TestControllerKilledMidRun(t *testing.T) {
 	first := install.start()
 	<-changes.ResultChan()
 	first.Kill()
-	install.must(apps.check("/theirs", "/theirs /spec/replicas managed"))
+	install.must(apps.check("/by-hand", "/by-hand /spec/replicas managed"))
 
 	install.setRules(fleetRules("paused"))
 	second := install.start()
-	apps.await(s, "/theirs /spec/paused managed")
+	apps.await(s, "/by-hand /spec/paused managed")
 	second.Kill()
 
 	third := install.start()
@@ -130,9 +131,9 @@ func TestControllerKilledMidRun(t *testing.T) {
 	install.must(third.Stop())
 
 	preview := s.Output("driftrules", install.args("--remove", "--dry-run")...)
-	install.must(apps.check("/theirs /spec/paused managed"))
+	install.must(apps.check("/by-hand /spec/paused managed"))
 	removed := s.Output("driftrules", install.args("--remove")...)
-	install.must(apps.check("/theirs"))
+	install.must(apps.check("/by-hand"))
 	if strings.Count(removed, "RespectIgnoreDifferences=true removed\n") != 60 || strings.ReplaceAll(preview, " (dry run)", "") != removed {
 		t.Errorf("--remove printed:\n%s\nand its dry run:\n%s", removed, preview)
 	}
@@ -142,26 +143,28 @@ func TestControllerBesideOtherWriters(t *testing.T) {
 	s := scenario.New(t)
 	install, apps := installWithFleet(t, s, 4)
 	running := install.start()
-	apps.await(s, "/theirs /spec/replicas managed")
+	apps.await(s, "/by-hand /spec/replicas managed")
 
 	// Each append makes the controller move its entry behind it, while the next append is under way.
 	install.setRules(fleetRules("paused"))
-	theirs := "/theirs"
+	handWritten := "/by-hand"
 	for i := range 30 {
-		theirs += fmt.Sprint(" /added-", i)
-		entry := fmt.Sprintf(`[{"op": "add", "path": "/spec/ignoreDifferences/-", "value": {"kind": "Service", "jsonPointers": ["/added-%d"]}}]`, i)
+		handWritten += fmt.Sprint(" /added-", i)
+		entry := fmt.Sprintf(`[{"op": "add", "path": "/spec/ignoreDifferences/-", `+
+			`"value": {"kind": "Service", "jsonPointers": ["/added-%d"]}}]`, i)
 		install.must(apps.each(func(name string) error { return apps.patch(name, types.JSONPatchType, entry) }))
 	}
-	apps.await(s, theirs+" /spec/paused managed")
+	apps.await(s, handWritten+" /spec/paused managed")
 
 	revert := func(name string) error {
-		return apps.patch(name, types.MergePatchType, `{"spec": {"ignoreDifferences": [{"kind": "ConfigMap", "jsonPointers": ["/theirs"]}]}}`)
+		return apps.patch(name, types.MergePatchType,
+			`{"spec": {"ignoreDifferences": [{"kind": "ConfigMap", "jsonPointers": ["/by-hand"]}]}}`)
 	}
 	install.must(apps.each(revert))
-	apps.await(s, "/theirs /spec/paused managed")
+	apps.await(s, "/by-hand /spec/paused managed")
 	install.must(apps.each(revert))
 	wantEvent(s, s.Namespace, "app-0", "Reverted")
-	apps.await(s, "/theirs /spec/paused managed")
+	apps.await(s, "/by-hand /spec/paused managed")
 	running.wantMetric(`driftrules_applications{state="managed"} 4`)
 }
 
@@ -170,12 +173,12 @@ func TestControllerRestoresAWipedRecord(t *testing.T) {
 	s := scenario.New(t)
 	install, apps := installWithFleet(t, s, 1)
 	install.start()
-	apps.await(s, "/theirs /spec/replicas managed")
+	apps.await(s, "/by-hand /spec/replicas managed")
 	wantEvent(s, s.Namespace, "app-0", "Updated")
 	install.must(apps.patch("app-0", types.MergePatchType, `{"metadata": {"annotations": null}}`))
-	apps.await(s, "/theirs /spec/replicas managed")
+	apps.await(s, "/by-hand /spec/replicas managed")
 	install.setRules(selectsNothing)
-	apps.await(s, "/theirs")
+	apps.await(s, "/by-hand")
 }
 
 func TestControllerElectsALeader(t *testing.T) {
@@ -186,17 +189,17 @@ func TestControllerElectsALeader(t *testing.T) {
 	s.Output("driftrules", append(args, "--help")...)
 
 	leader := install.start("--leader-elect")
-	apps.await(s, "/theirs /spec/replicas managed")
+	apps.await(s, "/by-hand /spec/replicas managed")
 	standby := install.start("--leader-elect")
 	standby.wantReady()
 	install.setRules(fleetRules("paused"))
-	apps.await(s, "/theirs /spec/paused managed")
+	apps.await(s, "/by-hand /spec/paused managed")
 	leader.wantMetric("driftrules_patches_total 4")
 	standby.wantMetric(`driftrules_applications{state="managed"} 0`)
 
 	install.must(leader.Stop())
 	install.setRules(selectsNothing)
-	apps.await(s, "/theirs")
+	apps.await(s, "/by-hand")
 	standby.wantMetric("driftrules_patches_total 2")
 }
 
@@ -207,11 +210,13 @@ func TestControllerInSeveralNamespaces(t *testing.T) {
 	others := fleet{s.Stack.Client.Resource(stack.Applications).Namespace(s.Namespace + "-b"), 1}
 	install.must(others.create(fleetApplication))
 	both := []string{"-n", "$NS", "-n", "$NS-b"}
-	if result := s.Exits(2, "driftrules", install.args(append(both, "-r", "mount/driftrules.yaml")...)...); !strings.Contains(result.Stderr, "forbidden") {
+	result := s.Exits(2, "driftrules", install.args(append(both, "-r", "mount/driftrules.yaml")...)...)
+	if !strings.Contains(result.Stderr, "forbidden") {
 		t.Errorf("without the right to a namespace: %s", result)
 	}
 
-	s.Kubectl("create", "role", "driftrules-controller", "--namespace=$NS-b", "--verb=get,list,watch,patch", "--resource=applications.argoproj.io,applicationsets.argoproj.io")
+	s.Kubectl("create", "role", "driftrules-controller", "--namespace=$NS-b",
+		"--verb=get,list,watch,patch", "--resource=applications.argoproj.io,applicationsets.argoproj.io")
 	s.Kubectl("create", "role", "events", "--namespace=$NS-b", "--verb=create", "--resource=events")
 	for _, role := range []string{"events", "driftrules-controller"} {
 		s.Kubectl("create", "rolebinding", role, "--namespace=$NS-b", "--role", role, "--serviceaccount=$NS:driftrules-controller")
@@ -221,6 +226,6 @@ func TestControllerInSeveralNamespaces(t *testing.T) {
 		return err
 	})
 	install.start(both...)
-	apps.await(s, "/theirs /spec/replicas managed")
-	others.await(s, "/theirs /spec/replicas managed")
+	apps.await(s, "/by-hand /spec/replicas managed")
+	others.await(s, "/by-hand /spec/replicas managed")
 }

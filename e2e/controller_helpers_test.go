@@ -180,13 +180,14 @@ func wantRecorded(s *scenario.Scenario, app *scenario.App) (state string) {
 	return state
 }
 
-// controllerEvents returns the messages of our Events on an Application, with one reason or, for "", any.
+// controllerEvents returns the messages of the controller's Events on an Application, with one reason or, for "", any.
 func controllerEvents(s *scenario.Scenario, namespace, app, reason string) []string {
 	selector := "source=driftrules,involvedObject.name=" + app
 	if reason != "" {
 		selector += ",reason=" + reason
 	}
-	text := s.Kubectl("get", "events", "--namespace", namespace, "--field-selector", selector, `--output=jsonpath={range .items[*]}{.message}{"\t"}{end}`)
+	text := s.Kubectl("get", "events", "--namespace", namespace, "--field-selector", selector,
+		`--output=jsonpath={range .items[*]}{.message}{"\t"}{end}`)
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\t' })
 }
 

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	bareSpec = `project: default, source: {repoURL: "$REPO", path: web}, destination: {server: "https://kubernetes.default.svc", namespace: $NS}`
-	ownLists = `, syncPolicy: {syncOptions: [Validate=false]}, ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/data/theirs]}]`
+	bareSpec = `project: default, source: {repoURL: "$REPO", path: web}, ` +
+		`destination: {server: "https://kubernetes.default.svc", namespace: $NS}`
+	ownLists = `, syncPolicy: {syncOptions: [Validate=false]}, ` +
+		`ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/data/by-hand]}]`
 )
 
 const generatingSet = `

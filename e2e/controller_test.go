@@ -23,7 +23,7 @@ applications:
 func TestControllerFollowsTheFile(t *testing.T) {
 	s := scenario.New(t)
 	app := s.Deploy(scenario.Files{"web.yaml": webDeployment})
-	app.Patch("spec: {ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/data/theirs]}]}")
+	app.Patch("spec: {ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/data/by-hand]}]}")
 	original := app.Field("{.spec}")
 	s.Kubectl("scale", "deployment/web", "--replicas=7")
 	app.WantOutOfSync("Deployment/web")
@@ -33,7 +33,8 @@ func TestControllerFollowsTheFile(t *testing.T) {
 	dry.wantLog("dry run: ignoreDifferences: 1 added")
 	install.must(dry.Stop())
 	lease := s.Kubectl("get", "lease", "driftrules-controller", "--namespace", stack.Namespace, "--ignore-not-found")
-	if events := controllerEvents(s, stack.Namespace, app.Name, ""); app.Field("{.spec}"+controllerRecord) != original || len(events) > 0 || lease != "" {
+	if events := controllerEvents(s, stack.Namespace, app.Name, ""); app.Field("{.spec}"+controllerRecord) != original ||
+		len(events) > 0 || lease != "" {
 		t.Fatalf("a dry run wrote: spec %s, Events %q, Lease %q", app.Field("{.spec}"), events, lease)
 	}
 

@@ -66,7 +66,8 @@ func wantReport(t *testing.T, result scenario.Result, want ...string) {
 		}
 	}
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) || strings.Contains(result.String(), "hunter") || strings.Contains(result.String(), "aHVudGVy") {
+	if slices.Sort(want); !slices.Equal(got, want) ||
+		strings.Contains(result.String(), "hunter") || strings.Contains(result.String(), "aHVudGVy") {
 		t.Fatalf("got %q, want %q and no Secret value, from %s", got, want, result)
 	}
 }
@@ -82,10 +83,16 @@ func TestDiffTriesRulesBeforeTheyAreStored(t *testing.T) {
 			rules := s.Write("candidate.yaml", scalingRules)
 			live := s.Write("live.yaml", s.Kubectl("get", "deployments,secrets", "-o", "yaml", "--show-managed-fields"))
 			secret := []string{"Secret/login drifted", "Secret/login data.password"}
-			hidden := append([]string{"Deployment/web spec.replicas ~scaled", "Deployment/web " + cpuField + " ~resized", "unused idle"}, secret...)
-			for _, input := range [][]string{{"--app", app.Name}, {"--app", "argocd/" + app.Name, "--grpc-web"}, {app.Source()}, {app.Source(), "-n", "$NS", "--live", live}} {
+			hidden := append([]string{
+				"Deployment/web spec.replicas ~scaled", "Deployment/web " + cpuField + " ~resized", "unused idle",
+			}, secret...)
+			for _, input := range [][]string{
+				{"--app", app.Name}, {"--app", "argocd/" + app.Name, "--grpc-web"},
+				{app.Source()}, {app.Source(), "-n", "$NS", "--live", live},
+			} {
 				args := append([]string{"diff", "-o", "json"}, input...)
-				wantReport(t, s.Exits(1, "driftrules", args...), append([]string{"Deployment/web drifted", "Deployment/web spec.replicas", "Deployment/web " + cpuField}, secret...)...)
+				wantReport(t, s.Exits(1, "driftrules", args...),
+					append([]string{"Deployment/web drifted", "Deployment/web spec.replicas", "Deployment/web " + cpuField}, secret...)...)
 				wantReport(t, s.Exits(1, "driftrules", append(args, "-r", rules)...), hidden...)
 			}
 
@@ -94,7 +101,9 @@ func TestDiffTriesRulesBeforeTheyAreStored(t *testing.T) {
 			app.WantOutOfSync("Secret/login")
 			wantReport(t, s.Exits(1, "driftrules", "diff", "--app", app.Name, "-o", "json", "-r", rules), hidden...)
 			wantReport(t, s.Exits(1, "driftrules", "diff", "--app", app.Name, "-o", "json"),
-				append([]string{"Deployment/web spec.replicas ~spec.ignoreDifferences", "Deployment/web " + cpuField + " ~spec.ignoreDifferences"}, secret...)...)
+				append([]string{
+					"Deployment/web spec.replicas ~spec.ignoreDifferences", "Deployment/web " + cpuField + " ~spec.ignoreDifferences",
+				}, secret...)...)
 		})
 	}
 }
@@ -108,7 +117,8 @@ func TestDiffFindsMissingAndExtra(t *testing.T) {
 	app.WantOutOfSync("ConfigMap/settings", "Service/web")
 	live := s.Write("live.yaml", s.Kubectl("get", "deployments,configmaps,replicasets", "-o", "yaml"))
 	for _, input := range [][]string{{"--app", app.Name}, {app.Source(), "-n", "$NS", "--live", live}} {
-		wantReport(t, s.Exits(1, "driftrules", append([]string{"diff", "-o", "json"}, input...)...), "ConfigMap/settings extra", "Service/web missing")
+		wantReport(t, s.Exits(1, "driftrules", append([]string{"diff", "-o", "json"}, input...)...),
+			"ConfigMap/settings extra", "Service/web missing")
 	}
 	wantReport(t, s.Exits(1, "driftrules", "diff", app.Source(), "-o", "json"), "Service/web missing")
 }
@@ -150,7 +160,9 @@ func TestCompareAsDiffProgram(t *testing.T) {
 	s := scenario.New(t, scenario.VersionDependent)
 	app := s.Deploy(scenario.Files{"web.yaml": webDeployment, "settings.yaml": settingsConfigMap})
 	driftWeb(s)
-	app.Commit(scenario.Files{"settings.yaml": edit(settingsConfigMap, ", colour: blue", ""), "login.yaml": passwordSecret, "service.yaml": webService})
+	app.Commit(scenario.Files{
+		"settings.yaml": edit(settingsConfigMap, ", colour: blue", ""), "login.yaml": passwordSecret, "service.yaml": webService,
+	})
 	app.WantOutOfSync("ConfigMap/settings", "Deployment/web", "Secret/login", "Service/web")
 	rules := s.Write("compare.yaml", scalingRules)
 	run := func(code int, program string, args ...string) scenario.Result {
@@ -165,7 +177,9 @@ func TestCompareAsDiffProgram(t *testing.T) {
 	}
 	s.Output("driftrules", "version") // builds it onto the PATH
 	hidden := []string{"Deployment/web spec.replicas ~scaled", "Deployment/web " + cpuField + " ~resized"}
-	want := append([]string{"ConfigMap/settings drifted", "ConfigMap/settings data.colour", "Secret/login missing", "Service/web missing"}, hidden...)
+	want := append([]string{
+		"ConfigMap/settings drifted", "ConfigMap/settings data.colour", "Secret/login missing", "Service/web missing",
+	}, hidden...)
 
 	// argocd prints a heading above each object.
 	result := run(1, "argocd", "app", "diff", app.Name)
@@ -191,7 +205,8 @@ func TestDiffNamesTheCause(t *testing.T) {
 
 	// A login from the environment alone, as in CI.
 	cmd := s.Command("driftrules", "diff", "--app", app.Name)
-	cmd.Env = append(cmd.Env, "HOME="+s.Dir, "ARGOCD_SERVER="+s.Stack.Address, "ARGOCD_AUTH_TOKEN="+s.Stack.Token, "ARGOCD_OPTS=--plaintext --grpc-web")
+	cmd.Env = append(cmd.Env, "HOME="+s.Dir,
+		"ARGOCD_SERVER="+s.Stack.Address, "ARGOCD_AUTH_TOKEN="+s.Stack.Token, "ARGOCD_OPTS=--plaintext --grpc-web")
 	if result := s.Run(cmd); result.Code != 0 || result.Stderr != "" {
 		t.Errorf("logged in by the environment: %s", result)
 	}
@@ -199,7 +214,8 @@ func TestDiffNamesTheCause(t *testing.T) {
 	s.Output("argocd", "proj", "create", "$NS")
 	s.Output("argocd", "proj", "role", "create", "$NS", "nobody")
 	newToken := func(flags ...string) string {
-		return "--auth-token=" + strings.TrimSpace(s.Output("argocd", append([]string{"proj", "role", "create-token", "$NS", "nobody", "--token-only"}, flags...)...))
+		args := append([]string{"proj", "role", "create-token", "$NS", "nobody", "--token-only"}, flags...)
+		return "--auth-token=" + strings.TrimSpace(s.Output("argocd", args...))
 	}
 	powerless, brief := newToken(), newToken("--expires-in=1s")
 	for token, cause := range map[string]string{powerless: "permission denied", brief: "the token has expired"} {
@@ -228,6 +244,7 @@ func TestDiffNamesTheCause(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantOneLine("not logged in to the cluster", app.Source(), "--kubeconfig", refused)
-	closed := s.Write("closed.yaml", "{clusters: [{name: c, cluster: {server: 'http://"+proxy.Address+"'}}], contexts: [{name: c, context: {cluster: c}}]}")
+	closed := s.Write("closed.yaml",
+		"{clusters: [{name: c, cluster: {server: 'http://"+proxy.Address+"'}}], contexts: [{name: c, context: {cluster: c}}]}")
 	wantOneLine("cannot reach the cluster", app.Source(), "--kubeconfig", closed, "--context", "c")
 }

@@ -34,7 +34,7 @@ func TestInstallIsRestricted(t *testing.T) {
 	}
 }
 
-// withSidecar builds our Component on top of one of Argo CD's install manifests.
+// withSidecar builds the sidecar's Component on top of one of Argo CD's install manifests.
 func withSidecar(t *testing.T, s *scenario.Scenario, base string) string {
 	t.Helper()
 	argoCD, err := stack.ArgoCDManifests()
@@ -45,7 +45,8 @@ func withSidecar(t *testing.T, s *scenario.Scenario, base string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Write("kustomization.yaml", fmt.Sprintf("{namespace: $NS, resources: [%q], components: [%q]}", filepath.Join(argoCD, base), component))
+	s.Write("kustomization.yaml",
+		fmt.Sprintf("{namespace: $NS, resources: [%q], components: [%q]}", filepath.Join(argoCD, base), component))
 	return s.Output("kustomize", "build", "--load-restrictor=LoadRestrictionsNone")
 }
 

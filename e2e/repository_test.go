@@ -80,6 +80,7 @@ func TestDeadRulesThroughFix(t *testing.T) {
 	s := scenario.New(t)
 	app := deployDeadRules(s)
 	s.Exits(0, "driftrules", "lint", "--fix", "repo")
-	app.UseRules(`{version: 1, rules: [{target: {kind: Deployment}, paths: [spec.replicas]}, {target: {kind: Service}, annotations: [string1/string2]}]}`)
+	app.UseRules(`{version: 1, rules: [{target: {kind: Deployment}, paths: [spec.replicas]},
+		{target: {kind: Service}, annotations: [string1/string2]}]}`)
 	wantRulesAlive(t, s, app)
 }

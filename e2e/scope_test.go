@@ -42,7 +42,8 @@ func TestArgoCDAppDiff(t *testing.T) {
 
 	s.Patch("configmap/settings", "data: {colour: red}")
 	app.WantOutOfSync("ConfigMap/settings")
-	if diff := s.Exits(1, "argocd", "app", "diff", app.Name).Stdout; !strings.Contains(diff, "colour: red") || strings.Contains(diff, "leader: live") {
+	diff := s.Exits(1, "argocd", "app", "diff", app.Name).Stdout
+	if !strings.Contains(diff, "colour: red") || strings.Contains(diff, "leader: live") {
 		t.Errorf("want the colour, and not the leader, in:\n%s", diff)
 	}
 }

@@ -5,7 +5,6 @@ package scenario
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -71,7 +70,7 @@ func Labelled(key, value string) Option {
 	return func(a *application) { metav1.SetMetaDataLabel(&a.ObjectMeta, key, value) }
 }
 
-// ViaSidecar has our plugin render the source.
+// ViaSidecar has the driftrules plugin render the source.
 func ViaSidecar(a *application) { a.Spec.Source.Plugin = object{"name": "driftrules"} }
 
 // ServerSide has syncs use server-side apply.
@@ -162,10 +161,7 @@ func (a *App) get() (*application, error) {
 		return nil, err
 	}
 	var app application
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &app); err != nil {
-		return nil, fmt.Errorf("reading the Application %s: %w", a.Name, err)
-	}
-	return &app, nil
+	return &app, runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &app)
 }
 
 func (a *App) mustGet() *application {

@@ -69,7 +69,7 @@ func (s *Scenario) Start(name string, cmd *exec.Cmd) *stack.Server {
 	return server
 }
 
-// ReplaceSidecar runs cmd in the place of our sidecar until the test ends.
+// ReplaceSidecar runs cmd instead of cmp-server until the test ends.
 func (s *Scenario) ReplaceSidecar(cmd *exec.Cmd) *stack.Server {
 	s.t.Helper()
 	s.mustBeAlone()

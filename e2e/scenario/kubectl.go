@@ -17,12 +17,6 @@ func (s *Scenario) Kubectl(args ...string) string {
 	return s.Output("kubectl", args...)
 }
 
-// Apply applies manifests to the cluster, past Argo CD.
-func (s *Scenario) Apply(manifests string) {
-	s.t.Helper()
-	s.Kubectl("apply", "--filename", s.Write("applied.yaml", manifests))
-}
-
 // Patch changes an object, such as "deployment/web", with a JSON merge patch, which may be written in YAML.
 func (s *Scenario) Patch(object, patch string, flags ...string) {
 	s.t.Helper()

@@ -8,8 +8,6 @@ package scenario
 
 import (
 	"flag"
-	"fmt"
-	"os"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -29,10 +27,7 @@ var sharedStack = sync.OnceValues(func() (*stack.ArgoCD, error) {
 // Main runs the tests on one stack, and returns their exit code.
 func Main(m *testing.M) int {
 	// Scenarios mostly wait, so more can run than there are cores. The command line is parsed later, and wins.
-	if err := flag.Set("test.parallel", "4"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
+	_ = flag.Set("test.parallel", "4") // the testing package has defined this flag
 	code := m.Run()
 	if argoCD := running.Load(); argoCD != nil {
 		argoCD.Close()

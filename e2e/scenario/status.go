@@ -181,27 +181,17 @@ func (a *App) checkCache() error {
 		if err := seen.UnmarshalJSON([]byte(state)); err != nil {
 			return err
 		}
-		seen.SetNamespace(item.Namespace)
-		version, err := a.s.liveVersion(&seen)
-		if err != nil {
+		resource, _ := meta.UnsafeGuessKindToResource(seen.GroupVersionKind())
+		client := a.s.Stack.Client.Resource(resource).Namespace(item.Namespace)
+		live, err := client.Get(context.Background(), seen.GetName(), metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
+			live = &unstructured.Unstructured{} // like a desired object, it has no version
+		} else if err != nil {
 			return err
 		}
-		if version != seen.GetResourceVersion() {
+		if live.GetResourceVersion() != seen.GetResourceVersion() {
 			return fmt.Errorf("the controller has not seen the last change to %s/%s", seen.GetKind(), seen.GetName())
 		}
 	}
 	return nil
-}
-
-// liveVersion returns an object's resourceVersion in the cluster, or "" if it is not there.
-func (s *Scenario) liveVersion(o *unstructured.Unstructured) (string, error) {
-	resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
-	live, err := s.Stack.Client.Resource(resource).Namespace(o.GetNamespace()).Get(context.Background(), o.GetName(), metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return "", nil
-	}
-	if err != nil {
-		return "", err
-	}
-	return live.GetResourceVersion(), nil
 }

@@ -110,23 +110,16 @@ func (c *Cluster) Await(what string, check func() error) error {
 		if errors.As(err, new(finalError)) {
 			return fmt.Errorf("waiting for %s: %w", what, err)
 		}
-		if broken := c.broken(); broken != nil {
-			return fmt.Errorf("waiting for %s: %w", what, broken)
+		for _, server := range c.Servers() {
+			if server.essential && server.Exited() {
+				return fmt.Errorf("waiting for %s: %w", what, server.ended())
+			}
 		}
 		if time.Now().After(deadline) {
 			return fmt.Errorf("waited %s for %s: %w", patience, what, err)
 		}
 		time.Sleep(pollInterval)
 	}
-}
-
-func (c *Cluster) broken() error {
-	for _, server := range c.Servers() {
-		if server.essential && server.Exited() {
-			return server.ended()
-		}
-	}
-	return nil
 }
 
 func (s *Server) ended() error { return fmt.Errorf("%s has ended:\n%s", s.Name, s.Tail("")) }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// Socket returns the path at which the repo-server looks for our plugin.
+// Socket returns the path at which the repo-server looks for the driftrules plugin.
 func (a *ArgoCD) Socket() string { return a.path("plugins/driftrules.sock") }
 
 // PluginServer returns the command that serves plugin.yaml with cmp-server or the stock argocd-cmp-server.
@@ -26,7 +26,7 @@ func (a *ArgoCD) PluginServer(program string) *exec.Cmd {
 	return cmd
 }
 
-// EnsureSidecar starts our sidecar, unless a plugin server is running already.
+// EnsureSidecar starts cmp-server, unless a plugin server is running already.
 func (a *ArgoCD) EnsureSidecar() error {
 	a.sidecarMu.Lock()
 	defer a.sidecarMu.Unlock()

@@ -17,9 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/fake"
 
-	"github.com/driftrules/driftrules/internal/base/settings"
-
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/settings"
 )
 
 // Namespace is the destination of the desired objects.
@@ -45,8 +44,10 @@ func Overrides(t testing.TB, data map[string]string) map[string]v1alpha1.Resourc
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	client := fake.NewClientset(&corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Name: "argocd-cm", Namespace: "argocd", Labels: map[string]string{"app.kubernetes.io/part-of": "argocd"}},
-		Data:       data,
+		ObjectMeta: metav1.ObjectMeta{
+			Name: "argocd-cm", Namespace: "argocd", Labels: map[string]string{"app.kubernetes.io/part-of": "argocd"},
+		},
+		Data: data,
 	})
 	overrides, err := argosettings.NewSettingsManager(ctx, client, "argocd").GetResourceOverrides()
 	if err != nil {
@@ -57,13 +58,15 @@ func Overrides(t testing.TB, data map[string]string) map[string]v1alpha1.Resourc
 
 // Drifted returns, as sorted Kind/name, the desired objects that Argo CD's diff finds modified or missing
 // under an Application's entries and argocd-cm's data.
-func Drifted(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, data map[string]string, desired, live []*unstructured.Unstructured) []string {
+func Drifted(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, data map[string]string,
+	desired, live []*unstructured.Unstructured) []string {
 	t.Helper()
 	overrides := map[string]v1alpha1.ResourceOverride{}
 	if len(data) > 0 {
 		overrides = Overrides(t, data)
 	}
-	config, err := argodiff.NewDiffConfigBuilder().WithDiffSettings(entries, overrides, false, patient).WithLogger(logr.Discard()).WithNoCache().Build()
+	config, err := argodiff.NewDiffConfigBuilder().WithDiffSettings(entries, overrides, false, patient).
+		WithLogger(logr.Discard()).WithNoCache().Build()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +89,8 @@ func Drifted(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, data ma
 }
 
 // Normalizer returns Argo CD's ignore normalizer as a function that leaves its argument alone.
-func Normalizer(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, overrides map[string]v1alpha1.ResourceOverride) func(*unstructured.Unstructured) *unstructured.Unstructured {
+func Normalizer(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences,
+	overrides map[string]v1alpha1.ResourceOverride) func(*unstructured.Unstructured) *unstructured.Unstructured {
 	t.Helper()
 	normalizer, err := normalizers.NewIgnoreNormalizer(slices.Clip(entries), overrides, patient)
 	if err != nil {

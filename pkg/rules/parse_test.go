@@ -30,7 +30,8 @@ allow: [removed-item]
 rules:
   - name: vpa
     reason: It resizes.
-    target: {group: apps, version: v1, kind: Deployment, name: "web-*", namespace: shop, labelSelector: tier=web, annotationSelector: a, has: [spec.paused]}
+    target: {group: apps, version: v1, kind: Deployment, name: "web-*", namespace: shop,
+      labelSelector: tier=web, annotationSelector: a, has: [spec.paused]}
     except: [{name: 007}]
     paths: [spec.replicas]
     annotations: ["a/*", {regex: ^b}]
@@ -45,8 +46,9 @@ rules:
 	want := Set{OnSync: Keep, Marks: true, Allow: []string{"removed-item"}, Rules: []Rule{
 		{
 			Name: "vpa", Reason: "It resizes.",
-			Target: Target{"apps", "v1", "Deployment", "web-*", "shop", "tier=web", "a", []string{"spec.paused"}}, Except: []Target{{Name: "007"}},
-			Paths: []string{"spec.replicas"}, Annotations: []Key{{Glob: "a/*"}, {Regex: "^b"}}, Labels: []Key{{Glob: "c"}},
+			Target: Target{"apps", "v1", "Deployment", "web-*", "shop", "tier=web", "a", []string{"spec.paused"}},
+			Except: []Target{{Name: "007"}},
+			Paths:  []string{"spec.replicas"}, Annotations: []Key{{Glob: "a/*"}, {Regex: "^b"}}, Labels: []Key{{Glob: "c"}},
 			Managers: []string{"d"}, JQ: []string{".e"}, All: true, Allow: []string{"frozen-list", "removed-item"},
 		},
 		{Paths: []string{"spec.a"}, Omit: true, Allow: []string{"removed-item"}},
@@ -55,7 +57,7 @@ rules:
 	if diff := cmp.Diff(want, file.Set, content); diff != "" || len(file.Notes) > 0 {
 		t.Errorf("%s%v", diff, file.Notes)
 	}
-	if got := fmt.Sprint(file.Rules); got != "[vpa f:17 f:18]" {
+	if got := fmt.Sprint(file.Rules); got != "[vpa f:18 f:19]" {
 		t.Errorf("the rules are called %s", got)
 	}
 }
@@ -72,7 +74,8 @@ func TestParseAsPeopleSave(t *testing.T) {
 		"twice":            clean + "---\n" + clean,
 		"empty keys":       clean + "defaults:\npresets: []\nonSync:\n",
 		"merge keys":       "version: '1'\nrules:\n- &a {target: {kind: Service}, paths: [spec.type]}\n- {<<: *a, paths: [spec.ports]}\n",
-		"JSON":             "{\n\t\"version\": 1,\n\t\"rules\": [" + `{"target": {"kind": "Service"}, "paths": ["spec.type"]}, {"target": {"kind": "Service"}, "paths": ["spec.ports"]}]}`,
+		"JSON": "{\n\t\"version\": 1,\n\t\"rules\": [" +
+			`{"target": {"kind": "Service"}, "paths": ["spec.type"]}, {"target": {"kind": "Service"}, "paths": ["spec.ports"]}]}`,
 	} {
 		if diff := cmp.Diff(mustParse(t, clean).Set, mustParse(t, text).Set, content); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
@@ -80,8 +83,8 @@ func TestParseAsPeopleSave(t *testing.T) {
 	}
 }
 
-func TestSlipsGetTheCleanResultAndANote(t *testing.T) {
-	for slip, clean := range map[string]string{
+func TestTyposGetTheCleanResultAndANote(t *testing.T) {
+	for typo, clean := range map[string]string{
 		"{target: {group: apps/v1, kind: Deployment}, all: true}":      "{target: {group: apps, kind: Deployment}, all: true}",
 		"{target: {apiVersion: apps/v1, kind: Deployment}, all: true}": "{target: {group: apps, kind: Deployment}, all: true}",
 		"{target: {apiVersion: v1, kind: Secret}, all: true}":          "{target: {group: core, kind: Secret}, all: true}",
@@ -92,18 +95,21 @@ func TestSlipsGetTheCleanResultAndANote(t *testing.T) {
 		"{annotations: a}":                                             "{annotations: [a]}",
 		"{all: true, allow: [Frozen-List]}":                            "{all: true, allow: [frozen-list]}",
 	} {
-		got, want := mustParse(t, "version: 1\nrules: ["+slip+"]"), mustParse(t, "version: 1\nrules: ["+clean+"]")
-		if diff := cmp.Diff(want.Set, got.Set, content); diff != "" || len(want.Notes) != 0 || len(got.Notes) != 1 || got.Notes[0].Check != "corrected" {
-			t.Errorf("%s: notes %v, and when clean %v\n%s", slip, got.Notes, want.Notes, diff)
+		got, want := mustParse(t, "version: 1\nrules: ["+typo+"]"), mustParse(t, "version: 1\nrules: ["+clean+"]")
+		if diff := cmp.Diff(want.Set, got.Set, content); diff != "" ||
+			len(want.Notes) != 0 || len(got.Notes) != 1 || got.Notes[0].Check != "corrected" {
+			t.Errorf("%s: notes %v, and when clean %v\n%s", typo, got.Notes, want.Notes, diff)
 		}
 	}
 }
 
 func TestDoubts(t *testing.T) {
 	for rule, want := range map[string]string{
-		"{target: {kind: Deploymnet}, all: true}":                                                 `warning: "Deploymnet" is no built-in kind; did you mean "Deployment"?`,
+		"{target: {kind: Deploymnet}, all: true}": `warning: "Deploymnet" is no built-in kind; did you mean "Deployment"?`,
+		"{target: {kind: Deployment}, paths: [spec.replica]}": `note: path "spec.replica": a Deployment has no spec.replica; ` +
+			`did you mean "replicas"?`,
+
 		"{target: {kind: widget}, all: true}":                                                     "warning: kinds start with a capital",
-		"{target: {kind: Deployment}, paths: [spec.replica]}":                                     `note: path "spec.replica": a Deployment has no spec.replica; did you mean "replicas"?`,
 		"{target: {kind: Pod}, paths: [spec.containers.image]}":                                   "as in spec.containers[*]",
 		"{jq: ['.a == 1']}":                                                                       "[not-a-path]",
 		"{jq: ['.a == 1'], allow: [not-a-path]}":                                                  "",
@@ -138,11 +144,13 @@ func TestFileErrors(t *testing.T) {
 		"version: 1\nallow: [invalid-rules]":    "unknown check",
 		"version: 1\nmarks: 'true'":             "true or false",
 		"version: 1\napplications: [{name: a}]": "it belongs under select",
-		"version: 1\napplications: [{select: {labelSelector: a=b=}}]":         "labelSelector",
-		"version: 1\nonSync: keep\n---\nversion: 1\nonSync: overwrite":        "f:5:9: error: onSync: overwrite contradicts onSync: keep at f:2:9",
-		"version: 1\nrules: &a [*a]":                                          "contains itself",
-		"version: 1\nrules: [" + strings.Repeat("{all: true},", 10_001) + "]": "the number of rules is past the limit of 10000 (DRIFTRULES_MAX_RULES)",
-		"version: 1\n#" + strings.Repeat("x", 4<<20):                          "DRIFTRULES_MAX_RULES_SIZE",
+		"version: 1\napplications: [{select: {labelSelector: a=b=}}]": "labelSelector",
+		"version: 1\nonSync: keep\n---\nversion: 1\nonSync: overwrite": "f:5:9: error: " +
+			"onSync: overwrite contradicts onSync: keep at f:2:9",
+		"version: 1\nrules: &a [*a]": "contains itself",
+		"version: 1\nrules: [" + strings.Repeat("{all: true},", 10_001) + "]": "the number of rules is past the limit of 10000 " +
+			"(DRIFTRULES_MAX_RULES)",
+		"version: 1\n#" + strings.Repeat("x", 4<<20): "DRIFTRULES_MAX_RULES_SIZE",
 	} {
 		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
@@ -192,7 +200,8 @@ func TestRuleErrors(t *testing.T) {
 		"{paths: [stringData.a], omitWhen: hunter2}":                       "refused on Secret data",
 	} {
 		_, err := Parse("f", []byte("version: 1\nrules: ["+rule+"]"))
-		if found, _ := errors.AsType[Diagnostics](err); len(found) != 1 || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if found, _ := errors.AsType[Diagnostics](err); len(found) != 1 ||
+			!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want one error with %q", rule, err, want)
 		}
 	}
@@ -220,7 +229,8 @@ applications:
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add("version: 1\npresets: flux-marks\nrules: [{target: {kind: pod, has: a}, except: [{name: a}], paths: ['a[b=c]'], labels: [{regex: a}], omitWhen: {a: 1}}]")
+	f.Add("version: 1\npresets: flux-marks\n" +
+		"rules: [{target: {kind: pod, has: a}, except: [{name: a}], paths: ['a[b=c]'], labels: [{regex: a}], omitWhen: {a: 1}}]")
 	f.Add("version: 1\napplications: [{select: {name: a}, rules: [&r {jq: .a}, {<<: *r}]}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		if file, err := Parse("f", []byte(text)); (file == nil) == (err == nil) {

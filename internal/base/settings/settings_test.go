@@ -13,7 +13,9 @@ func parse(env map[string]string) (settings.Settings, error) {
 }
 
 func TestValuesAsPeopleWriteThem(t *testing.T) {
-	s, err := parse(map[string]string{"DRIFTRULES_MAX_FILE_SIZE": " 1.5Ki\n", "DRIFTRULES_MAX_OBJECTS": "", "DRIFTRULES_ALLOW_REMOTE": "True"})
+	s, err := parse(map[string]string{
+		"DRIFTRULES_MAX_FILE_SIZE": " 1.5Ki\n", "DRIFTRULES_MAX_OBJECTS": "", "DRIFTRULES_ALLOW_REMOTE": "True",
+	})
 	if err != nil || s.Limits.FileSize.Max != 1536 || s.Limits.Objects.Max != 50_000 || !s.AllowRemote {
 		t.Fatalf("got %+v, %v", s, err)
 	}
