@@ -62,7 +62,7 @@ var generated = regexp.MustCompile(`(?s)<!-- generated: ([a-z-]+) -->\n.*?<!-- e
 
 func TestReferenceTablesAreCurrent(t *testing.T) {
 	generators := map[string]func() string{
-		"commands": commands, "compile-checks": compileChecks, "lint-checks": lintChecks,
+		"commands": commands, "compile-checks": compileChecks, "lint-checks": lintChecks, "import-notes": importNotes,
 		"presets": presets, "parameters": parameters, "settings": variables,
 	}
 	for _, page := range pages(t) {
@@ -157,6 +157,16 @@ func lintChecks() string {
 			if c.LintSeverity() == severity {
 				t.row(code(c.ID), severity, yes(c.IsFixable()), prose(c.Summary))
 			}
+		}
+	}
+	return t.String()
+}
+
+func importNotes() string {
+	t := newTable("Id", "Meaning")
+	for _, c := range check.All {
+		if c.IsImportNote() {
+			t.row(code(c.ID), prose(c.Summary))
 		}
 	}
 	return t.String()

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/settings"
-	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -74,19 +74,15 @@ func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
 
 func (c *lintCommand) options(cmd *cobra.Command, paths []string) (lint.Options, error) {
 	s, err := settings.FromEnv()
-	options := lint.Options{Fix: c.fix, Limits: s.Limits}
+	options := lint.Options{Fix: c.fix, Limits: s.Limits, Stdin: cmd.InOrStdin()}
 	if err != nil {
 		return options, err
 	}
 	if options.At.Path, err = fieldpath.Parse(c.at, schema.GroupKind{}); err != nil {
 		return options, fmt.Errorf("--at %q: %w", c.at, err)
 	}
-	if !slices.Contains(paths, lint.Stdin) {
-		return options, nil
-	}
-	if c.fix {
+	if c.fix && slices.Contains(paths, gitops.Stdin) {
 		return options, errors.New("--fix changes files, and cannot change standard input")
 	}
-	options.Stdin, err = yamlfile.Read(inputName(lint.Stdin), cmd.InOrStdin(), s.Limits.FileSize)
-	return options, err
+	return options, nil
 }

@@ -14,7 +14,9 @@ func reportWith(text string) *compare.Report {
 	hidden.IgnoredBy = text
 	return &compare.Report{
 		Strategy: compare.Server, UnusedRules: []string{text}, Failures: []compare.Failure{{Application: text, Message: text}},
-		Objects: []compare.Object{{Application: text, Kind: text, Name: text, Status: compare.Drifted, Changes: []compare.Change{change, hidden}}},
+		Objects: []compare.Object{
+			{Application: text, Kind: text, Name: text, Status: compare.Drifted, Changes: []compare.Change{change, hidden}},
+		},
 	}
 }
 
@@ -67,7 +69,8 @@ func outsideCode(line string) string {
 
 func TestUsersTextStaysInCodeSpans(t *testing.T) {
 	want := outsideCode(markdown(t, reportWith("a")))
-	for _, text := range []string{"`@all`", "`` <img> ```", "\n\n# title\n</details>", "[a](b) | *c*", `\`, "`", strings.Repeat("`", 2000)} {
+	for _, text := range []string{"`@all`", "`` <img> ```", "\n\n# title\n</details>", "[a](b) | *c*", `\`, "`",
+		strings.Repeat("`", 2000)} {
 		if got := outsideCode(markdown(t, reportWith(text))); got != want {
 			t.Errorf("%q gives:\n%s", text, got)
 		}
@@ -78,7 +81,8 @@ func TestMarkdownFitsAComment(t *testing.T) {
 	r := &compare.Report{Strategy: compare.ClientSide}
 	for i := range 5000 {
 		change := compare.Change{Field: "data.key", Desired: strings.Repeat("é", 9000), Live: "b", IgnoredBy: "rule"}
-		r.Objects = append(r.Objects, compare.Object{Kind: "ConfigMap", Name: fmt.Sprint(i), Status: compare.Synced, Changes: []compare.Change{change}})
+		r.Objects = append(r.Objects,
+			compare.Object{Kind: "ConfigMap", Name: fmt.Sprint(i), Status: compare.Synced, Changes: []compare.Change{change}})
 	}
 	r.Objects = append(r.Objects, compare.Object{Kind: "Service", Name: "last", Status: compare.Missing})
 	got := markdown(t, r)

@@ -107,7 +107,7 @@ func checkOnSync(set rules.Set, syncOptions []string) error {
 // which Argo CD applies first, make of them. The rest is said when argocd-cm is compiled.
 func checkDefaults(defaults []rules.Rule, options normalizers.Options, entries []stored.Entry) (bool, rules.Diagnostics) {
 	earlier := newExisting(entries)
-	if len(defaults) == 0 || !options.Respect && len(earlier.removed) == 0 {
+	if len(defaults) == 0 || !options.Respect && earlier.removed.Len() == 0 {
 		return false, nil
 	}
 	compiled, err := normalizers.CompileDefaults(defaults, options)

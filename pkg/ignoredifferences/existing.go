@@ -41,7 +41,7 @@ func (e *existing) missing(compiled normalizers.Entry) (stored.Entry, bool) {
 	if slices.ContainsFunc(e.byScope[scope], func(other stored.Entry) bool { return equality.Semantic.DeepEqual(entry, other) }) {
 		return entry, false
 	}
-	if len(e.removed) == 0 {
+	if e.removed.Len() == 0 {
 		return entry, true
 	}
 	keep := func(list stored.List, ignores []normalizers.Ignore) (kept []string) {

@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -27,28 +26,6 @@ type File struct {
 	limits settings.Limits
 	blocks []MarkedBlock
 }
-
-// Load reads a file. For one that a directory merely holds, and that is not about Argo CD, it returns nil and no error:
-// one past the limit of size, or one that is not YAML and shows no sign of Argo CD or of rules.
-func Load(path Path, limits settings.Limits) (*File, error) {
-	data, err := yamlfile.ReadFile(path.Name, limits.FileSize)
-	if err != nil && !errors.Is(err, settings.ErrLimit) {
-		return nil, err
-	}
-	var file *File
-	if err == nil {
-		file, err = Parse(path.Name, data, limits)
-	}
-	if err != nil && !path.Named {
-		if text, _ := yamlfile.Text(data); !signs.Match(text) { // what cannot be decoded shows no sign
-			return nil, nil
-		}
-	}
-	return file, err
-}
-
-var signs = regexp.MustCompile(`(?m)^\W*(kind\W+(Application(Set)?|ArgoCD)\b|name\W+argocd-cm\b|ignoreDifferences\W|` +
-	`resource\.customizations|driftrules:begin|onSync:)`)
 
 // Parse is Load for bytes in hand. The error is a *yamlfile.Error.
 func Parse(path string, data []byte, limits settings.Limits) (*File, error) {

@@ -35,6 +35,10 @@ func WalkWith(more []string, paths ...string) ([]Path, error) {
 		found = append(found, path)
 	}
 	for _, path := range paths {
+		if path == Stdin {
+			add(Path{Name: path, Named: true}, path)
+			continue
+		}
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, err

@@ -67,6 +67,13 @@ const (
 
 	FailsOnNull = "fails-on-null"
 	SecretTwin  = "secret-twin"
+
+	Revived  = "revived"
+	Dead     = "dead"
+	Broader  = "broader"
+	Narrower = "narrower"
+	Dropped  = "dropped"
+	Allowed  = "allowed"
 )
 
 // A Check is one class of finding.
@@ -86,9 +93,10 @@ const (
 	lintFix                        // the same, and --fix corrects it where the meaning is clear
 	lintWarning                    // lint reports it as a warning
 	lintNote                       // lint reports it as a note
+	imported                       // import notes it
 )
 
-// All lists the checks: those of compiling, the gravest first, and then those that only lint has.
+// All lists the checks: those of compiling, the gravest first, and then those that only lint has, and import's notes.
 var All = []Check{
 	{FrozenList, allow | lintWarning, "Under Respect, a path enters a list without a merge key: Git's changes to that list are lost."},
 	{FrozenObject, allow, "Under Respect, a Flux switch or root pointer makes an object create-only, where Flux would still upgrade it."},
@@ -147,6 +155,13 @@ var All = []Check{
 	{MisspeltRespect, lintError, "A sync option is close to RespectIgnoreDifferences=true, but is not it."},
 	{SecretTwin, lintWarning, "A Secret's stringData is ignored without its data, or under Respect its data without its stringData."},
 	{FailsOnNull, lintWarning, "A jq expression fails where one list is absent, and then ignores nothing in that object."},
+
+	{Revived, imported, "The original had no effect, or not the one that was meant. It comes along corrected, so it now hides something."},
+	{Dead, imported, "It has no effect, and what it means is not clear. It comes along as it is."},
+	{Broader, imported, "The rule hides more than the original, for example because a variable gave the name."},
+	{Narrower, imported, "The rule hides less."},
+	{Dropped, imported, "It is left out."},
+	{Allowed, imported, "Under onSync: keep the rule loses changes or breaks a sync. It compiles only with the allow that was added."},
 }
 
 // ByID returns a check, or one with only the id if there is none.
@@ -165,6 +180,9 @@ func (c Check) IsAllowable() bool { return c.traits&allow != 0 }
 
 // IsFixable reports whether lint --fix corrects it where the meaning is clear.
 func (c Check) IsFixable() bool { return c.traits&lintFix != 0 }
+
+// IsImportNote reports whether import uses it to say how its result differs from the original.
+func (c Check) IsImportNote() bool { return c.traits&imported != 0 }
 
 // LintSeverity returns the severity that lint gives it in Argo CD's configuration, or "" if lint does not look for it there.
 func (c Check) LintSeverity() string {

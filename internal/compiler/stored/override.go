@@ -45,10 +45,8 @@ func (n OverrideName) Suffix() string {
 
 // Scope returns what the entry selects.
 func (n OverrideName) Scope() match.Scope {
-	if group, kind, ok := strings.Cut(string(n), "/"); ok {
-		return match.Scope{Group: group, Kind: kind}
-	}
-	return match.Scope{Kind: string(n)}
+	slash := strings.LastIndex(string(n), "/")
+	return match.Scope{Group: string(n[:max(slash, 0)]), Kind: string(n[slash+1:])}
 }
 
 // TakesManagers reports whether Argo CD finds managers under the name. It looks under the exact GROUP/KIND and AllKinds.

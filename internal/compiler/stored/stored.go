@@ -5,6 +5,7 @@ package stored
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -98,8 +99,10 @@ func (i Ignore) Reach() fieldpath.Reach {
 		reach, _ := fieldpath.FromJQ(i.Text)
 		return reach
 	}
-	path, err := fieldpath.FromPointer(i.Text)
-	if i.List == Managers || err != nil || len(path) == 0 {
+	// Argo CD drops whatever stands before the first slash.
+	_, rest, rooted := strings.Cut(i.Text, "/")
+	path, err := fieldpath.FromPointer("/" + rest)
+	if i.List == Managers || !rooted || err != nil {
 		return fieldpath.Reach{}
 	}
 	for at, step := range path {
@@ -117,7 +120,11 @@ func (i Ignore) Hazards(known ...*match.Object) []hazard.Hazard {
 }
 
 // RemovedItems are the list items that earlier ignores take out. Each moves the items after it up by one.
-type RemovedItems []removedItem
+type RemovedItems struct {
+	all []removedItem
+	// byName spares an ignore for one object from looking at those for every other.
+	byName map[string][]removedItem
+}
 
 type removedItem struct {
 	Ignore
@@ -126,23 +133,41 @@ type removedItem struct {
 
 // Add notes the items that an ignore takes out.
 func (r *RemovedItems) Add(ignore Ignore) {
+	if r.byName == nil {
+		r.byName = map[string][]removedItem{}
+	}
+	kind, _ := ignore.Scope.Kinds().Only()
 	for _, path := range ignore.Reach().Paths {
-		if len(path) > 0 && (path.Last().IsIndex() || path.Last().Kind == fieldpath.Items) {
-			*r = append(*r, removedItem{ignore, path})
+		if len(path) > 0 && (path.Last().IsIndex() || path.Last().Kind == fieldpath.Items) && !path[:len(path)-1].IsFlatMap(kind) {
+			item := removedItem{ignore, path}
+			r.all, r.byName[ignore.Scope.Name] = append(r.all, item), append(r.byName[ignore.Scope.Name], item)
 		}
 	}
 }
 
+// Len counts them.
+func (r RemovedItems) Len() int { return len(r.all) }
+
+// before returns the items that may be taken out of the objects that a later ignore selects.
+func (r RemovedItems) before(later Ignore) []removedItem {
+	if later.Scope.Name == "" {
+		return r.all
+	}
+	return slices.Concat(r.byName[""], r.byName[later.Scope.Name])
+}
+
 // Has reports whether the same text has already taken an item out of every object that a later ignore selects.
 func (r RemovedItems) Has(later Ignore) bool {
-	return slices.ContainsFunc(r, func(item removedItem) bool { return item.Text == later.Text && item.Scope.Covers(later.Scope) })
+	isSame := func(item removedItem) bool { return item.Text == later.Text && item.Scope.Covers(later.Scope) }
+	return slices.ContainsFunc(r.before(later), isSame)
 }
 
 // Shifting returns an ignore after which an index in a later one may name another item, and the item that it takes out.
 func (r RemovedItems) Shifting(later Ignore) (Ignore, fieldpath.Path, bool) {
 	paths := later.Reach().Paths
-	for _, item := range r {
-		if slices.ContainsFunc(paths, item.path.Shifts) && item.Scope.Overlaps(later.Scope) {
+	for _, item := range r.before(later) {
+		// Taking out the last item moves no other.
+		if item.path.Last().Index != -1 && slices.ContainsFunc(paths, item.path.Shifts) && item.Scope.Overlaps(later.Scope) {
 			return item.Ignore, item.path, true
 		}
 	}

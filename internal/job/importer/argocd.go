@@ -1,119 +1,152 @@
 package importer
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
-	"gopkg.in/yaml.v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftrules/driftrules/internal/argocd/gitops"
-	"github.com/driftrules/driftrules/internal/base/settings"
-	"github.com/driftrules/driftrules/internal/base/yamlfile"
-	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/internal/argocd/declared"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// importArgoCD returns a source for each Application, ApplicationSet and argocd-cm in a file.
-func importArgoCD(file *gitops.File, limits settings.Limits) []Source {
-	var sources []Source
-	for _, site := range file.Locations(gitops.At{}) {
-		r := argoReader{source: &Source{Position: site.Position()}, file: file, limits: limits, view: file.View(), at: file.Position}
-		if site.Kind == gitops.Application {
-			r.application(site)
-		} else {
-			r.configMap(site)
+// importArgoCD returns the source for an Application, an ApplicationSet or argocd-cm.
+func importArgoCD(owner *declared.Owner) source {
+	s := source{title: "argocd-cm", position: owner.Position, scope: everyApplication}
+	if app := owner.App; app != nil {
+		s.title, s.scope, s.name, s.project, s.onSync = app.String(), oneApplication, app.Name, app.Project, rules.Overwrite
+		if app.HasRespect() {
+			s.onSync = rules.Keep
 		}
-		sources = append(sources, *r.source)
-	}
-	return sources
-}
-
-// A argoReader adds to one source. Its view is the file's own YAML, or that inside a string.
-type argoReader struct {
-	source *Source
-	file   *gitops.File
-	limits settings.Limits
-	view   gitops.View
-	at     Locator
-}
-
-const entriesKey = "ignoreDifferences"
-
-func (r argoReader) application(site gitops.Location) {
-	app := site.App()
-	r.source.Name, r.source.Project = app.Name, app.Project
-	if app.Template != nil {
-		r.source.Name = app.Template.SetName
-	}
-	r.source.Title = Text(site.Owner, "kind") + " " + r.source.Name
-	r.source.OnSync = rules.Overwrite
-	if slices.Contains(app.SyncOptions, ignoredifferences.Respect) {
-		r.source.OnSync = rules.Keep
-	}
-	r.entries(yamlfile.Lookup(site.Node, entriesKey))
-	for _, parent := range []*yaml.Node{site.Owner, yamlfile.Lookup(site.Node, "syncPolicy"), yamlfile.Lookup(site.Node, "source")} {
-		if list := yamlfile.Lookup(parent, entriesKey); !yamlfile.IsNull(list) {
-			r.source.Notes.Add(r.at(list), Revived, "Argo CD reads ignoreDifferences only in the Application's spec, so this list had no effect; its entries come along")
-			r.entries(list)
+		if app.Template != nil {
+			s.name = app.Template.SetName
 		}
 	}
-	if patch := yamlfile.Lookup(site.Owner, "spec", "templatePatch"); patch != nil && strings.Contains(patch.Value, entriesKey) {
-		r.source.Notes.Add(r.at(patch), Dropped, "the templatePatch sets ignoreDifferences too; import the Applications that it generates to get those entries")
+	for _, mistake := range owner.Mistakes {
+		noteMistake(&s.notes, mistake)
+	}
+	for _, at := range owner.Computed {
+		s.notes.add(at, check.Dropped, "a template computes this; to get its entries, import what the template gives")
+	}
+	generated := false
+	isGenerated := func(at rules.Position) bool {
+		if owner.File.Generated(at.Line) && !generated {
+			generated = true
+			s.notes.add(at, check.Dropped, "what stands between the driftrules comments is left out, since a rules file already holds it")
+		}
+		return owner.File.Generated(at.Line)
+	}
+	for _, entry := range owner.Entries {
+		if entry.Feature == declared.IgnoreDifferences && !isGenerated(entry.Position) {
+			s.rules = append(s.rules, importEntry(entry, isGenerated))
+		}
+	}
+	return s
+}
+
+func noteMistake(notes *noteList, mistake *declared.Mistake) {
+	if mistake.ReadAs == "" {
+		notes.add(mistake.Position, check.Dropped, "%s", mistake.Cause)
+	} else {
+		notes.revive(mistake.Position, mistake.Cause, mistake.ReadAs)
 	}
 }
 
-func (r argoReader) entries(list *yaml.Node) {
-	for _, entry := range r.at.Items(list, entriesKey, &r.source.Notes) {
-		if r.isGenerated(entry) {
-			continue
+func importEntry(entry *declared.Entry, isGenerated func(rules.Position) bool) importedRule {
+	rule, deadKind := importedRule{position: entry.Position}, ""
+	for _, mistake := range entry.Mistakes {
+		switch field := mistake.Field; {
+		case field != "" && mistake.Check == check.WrongType:
+			if noteMistake(&rule.notes, mistake); mistake.ReadAs == "" {
+				return rule
+			}
+		case (field == "group" || field == "kind") && mistake.IsDead():
+			deadKind = cmp.Or(deadKind, mistake.Cause)
+		case field == "" && mistake.Check != check.NoPaths:
+			noteMistake(&rule.notes, mistake)
 		}
-		rule := Rule{Position: r.at(entry)}
-		fields := r.fields(&rule, entry, slices.Concat(targetKeys, listKeys))
-		if r.target(&rule, fields) {
-			r.addLists(&rule, fields)
+	}
+	if len(entry.Items) == 0 && (!entry.Unclear || len(rule.notes) == 0) {
+		rule.notes.add(rule.position, check.Dropped, "the entry names no field, so it had no effect; "+
+			"to ignore a whole object, write a rule with all: true")
+	}
+	setKind(&rule, entry, deadKind)
+	rule.target.Name = exactName(&rule, entry.Fields["name"], "name", entry.Written.Name)
+	rule.target.Namespace = exactName(&rule, entry.Fields["namespace"], "namespace", entry.Written.Namespace)
+	for _, item := range entry.Items {
+		switch {
+		case isGenerated(item.Position):
+		case item.List == stored.Pointers:
+			rule.addPointer(item.Position, item.Text)
+		case item.List == stored.JQ:
+			addExpression(&rule, item.Position, item.Text)
+		default:
+			rule.parts = append(rule.parts, rules.Rule{Position: item.Position, Managers: []string{item.Text}})
 		}
-		r.source.Rules = append(r.source.Rules, rule)
+	}
+	return rule
+}
+
+// setKind reads Argo CD's two globs, in which the empty group is the core group. Cause says why they match nothing, if so.
+func setKind(rule *importedRule, entry *declared.Entry, cause string) {
+	written := schema.GroupKind{Group: entry.Written.Group, Kind: entry.Written.Kind}
+	meant := schema.GroupKind{Group: entry.Scope.Group, Kind: entry.Scope.Kind}
+	if written.Kind == "" {
+		meant = schema.GroupKind{Group: cmp.Or(meant.Group, "*"), Kind: "*"}
+	} else if meant == written && written.Group == "" {
+		meant.Group = "*"
+	}
+	switch {
+	case cause == "":
+		meant = written
+	case meant == written:
+		rule.notes.add(rule.position, check.Dead, "the entry has no effect: %s", cause)
+	default:
+		rule.notes.revive(rule.position, cause, "the kind "+meant.Kind+" in the group "+cmp.Or(meant.Group, kube.CoreGroup))
+	}
+	rule.target.Kind = globPattern(rule, "kind", meant.Kind)
+	rule.target.Group = globPattern(rule, "group", cmp.Or(meant.Group, kube.CoreGroup))
+	implied, builtin := kube.GroupOf(meant.Kind)
+	switch {
+	case builtin && implied == meant.Group:
+		rule.target.Group = ""
+	case rule.target.Group == "" && rule.target.Kind != "":
+		rule.target.Group = "*" // or a built-in kind would imply its own
 	}
 }
 
-// isGenerated reports whether compile --write wrote a node, and says so once for the source.
-func (r argoReader) isGenerated(node *yaml.Node) bool {
-	const message = "what stands between the driftrules comments is left out, since a rules file already holds it"
-	generated := r.file.Generated(r.at(node).Line)
-	if generated && !slices.ContainsFunc(r.source.Notes, func(note rules.Diagnostic) bool { return note.Message == message }) {
-		r.source.Notes.Add(r.at(node), Dropped, message)
+// exactName reads what Argo CD compares exactly, and takes a pattern there for what it was meant to be.
+func exactName(rule *importedRule, at rules.Position, field, text string) string {
+	meant := text
+	switch parts := knownParts(text); {
+	case text == "":
+		return ""
+	case len(parts) > 1:
+		return rule.computed(at, field, parts)
+	case strings.Contains(text, ".*"), strings.ContainsAny(text, `^$|(+\`):
+	case pattern.IsArgoGlob(text):
+		meant = globPattern(rule, field, text)
+	default:
+		return namePattern(text)
 	}
-	return generated
+	rule.notes.revive(at, "Argo CD compares a "+field+" exactly", "the pattern "+text)
+	return meant
 }
 
-// inside returns the YAML that a string holds, or nil, and a reader for it.
-func (r argoReader) inside(value *yaml.Node) (argoReader, *yaml.Node) {
-
-	if yamlfile.IsNull(value) {
-		return r, nil
+func globPattern(rule *importedRule, field, glob string) string {
+	if parts := knownParts(glob); len(parts) > 1 {
+		return rule.computed(rule.position, field, parts)
 	}
-	outer := r.at(value)
-	if value.Kind != yaml.ScalarNode {
-		r.source.Notes.Add(outer, Revived, "this had no effect, since Argo CD needs a string here, written with |; it comes along")
-		return r, value
+	if parts := pattern.ArgoGlob(glob).Parts(); parts != nil {
+		return namePattern(parts...)
 	}
-	roots, err := yamlfile.Documents(outer.File, []byte(value.Value), r.limits)
-	if err != nil {
-		r.source.Notes.Add(outer, Dropped, "this value is not YAML that can be read; driftrules lint says why")
+	regex := pattern.ArgoGlobAsRegex(glob)
+	if strings.ContainsAny(regex, "([") {
+		return regex
 	}
-	if len(roots) == 0 {
-		return r, nil
-	}
-	r.at = func(*yaml.Node) rules.Position { return outer }
-	if r.view == (gitops.View{}) {
-		return r, roots[0]
-	}
-	view, exact := r.view.Inside(value)
-	if r.view = (gitops.View{}); exact {
-		r.view, r.at = view, func(node *yaml.Node) rules.Position {
-			line, column := view.Position(node)
-			return rules.Position{File: outer.File, Line: line, Column: column}
-		}
-	}
-	return r, roots[0]
+	return "(" + regex + ")" // or it would be read as a literal
 }

@@ -43,7 +43,8 @@ func TestArgoCDTargets(t *testing.T) {
 		{`kind: Namespace, namespace: shop`, `kind: Namespace`, "revived"},
 	} {
 		translations = append(translations, translation{
-			"{" + tt.from + ", jsonPointers: [/metadata/finalizers]}", "{target: {" + tt.want + "}, paths: [/metadata/finalizers]}", tt.notes,
+			"{" + tt.from + ", jsonPointers: [/metadata/finalizers]}", "{target: {" + tt.want + "}, paths: [/metadata/finalizers]}",
+			tt.notes,
 		})
 	}
 	checkTranslations(t, "app.yaml", application, "rules", translations)
@@ -57,7 +58,10 @@ func TestArgoCDFields(t *testing.T) {
 		{`jsonPointers: [/metadata/annotations/a.b~1c]`, `paths: [/metadata/annotations/a.b~1c]`, ""},
 		{`jsonPointers: [/metadata/annotations]`, `paths: [/metadata/annotations]`, "narrower"},
 		{`jsonPointers: [/spec/template/spec/containers/-1]`, `jq: [".spec? | .template? | .spec? | .containers? | arrays[-1]"]`, ""},
-		{`jsonPointers: [/metadata/finalizers/0, /metadata/finalizers/1]`, `paths: [/metadata/finalizers/0, /metadata/finalizers/1]`, "revived"},
+		{
+			`jsonPointers: [/metadata/finalizers/0, /metadata/finalizers/1]`, `paths: [/metadata/finalizers/0, /metadata/finalizers/1]`,
+			"revived",
+		},
 		{`jsonPointers: [/metadata/annotations/checksum/config]`, `paths: [/metadata/annotations/checksum~1config]`, "revived"},
 		{`jsonPointers: [/metadata/annotations/a.b/*]`, `paths: ['metadata.annotations["a.b/*"]']`, "revived"},
 		{`jsonPointers: [/spec/template/spec/containers/*/env]`, `paths: ["` + containers + `[*].env"]`, "revived"},
@@ -74,7 +78,10 @@ func TestArgoCDFields(t *testing.T) {
 		{`jsonPointers: ["", /spec/paused]`, `paths: [/spec/paused]`, "dropped"},
 
 		{`jqPathExpressions: [".` + containers + `[]?.image"]`, `paths: ["` + containers + `[*].image"]`, ""},
-		{`jqPathExpressions: ['.` + containers + `[] | select(.name == "a*") | .image']`, `paths: ['` + containers + `[name="a\*"].image']`, ""},
+		{
+			`jqPathExpressions: ['.` + containers + `[] | select(.name == "a*") | .image']`,
+			`paths: ['` + containers + `[name="a\*"].image']`, "",
+		},
 		{`jqPathExpressions: [".` + containers + `[].env[].value"]`, `paths: ["` + containers + `[*].env[*].value"]`, "broader"},
 		{`jqPathExpressions: ['.` + containers + `[] | select(.name == "1")']`, `jq: ['.` + containers + `[] | select(.name == "1")']`, ""},
 		{`jqPathExpressions: ['.` + containers + `[] | select(.name != "a")']`, `jq: ['.` + containers + `[] | select(.name != "a")']`, ""},
@@ -84,7 +91,8 @@ func TestArgoCDFields(t *testing.T) {
 		{`jqPathExpressions: ['.metadata.labels["a.b/.*"]']`, `paths: ['metadata.labels["a.b/*"]']`, "revived"},
 		{`jqPathExpressions: ['.spec.paused == true']`, `jq: ['.spec.paused == true']`, "dead"},
 	} {
-		translations = append(translations, translation{"{group: apps, kind: Deployment, " + tt.from + "}", "{target: {kind: Deployment}, " + tt.want + "}", tt.notes})
+		translations = append(translations,
+			translation{"{group: apps, kind: Deployment, " + tt.from + "}", "{target: {kind: Deployment}, " + tt.want + "}", tt.notes})
 	}
 	checkTranslations(t, "app.yaml", application, "rules", append(translations,
 		translation{`{kind: Secret}`, "", "dropped"},
@@ -108,23 +116,37 @@ func TestArgoCDConfigMap(t *testing.T) {
 		{split + `all: "managedFieldsManagers: [helm]"`, `{managers: [helm]}`, ""},
 		{split + `_Service: "managedFieldsManagers: [helm]"`, `{target: {kind: Service}, managers: [helm]}`, ""},
 		{split + `Service: "managedFieldsManagers: [helm]"`, `{target: {kind: Service}, managers: [helm]}`, "revived"},
-		{split + `Pod: "jsonPointers: [/spec/volumes/0]"`, `{target: {kind: Pod}, jq: ['(.spec.volumes)? | (arrays[0], objects["0"])']}`, ""},
+		{
+			split + `Pod: "jsonPointers: [/spec/volumes/0]"`, `{target: {kind: Pod}, jq: ['(.spec.volumes)? | (arrays[0], objects["0"])']}`,
+			"",
+		},
 		{split + `apps/Deployment: "- jsonPointers: [/spec/replicas]"`, replicas, "revived revived"},
 		{split + `apps_Deployment: {jsonPointers: [/spec/replicas]}`, replicas, "revived"},
 		{split + `apps_Deployment: "jsonPointers: ["`, "", "dropped"},
-		{split + `acid.zalan.do_postgresql: "jsonPointers: [/spec]"`, `{target: {group: acid.zalan.do, kind: postgresql}, paths: [/spec]}`, ""},
-		{`resource.compareoptions: "ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]"`, replicas, "revived"},
+		{
+			split + `acid.zalan.do_postgresql: "jsonPointers: [/spec]"`,
+			`{target: {group: acid.zalan.do, kind: postgresql}, paths: [/spec]}`, "",
+		},
+		{
+			`resource.compareoptions: "ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]"`, replicas,
+			"revived",
+		},
 		{legacy + `apps/Deployment: {ignoreDifferences: "jsonPointers: [/spec/replicas]"}`, replicas, ""},
 		{legacy + `apps_Deployment: {ignoreDifferences: "jsonPointers: [/spec/replicas]"}`, replicas, "revived"},
-		{legacy + `"*.example.com/*": {ignoreDifferences: "jsonPointers: [/status]"}`, `{target: {group: "*.example.com"}, paths: [/status]}`, ""},
+		{
+			legacy + `"*.example.com/*": {ignoreDifferences: "jsonPointers: [/status]"}`,
+			`{target: {group: "*.example.com"}, paths: [/status]}`, "",
+		},
 		{legacy + `"*.example.com/*": {ignoreDifferences: "managedFieldsManagers: [helm]"}`, "", "dropped"},
 		{
-			legacy + "apps/Deployment: {ignoreDifferences: \"jsonPointers: [/spec/replicas]\"}\n  " + split + `apps_Deployment: "jsonPointers: [/spec/paused]"`,
-			"{target: {kind: Deployment}, paths: [/spec/paused]}, " + replicas, "revived",
+			legacy + "apps/Deployment: {ignoreDifferences: \"jsonPointers: [/spec/replicas]\"}\n  " + split +
+				`apps_Deployment: "jsonPointers: [/spec/paused]"`,
+			replicas + ", {target: {kind: Deployment}, paths: [/spec/paused]}", "revived",
 		},
 	})
-	checkTranslations(t, "argocd.yaml", "apiVersion: argoproj.io/v1beta1\nkind: ArgoCD\nspec:\n  resourceIgnoreDifferences: %s\n", "defaults", []translation{
-		{`{all: {managedFieldsManagers: [helm]}}`, `{managers: [helm]}`, ""},
-		{`{resourceIdentifiers: [{group: apps, kind: Deployment, customization: {jsonPointers: [/spec/replicas]}}]}`, replicas, ""},
-	})
+	checkTranslations(t, "argocd.yaml", "apiVersion: argoproj.io/v1beta1\nkind: ArgoCD\nspec:\n  resourceIgnoreDifferences: %s\n",
+		"defaults", []translation{
+			{`{all: {managedFieldsManagers: [helm]}}`, `{managers: [helm]}`, ""},
+			{`{resourceIdentifiers: [{group: apps, kind: Deployment, customization: {jsonPointers: [/spec/replicas]}}]}`, replicas, ""},
+		})
 }

@@ -6,6 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -13,29 +14,30 @@ import (
 )
 
 // target sets the rule's target, and reports whether it could be read.
-func (r fluxReader) target(rule *Rule, node *yaml.Node) bool {
+func (r fluxReader) target(rule *importedRule, node *yaml.Node) bool {
 	if !isMappingOfStrings(node) {
-		rule.Notes.Add(r.at(node), Dropped, "Flux refuses this rule, whose target must be a mapping of strings")
+		rule.notes.add(r.at(node), check.Dropped, "Flux refuses this rule, whose target must be a mapping of strings")
 		return false
 	}
 	r.noteUnknownKeys(rule, node, "group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector")
-	rule.Target = rules.Target{
+	rule.target = rules.Target{
 		Group:              r.pattern(rule, node, "group"),
 		Version:            r.pattern(rule, node, "version"),
 		Kind:               r.pattern(rule, node, "kind"),
 		Name:               r.pattern(rule, node, "name"),
 		Namespace:          r.pattern(rule, node, "namespace"),
-		LabelSelector:      Text(node, "labelSelector"),
-		AnnotationSelector: Text(node, "annotationSelector"),
+		LabelSelector:      textAt(node, "labelSelector"),
+		AnnotationSelector: textAt(node, "annotationSelector"),
 	}
-	switch group := Text(node, "group"); group {
+	switch group := textAt(node, "group"); group {
 	case "^$":
-		rule.Target.Group = kube.CoreGroup
+		rule.target.Group = kube.CoreGroup
 	case kube.CoreGroup:
-		rule.Notes.Add(r.at(node), Revived, "Flux knows no group core, so the rule had no effect; read as the core group")
+		rule.notes.add(r.at(node), check.Revived, "Flux knows no group core, so the rule had no effect; read as the core group")
 	case "":
-		if _, builtin := kube.GroupOf(rule.Target.Kind); builtin {
-			rule.Notes.Add(r.at(node), Narrower, `Flux also matched custom kinds called %s; for those add group: "*"`, rule.Target.Kind)
+		if _, builtin := kube.GroupOf(rule.target.Kind); builtin {
+			rule.notes.add(r.at(node), check.Narrower, `Flux also matched custom kinds called %s; for those add group: "*"`,
+				rule.target.Kind)
 		}
 	}
 	return true
@@ -51,29 +53,30 @@ func isMappingOfStrings(node *yaml.Node) bool {
 }
 
 // pattern spells Flux's anchored regular expression so that a rules file does not take it for a glob.
-func (r fluxReader) pattern(rule *Rule, target *yaml.Node, field string) string {
-	text := Text(target, field)
+func (r fluxReader) pattern(rule *importedRule, target *yaml.Node, field string) string {
+	text := textAt(target, field)
 	if text == "" {
 		return ""
 	}
 	at := r.at(yamlfile.Lookup(target, field))
-	if parts := Known(text); len(parts) > 1 {
-		return rule.Computed(at, field, strings.Split(strings.Join(parts, ".*"), ".*"))
+	if parts := knownParts(text); len(parts) > 1 {
+		return rule.computed(at, field, strings.Split(strings.Join(parts, ".*"), ".*"))
 	}
-	ours, err := pattern.Name(text)
-	if err != nil || ours.Parts() == nil || text == ".*" {
+	parsed, err := pattern.Name(text)
+	if err != nil || parsed.Parts() == nil || text == ".*" {
 		return text
 	}
-	_, literal := ours.Literal()
+	_, literal := parsed.Literal()
 	_, err = regexp.Compile(text)
 	switch {
 	case err != nil:
-		rule.Notes.Add(at, Revived, "Flux fails on the %s %q, which is no regular expression; read as a glob", field, text)
+		rule.notes.add(at, check.Revived, "Flux fails on the %s %q, which is no regular expression; read as a glob", field, text)
 	case !literal:
-		rule.Notes.Add(at, Dead, "in Flux the * of %s repeats the character before it, and that is kept; for a glob remove the parentheses", text)
+		rule.notes.add(at, check.Dead,
+			"in Flux the * of %s repeats the character before it, and that is kept; for a glob remove the parentheses", text)
 		return "(" + text + ")"
 	case field == "name" && strings.Contains(text, "."):
-		rule.Notes.Add(at, Narrower, "in Flux a dot of %s matched any character; now it is a dot", text)
+		rule.notes.add(at, check.Narrower, "in Flux a dot of %s matched any character; now it is a dot", text)
 	}
 	return text
 }

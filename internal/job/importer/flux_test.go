@@ -35,7 +35,8 @@ func TestFluxTargets(t *testing.T) {
 		{`group: apps/v1`, `group: apps`, "revived"},
 		{`kind: Widget, apiVersion: example.com/v1`, `kind: Widget`, "dropped"},
 	} {
-		translations = append(translations, translation{"{paths: [/spec], target: {" + tt.from + "}}", "{paths: [/spec], target: {" + tt.want + "}}", tt.notes})
+		translations = append(translations,
+			translation{"{paths: [/spec], target: {" + tt.from + "}}", "{paths: [/spec], target: {" + tt.want + "}}", tt.notes})
 	}
 	checkTranslations(t, "release.yaml", helmRelease, "rules", translations)
 }
@@ -56,7 +57,10 @@ func TestFluxRules(t *testing.T) {
 		{`ignore: [{paths: [/spec/replicas]}]`, `{paths: [/spec/replicas]}`, ""},
 		{`driftIgnoreRules: [{paths: [/spec/replicas]}]`, `{paths: [/spec/replicas]}`, "revived"},
 		{`ignore: [{paths: [""]}]`, `{paths: [""], allow: [frozen-object]}`, "allowed"},
-		{`ignore: [{paths: [/spec/a/0/b], target: {kind: Widget}}]`, `{paths: [/spec/a/0/b], target: {kind: Widget}, allow: [frozen-list]}`, "allowed"},
+		{
+			`ignore: [{paths: [/spec/a/0/b], target: {kind: Widget}}]`,
+			`{paths: [/spec/a/0/b], target: {kind: Widget}, allow: [frozen-list]}`, "allowed",
+		},
 		{`ignore: [{paths: [/metadata]}]`, `{paths: [/metadata/labels, /metadata/annotations]}`, "narrower"},
 		{`ignore: [{paths: [/metadata/managedFields]}]`, "", "dropped"},
 		{`ignore: [{paths: [/spec], target: {labelSelector: a}}]`, `{paths: [/spec], target: {labelSelector: a}}`, "narrower"},

@@ -19,11 +19,11 @@ func Import(paths []string, stdin io.Reader, limits settings.Limits) ([]byte, ru
 	if err := r.read(paths, stdin); err != nil {
 		return nil, nil, err
 	}
-	ruleCount := 0
-	for _, source := range r.sources {
-		ruleCount += len(source.Rules)
+	var ruleCount int64
+	for _, s := range r.sources {
+		ruleCount += int64(len(s.rules))
 	}
-	if err := limits.Rules.Check(int64(ruleCount)); err != nil {
+	if err := limits.Rules.Check(ruleCount); err != nil {
 		return nil, nil, err
 	}
 	l := newLayout(r.sources)
@@ -39,16 +39,17 @@ func Import(paths []string, stdin io.Reader, limits settings.Limits) ([]byte, ru
 	return text, l.notes, nil
 }
 
-func nothingToImport(sources []Source, notes rules.Diagnostics) error {
+func nothingToImport(sources []source, notes rules.Diagnostics) error {
 	switch {
 	case len(notes) > 0:
 		return errors.New("nothing to import: the notes above say why each rule was left out")
 	case len(sources) == 0:
-		return errors.New("nothing to import: found no Application, ApplicationSet, argocd-cm, Flux Kustomization or HelmRelease, and no Kubernetes provider or resource in a .tf file")
+		return errors.New("nothing to import: found no Application, ApplicationSet, argocd-cm, Flux Kustomization or HelmRelease, " +
+			"and no Kubernetes provider or resource in a .tf file")
 	case len(sources) == 1:
-		return fmt.Errorf("nothing to import: %s at %s ignores no field", sources[0].Title, sources[0].Position)
+		return fmt.Errorf("nothing to import: %s at %s ignores no field", sources[0].title, sources[0].position)
 	}
-	return fmt.Errorf("nothing to import: neither %s nor the %d others found ignore any field", sources[0].Title, len(sources)-1)
+	return fmt.Errorf("nothing to import: neither %s nor the %d others found ignore any field", sources[0].title, len(sources)-1)
 }
 
 // verified prints the file, and proves that the text parses and compiles.

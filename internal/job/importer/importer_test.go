@@ -75,8 +75,9 @@ func asJSON(t *testing.T, text []byte, key string) string {
 
 // samples hold one live rule in each dialect.
 var samples = map[string]string{
-	"app.yaml":     fmt.Sprintf(application, "{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}"),
-	"cm.yaml":      fmt.Sprintf(argoConfigMap, "resource.customizations.ignoreDifferences.apps_Deployment: |\n    jsonPointers: [/spec/replicas]"),
+	"app.yaml": fmt.Sprintf(application, "{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}"),
+	"cm.yaml": fmt.Sprintf(argoConfigMap,
+		"resource.customizations.ignoreDifferences.apps_Deployment: |\n    jsonPointers: [/spec/replicas]"),
 	"release.yaml": fmt.Sprintf(helmRelease, "{paths: [/spec/replicas]}"),
 	"main.tf":      fmt.Sprintf(deployment, "spec[0].replicas"),
 }
@@ -119,7 +120,8 @@ func FuzzImport(f *testing.F) {
 	for name, sample := range samples {
 		f.Add(sample, name == "main.tf")
 	}
-	f.Add(fmt.Sprintf(application, `{kind: "{A,B}", name: "a*", jsonPointers: [/a/-1, "/b/*"], jqPathExpressions: ['.a[] | select(.b == "c")']}`), false)
+	f.Add(fmt.Sprintf(application,
+		`{kind: "{A,B}", name: "a*", jsonPointers: [/a/-1, "/b/*"], jqPathExpressions: ['.a[] | select(.b == "c")']}`), false)
 	f.Fuzz(func(t *testing.T, text string, isTerraform bool) {
 		name := "input.yaml"
 		if isTerraform {

@@ -1,100 +1,110 @@
 package importer
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
-	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
-	"github.com/driftrules/driftrules/internal/job/lint"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
+	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// Kind returns the one kind that the rule targets, or the empty kind.
-func (r *Rule) Kind() schema.GroupKind {
-	sets, _ := kube.KindSets(r.Target.Group, r.Target.Kind)
-	if len(sets) != 1 {
-		return schema.GroupKind{}
-	}
-	kind, _ := sets[0].Only()
-	return kind
+// ignore returns text in the rule's kind, as Argo CD would hold it. Flux reads pointers in the same way.
+func (r *importedRule) ignore(list stored.List, text string) stored.Ignore {
+	return stored.Ignore{Scope: match.Scope{}.OfKind(r.kind()), List: list, Text: text}
 }
 
-// AddPointer adds a JSON pointer that its tool reads literally, as Argo CD and Flux do. Where that names
-// nothing and the meaning is plain, it adds what was meant.
-func (r *Rule) AddPointer(at rules.Position, pointer string) {
-	cause, mended := lint.WhyDeadPointer(pointer, r.Kind())
-	literal, err := fieldpath.FromPointer(rooted(cmp.Or(mended, pointer)))
+// whyDead returns why a pointer or a jq expression does nothing, or nil if it may work.
+func (r *importedRule) whyDead(list stored.List, text string) *diagnose.Problem {
+	if problem := diagnose.Text(r.ignore(list, text)); problem.IsDead() && !declared.IsTemplated(list, text) {
+		return problem
+	}
+	return nil
+}
+
+// addPointer adds a JSON pointer. Where that names nothing and the meaning is clear, it adds what was meant.
+func (r *importedRule) addPointer(at rules.Position, pointer string) {
+	dead, paths := r.whyDead(stored.Pointers, pointer), r.ignore(stored.Pointers, pointer).Reach().Paths
 	meant, isPattern := r.readAsPattern(pointer)
 	switch {
-	case gitops.IsMasked(pointer):
-		r.Notes.Add(at, Dropped, "a template computes this pointer")
-	case cause != "" && mended == "" && isPattern:
-		r.Revive(at, cause, meant.String())
-		r.AddPath(at, meant.String())
-	case err != nil || len(literal) == 0 || literal.Last().Key == "":
-		r.Notes.Add(at, Dropped, "%q had no effect: %s", pointer, cause)
-	case mended != "":
-		r.Revive(at, cause, mended)
-		r.addLiteral(at, literal)
-	case cause != "":
-		r.Notes.Add(at, Dead, "%s has no effect: %s", pointer, cause)
-		r.addLiteral(at, literal)
+	case gitops.IsMasked(pointer), dead == nil && len(paths) == 0:
+		r.notes.add(at, check.Dropped, "a template computes this pointer")
+	case dead == nil:
+		r.addLiteral(at, pointer)
+	case dead.Fixable:
+		r.notes.revive(at, dead.Cause, dead.Replacement)
+		r.addLiteral(at, dead.Replacement)
+	case isPattern:
+		r.notes.revive(at, dead.Cause, meant.String())
+		r.addPath(at, meant.String())
+	case dead.Check == check.NoLeadingSlash, len(paths) == 0, paths[0].Last().Key == "":
+		r.notes.add(at, check.Dropped, "%q had no effect: %s", pointer, dead.Cause)
 	default:
-		r.addLiteral(at, literal)
+		r.notes.add(at, check.Dead, "%s has no effect: %s", pointer, dead.Cause)
+		r.addLiteral(at, pointer)
 	}
 }
 
-// Revive notes that something had no effect, and what it is now read as.
-func (r *Rule) Revive(at rules.Position, cause, reading string) {
-	r.Notes.Add(at, Revived, "this had no effect: %s; read as %s", cause, reading)
-}
-
-// rooted drops a mark before the first slash, as the tools' pointer library does.
-func rooted(pointer string) string { return strings.TrimLeft(pointer, ".#$ ") }
-
-func (r *Rule) addLiteral(at rules.Position, literal fieldpath.Path) {
-	r.noteShift(at, literal)
-	if slices.ContainsFunc(literal, isNegativeIndex) {
-		r.AddJQ(at, withNegativeIndexes(literal))
+func (r *importedRule) addLiteral(at rules.Position, pointer string) {
+	ignore := r.ignore(stored.Pointers, pointer)
+	path := ignore.Reach().Paths[0]
+	if _, item, shifted := r.removed.Shifting(ignore); shifted {
+		r.notes.add(at, check.Revived, "%s named a later item, since %s was removed first; now it names the one that it counts to", path,
+			item)
+	}
+	r.removed.Add(ignore)
+	// Argo CD reads -1 and 01 as indexes, and a rules file's paths do not.
+	if slices.ContainsFunc(path, func(s fieldpath.Step) bool { return s.IsIndex() && (s.Index < 0 || s.Key != strconv.Itoa(s.Index)) }) {
+		r.addJQ(at, asJQ(path))
 		return
 	}
 	// A rules file reads some pointers in a way of its own.
-	text, _ := literal.Pointer()
-	if ours, err := fieldpath.Parse(text, r.Kind()); err != nil || ours.String() != literal.String() {
-		text = literal.String()
+	text, _ := path.Pointer()
+	if parsed, err := fieldpath.Parse(text, r.kind()); err != nil || parsed.String() != path.String() {
+		text = path.String()
 	}
-	r.AddPath(at, text)
+	r.addPath(at, text)
 }
 
-// readAsPattern reads a pointer with stars or brackets, or a field path in a pointer's place.
-func (r *Rule) readAsPattern(pointer string) (fieldpath.Path, bool) {
+func asJQ(path fieldpath.Path) string {
+	stages := make([]string, len(path))
+	for i, step := range path {
+		if stages[i] = (fieldpath.Path{step}).JQ(); step.Index < 0 {
+			stages[i] = "arrays[" + step.Key + "]"
+		}
+	}
+	return strings.Join(stages, " | ")
+}
+
+// readAsPattern reads a pointer with stars or brackets, or a field path that is listed as a pointer.
+func (r *importedRule) readAsPattern(pointer string) (fieldpath.Path, bool) {
 	if !strings.ContainsAny(pointer, "*[") {
 		return nil, false
 	}
 	literal, err := fieldpath.FromPointer(pointer)
 	if err == nil && !strings.Contains(pointer, "[") {
-		return r.Wildcards(literal)
+		return r.wildcards(literal)
 	}
 	if err == nil {
 		pointer = strings.ReplaceAll(pointer[1:], "/", ".")
 	}
-	path, err := fieldpath.Parse(pointer, r.Kind())
+	path, err := fieldpath.Parse(pointer, r.kind())
 	return path, err == nil
 }
 
-// Wildcards reads the stars in a path's keys, which no Kubernetes key holds, and reports whether it has any.
-func (r *Rule) Wildcards(path fieldpath.Path) (fieldpath.Path, bool) {
+// wildcards reads the stars in a path's keys, which no Kubernetes key holds, and reports whether it has any.
+func (r *importedRule) wildcards(path fieldpath.Path) (fieldpath.Path, bool) {
 	var meant fieldpath.Path
 	found := false
 	for i, step := range path {
-		if _, flat := path[:i+1].FlatParent(r.Kind()); flat {
+		if _, flat := path[:i+1].FlatParent(r.kind()); flat {
 			key := joinKeys(path[i:])
 			return append(meant, fieldpath.KeyStep(pattern.Glob(strings.ReplaceAll(key, ".*", "*")))), found || strings.Contains(key, "*")
 		}
@@ -112,28 +122,4 @@ func joinKeys(path fieldpath.Path) string {
 		keys[i] = step.Key
 	}
 	return strings.Join(keys, "/")
-}
-
-var negativeIndex = regexp.MustCompile(`^-[0-9]{1,9}$`)
-
-func isNegativeIndex(step fieldpath.Step) bool { return negativeIndex.MatchString(step.Key) }
-
-// withNegativeIndexes writes as jq what a path cannot say.
-func withNegativeIndexes(path fieldpath.Path) string {
-	stages := make([]string, len(path))
-	for i, step := range path {
-		if stages[i] = (fieldpath.Path{step}).JQ(); isNegativeIndex(step) {
-			stages[i] = "arrays[" + step.Key + "]"
-		}
-	}
-	return strings.Join(stages, " | ")
-}
-
-// noteShift tells of an index that an earlier pointer made name another item.
-func (r *Rule) noteShift(at rules.Position, path fieldpath.Path) {
-	if i := slices.IndexFunc(r.removedItems, func(item fieldpath.Path) bool { return item.Shifts(path) }); i >= 0 {
-		r.Notes.Add(at, Revived, "%s named a later item, since %s was removed first; now it names the one that it counts to", path, r.removedItems[i])
-	} else if path.Last().IsIndex() {
-		r.removedItems = append(r.removedItems, path)
-	}
 }

@@ -8,7 +8,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -19,25 +21,22 @@ type reader struct {
 	limits  settings.Limits
 	modules map[string][]terraformFile // by directory
 
-	sources []Source
-	notes   Notes // on whole files
+	sources []source
+	notes   noteList // on whole files
 }
 
 func (r *reader) read(paths []string, stdin io.Reader) error {
-	if slices.Contains(paths, "-") {
-		path := gitops.Path{Name: "standard input", Named: true}
-		data, err := yamlfile.Read(path.Name, stdin, r.limits.FileSize)
-		if err := r.add(path, data, err); err != nil {
-			return err
-		}
-	}
-	files, err := gitops.WalkWith(terraformExtensions, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })...)
+	files, err := gitops.WalkWith(terraformExtensions, paths...)
 	if err != nil {
 		return err
 	}
 	for _, path := range files {
-		data, err := yamlfile.ReadFile(path.Name, r.limits.FileSize)
-		if err := r.add(path, data, err); err != nil {
+		if isTerraformFile(path.Name) {
+			err = r.readTerraform(path)
+		} else {
+			err = r.readYAML(gitops.Loader{Limits: r.limits, Signs: yamlSigns, Stdin: stdin}.Load(path))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -51,40 +50,36 @@ func (r *reader) read(paths []string, stdin io.Reader) error {
 	return nil
 }
 
-// Signs tell the files that matter from the many, well formed or not, that a repository merely holds.
+// These tell the files that matter from the many, well formed or not, that a repository merely holds.
 var (
-	yamlSigns      = regexp.MustCompile(`ignoreDifferences|resource\.customizations|driftDetection|driftIgnoreRules|kustomize\.toolkit\.fluxcd\.io/v`)
+	yamlSigns = regexp.MustCompile(`ignoreDifferences|resource\.customizations|driftDetection|driftIgnoreRules|` +
+		`kustomize\.toolkit\.fluxcd\.io/v`)
 	terraformSigns = regexp.MustCompile(`kubernetes|locals`)
 )
 
-// add takes what reading a file gave.
-func (r *reader) add(path gitops.Path, data []byte, err error) error {
-	if err != nil && !errors.Is(err, settings.ErrLimit) {
-		return err
-	}
+func (r *reader) readTerraform(path gitops.Path) error {
+	data, err := yamlfile.ReadFile(path.Name, r.limits.FileSize)
 	text, _ := yamlfile.Text(data) // what cannot be decoded shows no sign
-	if isTerraformFile(path.Name) {
-		if !path.Named && !terraformSigns.Match(text) {
-			return nil
-		}
-		dir := filepath.Dir(path.Name)
-		r.modules[dir] = append(r.modules[dir], terraformFile{Name: path.Name, Data: data})
-		return err
-	}
-	var file *gitops.File
-	if err == nil {
-		file, err = gitops.Parse(path.Name, data, r.limits)
-	}
-	if err != nil {
-		if path.Named || yamlSigns.Match(text) {
-			return err
-		}
+	if !path.Named && !terraformSigns.Match(text) && (err == nil || errors.Is(err, settings.ErrLimit)) {
 		return nil
 	}
-	if file.Template && yamlSigns.Match(text) {
-		r.notes.Add(rules.Position{File: path.Name, Line: 1}, Dropped,
-			"this is a Helm template, so what its actions add is left out, and what they switch off comes along; to be exact, import the output of helm template")
+	dir := filepath.Dir(path.Name)
+	r.modules[dir] = append(r.modules[dir], terraformFile{path.Name, data})
+	return err
+}
+
+func (r *reader) readYAML(file *gitops.File, err error) error {
+	if file == nil {
+		return err
 	}
-	r.sources = append(r.sources, slices.Concat(importArgoCD(file, r.limits), importFlux(file))...)
+	if file.Template && yamlSigns.MatchString(file.Text) {
+		r.notes.add(rules.Position{File: file.Path, Line: 1}, check.Dropped,
+			"this is a Helm template, so what its actions add is left out, "+
+				"and what they switch off comes along; to be exact, import the output of helm template")
+	}
+	for _, owner := range declared.Read(file, gitops.At{}, r.limits) {
+		r.sources = append(r.sources, importArgoCD(owner))
+	}
+	r.sources = append(r.sources, importFlux(file)...)
 	return nil
 }

@@ -131,7 +131,8 @@ func checkRoundTrip(t *testing.T, path string) int {
 		t.Fatalf("%v\n%s", err, notes)
 	}
 	compiled := compileImported(t, text, app)
-	before, after := testutil.Normalizer(t, original.entries, original.overrides), testutil.Normalizer(t, compiled.entries, compiled.overrides)
+	before, after := testutil.Normalizer(t, original.entries, original.overrides),
+		testutil.Normalizer(t, compiled.entries, compiled.overrides)
 	stripped := 0
 	for _, entry := range written {
 		for _, probe := range probesFor(entry) {
@@ -139,7 +140,8 @@ func checkRoundTrip(t *testing.T, path string) int {
 				stripped++
 			}
 			for _, object := range withLookAlikes(probe) {
-				if want, got := withoutEmptyMaps(before(object).Object), withoutEmptyMaps(after(object).Object); !reflect.DeepEqual(got, want) {
+				if want, got := withoutEmptyMaps(before(object).Object),
+					withoutEmptyMaps(after(object).Object); !reflect.DeepEqual(got, want) {
 					t.Fatalf("of %v\nthe original leaves %v\nthe import leaves   %v\n%s", object.Object, want, got, text)
 				}
 				if want, got := original.managers(object), compiled.managers(object); !slices.Equal(got, want) {

@@ -5,18 +5,19 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // A terraformFile is one of a module's.
 type terraformFile struct {
-	Name string
-	Data []byte
+	name string
+	data []byte
 }
 
 // importTerraform returns a source for each Kubernetes provider and resource in the files of one module.
-func importTerraform(files []terraformFile, limits settings.Limits) ([]Source, error) {
+func importTerraform(files []terraformFile, limits settings.Limits) ([]source, error) {
 	m := module{locals: map[string]hcl.Expression{}}
 	var blocks hcl.Blocks
 	for _, file := range files {
@@ -32,39 +33,40 @@ func importTerraform(files []terraformFile, limits settings.Limits) ([]Source, e
 			m.locals[name] = attribute.Expr
 		}
 	}
-	var sources []Source
+	var sources []source
 	for _, block := range blocks {
 		// Terraform's updates leave ignored fields as they are.
-		source := Source{Position: hclPosition(block.DefRange), Reach: NoApplication, OnSync: rules.Keep}
+		s := source{position: hclPosition(block.DefRange), scope: noApplication, onSync: rules.Keep}
 		switch {
 		case block.Type == "provider" && block.Labels[0] == "kubernetes":
-			source.Title, source.Rules = "provider kubernetes", m.provider(block)
+			s.title, s.rules = "provider kubernetes", m.provider(block)
 		case block.Type == "resource" && strings.HasPrefix(block.Labels[0], typePrefix):
-			source.Title, source.Rules = strings.Join(block.Labels, "."), m.resource(block)
+			s.title, s.rules = strings.Join(block.Labels, "."), m.resource(block)
 		default:
 			continue
 		}
-		sources = append(sources, source)
+		sources = append(sources, s)
 	}
 	return sources, nil
 }
 
-func (m module) provider(block *hcl.Block) []Rule {
-	rule := Rule{Position: hclPosition(block.DefRange)}
-	for regex, place := range m.strings(block.Body, "ignore_annotations", &rule.Notes) {
-		rule.Parts = append(rule.Parts, rules.Rule{Position: place, Annotations: terraformKey(regex)})
+func (m module) provider(block *hcl.Block) []importedRule {
+	rule := importedRule{position: hclPosition(block.DefRange)}
+	for regex, at := range m.strings(block.Body, "ignore_annotations", &rule.notes) {
+		rule.parts = append(rule.parts, rules.Rule{Position: at, Annotations: terraformKey(regex)})
 	}
-	for regex, place := range m.strings(block.Body, "ignore_labels", &rule.Notes) {
-		rule.Parts = append(rule.Parts, rules.Rule{Position: place, Labels: terraformKey(regex)})
+	for regex, at := range m.strings(block.Body, "ignore_labels", &rule.notes) {
+		rule.parts = append(rule.parts, rules.Rule{Position: at, Labels: terraformKey(regex)})
 	}
-	if len(rule.Parts)+len(rule.Notes) == 0 {
+	if len(rule.parts)+len(rule.notes) == 0 {
 		return nil
 	}
-	if len(rule.Parts) > 0 {
-		rule.Notes.Add(rule.Position, Broader, "Terraform hid these keys only on the provider's own resources, only where they did not declare them, and not on pod templates; "+
+	if len(rule.parts) > 0 {
+		rule.notes.add(rule.position, check.Broader, "Terraform hid these keys only on the provider's own resources, "+
+			"only where they did not declare them, and not on pod templates; "+
 			"Argo CD passes over keys that Git lacks anyway, so the rule may not be needed")
 	}
-	return []Rule{rule}
+	return []importedRule{rule}
 }
 
 func terraformKey(regex string) []rules.Key {
@@ -74,6 +76,6 @@ func terraformKey(regex string) []rules.Key {
 	return []rules.Key{{Regex: regex}}
 }
 
-func hclPosition(place hcl.Range) rules.Position {
-	return rules.Position{File: place.Filename, Line: place.Start.Line, Column: place.Start.Column}
+func hclPosition(at hcl.Range) rules.Position {
+	return rules.Position{File: at.Filename, Line: at.Start.Line, Column: at.Start.Column}
 }

@@ -18,7 +18,7 @@ import (
 // terraformExtensions are those of the files that Terraform and OpenTofu read, which .json may follow.
 var terraformExtensions = []string{".tf", ".tofu"}
 
-// isTerraformFile reports whether a file's name has one of the Extensions.
+// isTerraformFile reports whether a file's name has one of terraformExtensions.
 func isTerraformFile(name string) bool {
 	return slices.Contains(terraformExtensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".json")))
 }
@@ -30,27 +30,27 @@ var topLevel = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 }}
 
 func parseTerraform(file terraformFile, limits settings.Limits) (hcl.Blocks, error) {
-	text, err := yamlfile.Text(file.Data)
+	text, err := yamlfile.Text(file.data)
 	if err != nil {
-		return nil, &yamlfile.Error{File: file.Name, Err: err}
+		return nil, &yamlfile.Error{File: file.name, Err: err}
 	}
 	// HCL's parsers recurse without a limit.
 	if line := tooDeepAt(text, int(limits.Nesting.Max)); line > 0 {
-		return nil, &yamlfile.Error{File: file.Name, Line: line, Err: limits.Nesting.Exceeded()}
+		return nil, &yamlfile.Error{File: file.name, Line: line, Err: limits.Nesting.Exceeded()}
 	}
 	var parsed *hcl.File
 	var faults hcl.Diagnostics
-	if strings.EqualFold(filepath.Ext(file.Name), ".json") {
-		parsed, faults = json.Parse(text, file.Name)
+	if strings.EqualFold(filepath.Ext(file.name), ".json") {
+		parsed, faults = json.Parse(text, file.name)
 	} else {
-		parsed, faults = hclsyntax.ParseConfig(text, file.Name, hcl.InitialPos)
+		parsed, faults = hclsyntax.ParseConfig(text, file.name, hcl.InitialPos)
 	}
 	if faults.HasErrors() {
-		return nil, syntaxError(file.Name, faults[0])
+		return nil, syntaxError(file.name, faults[0])
 	}
 	content, _, faults := parsed.Body.PartialContent(topLevel)
 	if faults.HasErrors() {
-		return nil, syntaxError(file.Name, faults[0])
+		return nil, syntaxError(file.name, faults[0])
 	}
 	return content.Blocks, nil
 }
@@ -71,7 +71,8 @@ func tooDeepAt(text []byte, limit int) int {
 	depth := 0
 	for _, token := range tokens {
 		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen,
+			hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
 			outside, depth = append(outside, depth), depth+1
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
 			if last := len(outside) - 1; last >= 0 {
@@ -109,7 +110,8 @@ func nested(body hcl.Body, blockType string, index int) hcl.Body {
 	if body == nil {
 		return nil
 	}
-	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType}, {Type: "dynamic", LabelNames: []string{"type"}}}})
+	blocks := []hcl.BlockHeaderSchema{{Type: blockType}, {Type: "dynamic", LabelNames: []string{"type"}}}
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: blocks})
 	for _, block := range content.Blocks {
 		switch {
 		case block.Type == blockType && index == 0:

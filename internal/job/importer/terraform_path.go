@@ -10,12 +10,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A hclStep of a traversal is a name, written after a dot or in brackets, or else an index.
+// An hclStep of a traversal is a name, written after a dot or in brackets, or else an index.
 type hclStep struct {
 	name  string
 	index int
@@ -74,23 +75,23 @@ func plainPath(steps []hclStep) fieldpath.Path {
 	return path
 }
 
-func addPath(rule *Rule, place rules.Position, path fieldpath.Path) {
+func addField(rule *importedRule, at rules.Position, path fieldpath.Path) {
 	if !path.Is("metadata") {
-		rule.AddPath(place, path.String())
+		rule.addPath(at, path.String())
 		return
 	}
 	// Terraform sets no other part of it, and restoring the rest would break a sync.
-	rule.AddPath(place, "metadata.labels")
-	rule.AddPath(place, "metadata.annotations")
+	rule.addPath(at, "metadata.labels")
+	rule.addPath(at, "metadata.annotations")
 }
 
-func (m module) addBlockChange(rule *Rule, place rules.Position, steps []hclStep, body hcl.Body) {
-	path, err := m.blockPath(rule.Kind(), steps, body)
+func (m module) addBlockChange(rule *importedRule, at rules.Position, steps []hclStep, body hcl.Body) {
+	path, err := m.blockPath(rule.kind(), steps, body)
 	if err != nil {
-		rule.Notes.Add(place, Dropped, "%v", err)
+		rule.notes.add(at, check.Dropped, "%v", err)
 		return
 	}
-	addPath(rule, place, path)
+	addField(rule, at, path)
 }
 
 // blockPath translates the provider's names. It writes an object as a block with one item, and a list as a
@@ -106,8 +107,8 @@ func (m module) blockPath(kind schema.GroupKind, steps []hclStep, body hcl.Body)
 		case shape == kube.Object && s.isIndex() && s.index == 0:
 			body = nested(body, steps[i-1].name, 0)
 		case shape == kube.Object && s.name == inlinedBlock && path.Is("spec") && len(steps) > i+2 && !steps[i+2].isIndex():
-		case shape == kube.Object && fieldOf(node, s.name) != "":
-			field := fieldOf(node, s.name)
+		case shape == kube.Object && fieldOf(node.FieldNames(), s.name) != "":
+			field := fieldOf(node.FieldNames(), s.name)
 			path, node = append(path, fieldpath.Of(field)...), node.Field(field)
 		case shape == kube.List && s.isIndex():
 			body = nested(body, steps[i-1].name, s.index)
@@ -121,7 +122,7 @@ func (m module) blockPath(kind schema.GroupKind, steps []hclStep, body hcl.Body)
 	return path, nil
 }
 
-// item chooses a list's item by name where its block gives one, so that a sidecar cannot take its place.
+// item chooses a list's item by name where its block gives one, so that a sidecar cannot take its index.
 func (m module) item(list *kube.Schema, index int, block hcl.Body) fieldpath.Step {
 	key, _ := list.Merge()
 	if name, known := m.text(attribute(block, "name")); known && key == "name" {
@@ -141,8 +142,7 @@ var irregular = map[string]string{
 }
 
 // fieldOf returns the field that the provider calls name, or "".
-func fieldOf(object *kube.Schema, name string) string {
-	fields := object.FieldNames()
+func fieldOf(fields []string, name string) string {
 	word := strings.ReplaceAll(name, "_", "")
 	for _, spelling := range []string{word, word + "s", word + "es", strings.TrimSuffix(word, "y") + "ies", irregular[name]} {
 		if i := slices.IndexFunc(fields, func(field string) bool { return strings.EqualFold(field, spelling) }); i >= 0 {
@@ -161,13 +161,13 @@ var apiServiceFields = []string{
 func pathWithoutSchema(kind schema.GroupKind, steps []hclStep) (fieldpath.Path, error) {
 	var path fieldpath.Path
 	for _, s := range steps {
-		known := slices.IndexFunc(apiServiceFields, func(field string) bool { return strings.EqualFold(field, strings.ReplaceAll(s.name, "_", "")) })
+		known := fieldOf(apiServiceFields, s.name)
 		switch {
 		case s.isIndex() && s.index == 0:
 		case path.IsFlatMap(kind):
 			path = append(path, fieldpath.Of(s.name)...)
-		case known >= 0:
-			path = append(path, fieldpath.Of(apiServiceFields[known])...)
+		case known != "":
+			path = append(path, fieldpath.Of(known)...)
 		default:
 			return nil, fmt.Errorf("it is not known which field of a %s %s stands for", kind.Kind, plainPath(steps))
 		}

@@ -40,7 +40,8 @@ func TestTerraformBlocks(t *testing.T) {
 		{`wait_for_rollout, spec[0].paused`, `spec.paused`, "dropped"},
 		{`spec[*].replicas, spec[1].replicas, spec[0].paused`, `spec.paused`, "dropped dropped"},
 	} {
-		translations = append(translations, translation{tt.from, "{target: {kind: Deployment, name: web}, paths: [" + tt.want + "]}", tt.notes})
+		translations = append(translations,
+			translation{tt.from, "{target: {kind: Deployment, name: web}, paths: [" + tt.want + "]}", tt.notes})
 	}
 	checkTranslations(t, "main.tf", deployment, "rules", translations)
 }
@@ -57,8 +58,14 @@ func TestTerraformTypes(t *testing.T) {
 		{"config_map_v1", "binary_data", "ConfigMap", "binaryData"},
 		{"storage_class_v1", "storage_provisioner", "StorageClass", "provisioner"},
 		{"service_account_v1", "image_pull_secret", "ServiceAccount", "imagePullSecrets"},
-		{"horizontal_pod_autoscaler_v2beta2", "spec[0].behavior[0].scale_up[0].policy", "HorizontalPodAutoscaler", "spec.behavior.scaleUp.policies"},
-		{"mutating_webhook_configuration_v1", "webhook[0].client_config[0].ca_bundle", "MutatingWebhookConfiguration", "webhooks[0].clientConfig.caBundle"},
+		{
+			"horizontal_pod_autoscaler_v2beta2", "spec[0].behavior[0].scale_up[0].policy", "HorizontalPodAutoscaler",
+			"spec.behavior.scaleUp.policies",
+		},
+		{
+			"mutating_webhook_configuration_v1", "webhook[0].client_config[0].ca_bundle", "MutatingWebhookConfiguration",
+			"webhooks[0].clientConfig.caBundle",
+		},
 		{"persistent_volume_v1", "spec[0].persistent_volume_source[0].csi[0].volume_handle", "PersistentVolume", "spec.csi.volumeHandle"},
 		{"api_service_v1", "spec[0].insecure_skip_tls_verify", "APIService", "spec.insecureSkipTLSVerify"},
 	} {
@@ -68,7 +75,8 @@ func TestTerraformTypes(t *testing.T) {
 		})
 	}
 	checkTranslations(t, "main.tf", "resource \"%s\n metadata { name = \"x\" }\n}", "rules", append(translations,
-		translation{"kubernetes_default_service_account\" \"x\" {\n lifecycle { ignore_changes = all }", "{target: {kind: ServiceAccount, name: default}, all: true}", ""},
+		translation{"kubernetes_default_service_account\" \"x\" {\n lifecycle { ignore_changes = all }",
+			"{target: {kind: ServiceAccount, name: default}, all: true}", ""},
 		translation{"kubernetes_labels\" \"x\" {\n lifecycle { ignore_changes = [labels] }", "", "dropped"},
 		translation{"aws_instance\" \"x\" {\n lifecycle { ignore_changes = [tags] }", "", ""},
 	))
@@ -109,8 +117,14 @@ func TestTerraformManifestsAndProviders(t *testing.T) {
 		target = "{target: {group: example.com, kind: Widget, name: w}, "
 	)
 	checkTranslations(t, "main.tf", "resource \"kubernetes_manifest\" \"x\" {\n%s\n}", "rules", []translation{
-		{widget + `computed_fields = ["spec.size", "metadata.labels[\"a.b\"]"]`, target + `paths: [spec.size, 'metadata.labels["a.b"]']}`, "broader"},
-		{widget + `computed_fields = ["spec.parts[0].id"]`, target + `paths: ["spec.parts[0].id"], allow: [frozen-list]}`, "broader allowed"},
+		{
+			widget + `computed_fields = ["spec.size", "metadata.labels[\"a.b\"]"]`,
+			target + `paths: [spec.size, 'metadata.labels["a.b"]']}`, "broader",
+		},
+		{
+			widget + `computed_fields = ["spec.parts[0].id"]`, target + `paths: ["spec.parts[0].id"], allow: [frozen-list]}`,
+			"broader allowed",
+		},
 		{widget + `lifecycle { ignore_changes = [manifest.spec["size"], wait] }`, target + `paths: [spec.size]}`, "dropped"},
 		{widget + `lifecycle { ignore_changes = [manifest] }`, target + `all: true}`, ""},
 		{widget + `computed_fields = ["spec[*]", var.more]`, "", "dropped dropped"},
@@ -134,7 +148,8 @@ func TestTerraformJSON(t *testing.T) {
 			`{target: {kind: Pod, name: web}, paths: ["spec.containers[name=b].image"]}`, "",
 		},
 		{
-			`"kubernetes_manifest": {"x": {"manifest": {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a-${var.b}"}}, "lifecycle": {"ignore_changes": "all"}}}`,
+			`"kubernetes_manifest": {"x": {"manifest": {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a-${var.b}"}}, ` +
+				`"lifecycle": {"ignore_changes": "all"}}}`,
 			`{target: {kind: Pod, name: a-*}, all: true}`, "broader",
 		},
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -102,12 +103,12 @@ func (m module) text(expression hcl.Expression) (string, bool) {
 }
 
 // strings yields the known strings in a list attribute, and notes what is computed.
-func (m module) strings(body hcl.Body, name string, notes *Notes) iter.Seq2[string, rules.Position] {
+func (m module) strings(body hcl.Body, name string, notes *noteList) iter.Seq2[string, rules.Position] {
 	return func(yield func(string, rules.Position) bool) {
 		for _, item := range m.items(attribute(body, name)) {
 			text, known := m.text(item)
 			if !known {
-				notes.Add(hclPosition(item.Range()), Dropped, "this part of %s is computed; add what it holds by hand", name)
+				notes.add(hclPosition(item.Range()), check.Dropped, "this part of %s is computed; add what it holds by hand", name)
 			} else if !yield(text, hclPosition(item.Range())) {
 				return
 			}

@@ -42,11 +42,13 @@ spec:
 ---
 {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a.example.com}, spec: {scope: Cluster}}
 ---
-{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web, namespace: shop}, spec: {replicas: 1, podAnnotations: {example.com/a: b}}}
+{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web, namespace: shop},
+  spec: {replicas: 1, podAnnotations: {example.com/a: b}}}
 ---
 {apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web, namespace: shop}, spec: {traffic: [{percent: 1}]}}
 ---
-{apiVersion: acid.zalan.do/v1, kind: postgresql, metadata: {name: db, namespace: shop}, spec: {nodeSelector: {terms: {a: b}}, hosts: {a.example.com: {port: 1}}}}
+{apiVersion: acid.zalan.do/v1, kind: postgresql, metadata: {name: db, namespace: shop},
+  spec: {nodeSelector: {terms: {a: b}}, hosts: {a.example.com: {port: 1}}}}
 `
 
 // refusals turns a helper's failure into a panic, so that a test can expect Argo CD to refuse.
@@ -102,8 +104,8 @@ func load(t testing.TB, text string) ([]v1alpha1.ResourceIgnoreDifferences, map[
 type verdict bool
 
 const (
-	mended verdict = true
-	left   verdict = false
+	corrected verdict = true
+	left      verdict = false
 )
 
 type deadCase struct {
@@ -122,7 +124,7 @@ func (c deadCase) run(t *testing.T, text string) {
 		switch after := fixed(t, text); {
 		case c.fix == left && after != text:
 			t.Errorf("--fix guessed:\n%s", after)
-		case c.fix == mended && (!hasEffect(t, after) || len(errorsIn(findings(t, after))) > 0):
+		case c.fix == corrected && (!hasEffect(t, after) || len(errorsIn(findings(t, after))) > 0):
 			t.Errorf("it is still dead after --fix:\n%s", after)
 		}
 	})
@@ -149,18 +151,18 @@ func jq(text string) string      { return deployment + "jqPathExpressions: ['" +
 
 func TestDeadEntries(t *testing.T) {
 	for _, c := range []deadCase{
-		{"missing-group", mended, "{kind: Deployment" + replicas},
-		{"missing-group", mended, `{group: "", kind: Deployment` + replicas},
+		{"missing-group", corrected, "{kind: Deployment" + replicas},
+		{"missing-group", corrected, `{group: "", kind: Deployment` + replicas},
 		{"missing-group", left, "{kind: Rollout" + replicas},
 		{"missing-group", left, "{kind: Widget" + replicas},
 		{"missing-group", left, "{kind: 'Deploy*'" + replicas},
-		{"versioned-group", mended, "{group: apps/v1, kind: Deployment" + replicas},
-		{"versioned-group", mended, "{group: argoproj.io/v1alpha1, kind: Rollout" + replicas},
-		{"versioned-group", mended, "{group: v1, kind: Secret" + token},
-		{"versioned-group", mended, "{group: v1, kind: Deployment" + replicas},
+		{"versioned-group", corrected, "{group: apps/v1, kind: Deployment" + replicas},
+		{"versioned-group", corrected, "{group: argoproj.io/v1alpha1, kind: Rollout" + replicas},
+		{"versioned-group", corrected, "{group: v1, kind: Secret" + token},
+		{"versioned-group", corrected, "{group: v1, kind: Deployment" + replicas},
 		{"versioned-group", left, "{group: apps/v1, kind: Secret" + token},
-		{"wrong-group", mended, "{group: core, kind: Secret" + token},
-		{"wrong-group", mended, "{group: Apps, kind: Deployment" + replicas},
+		{"wrong-group", corrected, "{group: core, kind: Secret" + token},
+		{"wrong-group", corrected, "{group: Apps, kind: Deployment" + replicas},
 		{"wrong-group", left, "{group: apps, kind: Secret" + token},
 		{"wrong-group", left, "{group: app, kind: Deployment" + replicas},
 		{"wrong-group", left, "{group: apps.k8s.io, kind: Deployment" + replicas},
@@ -172,10 +174,10 @@ func TestDeadEntries(t *testing.T) {
 		{"wrong-group", left, "{group: argoproj.io, kind: Deployment" + replicas},
 		{"wrong-group", left, "{group: argopro.io, kind: Rollout" + replicas},
 		{"wrong-group", left, "{group: example.com, kind: CustomResourceDefinition, jsonPointers: [/spec/scope]}"},
-		{"wrong-kind", mended, "{group: apps, kind: deployment" + replicas},
-		{"wrong-kind", mended, "{group: '*', kind: Deployments" + replicas},
-		{"wrong-kind", mended, "{group: argoproj.io, kind: rollout" + replicas},
-		{"missing-group wrong-kind", mended, "{kind: deployments" + replicas},
+		{"wrong-kind", corrected, "{group: apps, kind: deployment" + replicas},
+		{"wrong-kind", corrected, "{group: '*', kind: Deployments" + replicas},
+		{"wrong-kind", corrected, "{group: argoproj.io, kind: rollout" + replicas},
+		{"missing-group wrong-kind", corrected, "{kind: deployments" + replicas},
 		{"wrong-kind", left, "{group: apps, kind: Deploymnet" + replicas},
 		{"wrong-kind", left, "{group: apps, kind: 'Deployment,StatefulSet'" + replicas},
 		{"wrong-kind", left, "{kind: apps/Deployment" + replicas},
@@ -183,30 +185,33 @@ func TestDeadEntries(t *testing.T) {
 		{"glob-name", left, deployment + "name: '*'" + replicas},
 		{"glob-name", left, deployment + "name: '^web.*$'" + replicas},
 		{"glob-name", left, deployment + "namespace: 'sh*'" + replicas},
-		{"cluster-scoped", mended, "{group: rbac.authorization.k8s.io, kind: ClusterRole, name: 'system:view', namespace: shop, jsonPointers: [/rules]}"},
+		{
+			"cluster-scoped", corrected,
+			"{group: rbac.authorization.k8s.io, kind: ClusterRole, name: 'system:view', namespace: shop, jsonPointers: [/rules]}",
+		},
 		{"cluster-scoped", left, "{group: rbac.authorization.k8s.io, kind: ClusterRole, namespace: shop, jsonPointers: [/rules]}"},
 		{"no-paths", left, "{group: apps, kind: Deployment}"},
 		{"no-paths", left, deployment + "jsonPointers: []}"},
-		{"unknown-field", mended, deployment + "jsonPointer: [/spec/replicas]}"},
-		{"unknown-field scalar-not-list", mended, deployment + "JSONPointers: /spec/replicas}"},
+		{"unknown-field", corrected, deployment + "jsonPointer: [/spec/replicas]}"},
+		{"unknown-field scalar-not-list", corrected, deployment + "JSONPointers: /spec/replicas}"},
 		{"missing-group unknown-field", left, "{kind: Deployment, nameRegex: web.*" + replicas},
 		{"repeated-key", left, deployment + "jsonPointers: [/spec/replicas], jsonPointers: [/spec/paused]}"},
-		{"scalar-not-list", mended, deployment + "jsonPointers: /spec/replicas}"},
-		{"no-leading-slash scalar-not-list", mended, deployment + "jsonPointers: spec/replicas}"},
+		{"scalar-not-list", corrected, deployment + "jsonPointers: /spec/replicas}"},
+		{"no-leading-slash scalar-not-list", corrected, deployment + "jsonPointers: spec/replicas}"},
 		{"wrong-type", left, deployment + "jsonPointers: [[/spec/replicas]]}"},
 		{"wrong-type", left, deployment + "name: [web, api]" + replicas},
 		{"wrong-type", left, "/spec/replicas"},
 
-		{"no-leading-slash", mended, pointer("spec/replicas")},
-		{"no-leading-slash", mended, pointer(".spec.replicas")},
-		{"no-leading-slash", mended, pointer("metadata.annotations.example.com/owner")},
-		{"no-leading-slash", mended, pointer("metadata/annotations/example.com/owner")},
+		{"no-leading-slash", corrected, pointer("spec/replicas")},
+		{"no-leading-slash", corrected, pointer(".spec.replicas")},
+		{"no-leading-slash", corrected, pointer("metadata.annotations.example.com/owner")},
+		{"no-leading-slash", corrected, pointer("metadata/annotations/example.com/owner")},
 		{"no-leading-slash", left, pointer("replicas")},
 		{"no-leading-slash", left, pointer(".spec.template.spec.containers[].env")},
-		{"unescaped-slash", mended, pointer("/metadata/annotations/example.com/owner")},
-		{"unescaped-slash", mended, pointer("/spec/template/metadata/annotations/checksum/config")},
-		{"unescaped-slash", mended, pointer("/spec/template/spec/containers/0/resources/limits/nvidia.com/gpu")},
-		{"unescaped-slash", mended, "{group: argoproj.io, kind: Rollout, jsonPointers: [/spec/podAnnotations/example.com/a]}"},
+		{"unescaped-slash", corrected, pointer("/metadata/annotations/example.com/owner")},
+		{"unescaped-slash", corrected, pointer("/spec/template/metadata/annotations/checksum/config")},
+		{"unescaped-slash", corrected, pointer("/spec/template/spec/containers/0/resources/limits/nvidia.com/gpu")},
+		{"unescaped-slash", corrected, "{group: argoproj.io, kind: Rollout, jsonPointers: [/spec/podAnnotations/example.com/a]}"},
 		{"wildcard-pointer", left, pointer("/spec/template/spec/containers/*/env")},
 		{"wildcard-pointer", left, pointer("/spec/template/spec/containers[0]/env")},
 		{"wildcard-pointer", left, pointer("/metadata/annotations/example.com~1*")},
@@ -216,7 +221,7 @@ func TestDeadEntries(t *testing.T) {
 		{"index-by-value", left, pointer("/spec/template/spec/containers/app/env")},
 		{"index-by-value", left, pointer("/spec/template/spec/containers/-/env")},
 		{"index-by-value", left, "{group: '*', kind: '*', jsonPointers: [/metadata/finalizers/example.com~1hold]}"},
-		{"impossible-path", mended, pointer("/spec/replicas/")},
+		{"impossible-path", corrected, pointer("/spec/replicas/")},
 		{"impossible-path", left, pointer("/spec//replicas")},
 		{"impossible-path", left, pointer("/spec.replicas")},
 		{"impossible-path", left, pointer("/spec/replica")},
@@ -225,14 +230,14 @@ func TestDeadEntries(t *testing.T) {
 		{"impossible-path", left, pointer("/metadata/annotations/example.com~owner")},
 		{"impossible-path", left, "{kind: ConfigMap, jsonPointers: [/data/app.yaml/port]}"},
 
-		{"invalid-jq", mended, jq("spec.replicas")},
+		{"invalid-jq", corrected, jq("spec.replicas")},
 		{"invalid-jq", left, jq("/spec/replicas")},
 		{"invalid-jq", left, jq("")},
 		{"invalid-jq", left, jq(".spec.template.spec.containers[*].env")},
 		{"invalid-jq", left, jq(".spec | nosuch")},
-		{"unquoted-key", mended, jq(".metadata.annotations.build-id")},
-		{"unquoted-key", mended, jq(".metadata.annotations.example.com/owner")},
-		{"unquoted-key", mended, "{kind: Secret, jqPathExpressions: [.data.tls.key]}"},
+		{"unquoted-key", corrected, jq(".metadata.annotations.build-id")},
+		{"unquoted-key", corrected, jq(".metadata.annotations.example.com/owner")},
+		{"unquoted-key", corrected, "{kind: Secret, jqPathExpressions: [.data.tls.key]}"},
 		{"not-a-path", left, jq(".spec.replicas == 2")},
 		{"not-a-path", left, jq(".spec | del(.replicas)")},
 		{"not-a-path", left, jq(`.metadata.annotations | with_entries(select(.key == "plain"))`)},
@@ -297,13 +302,13 @@ func legacy(key, lists string) string {
 
 func TestDeadOverrides(t *testing.T) {
 	for _, c := range []deadCase{
-		{"missing-group", mended, split + "Deployment" + hasReplicas},
-		{"versioned-group", mended, split + "v1_Secret: |\n  jsonPointers: [/data/token]"},
-		{"wrong-group", mended, split + "core_Service" + hasManager},
-		{"wrong-kind", mended, split + "apps_deployment" + hasReplicas},
+		{"missing-group", corrected, split + "Deployment" + hasReplicas},
+		{"versioned-group", corrected, split + "v1_Secret: |\n  jsonPointers: [/data/token]"},
+		{"wrong-group", corrected, split + "core_Service" + hasManager},
+		{"wrong-kind", corrected, split + "apps_deployment" + hasReplicas},
 		{"missing-kind", left, split + "apps_" + hasReplicas},
-		{"invalid-key", mended, split + "apps/Deployment" + hasReplicas},
-		{"invalid-key", mended, split + "apps.Deployment" + hasReplicas},
+		{"invalid-key", corrected, split + "apps/Deployment" + hasReplicas},
+		{"invalid-key", corrected, split + "apps.Deployment" + hasReplicas},
 		{"invalid-key", left, split + "apps_v1_Deployment" + hasReplicas},
 		{"invalid-key", left, split + "apps_*" + hasReplicas},
 		{"invalid-key", left, "resource.customizations.ignoreDifferences" + hasReplicas},
@@ -311,27 +316,33 @@ func TestDeadOverrides(t *testing.T) {
 		{"invalid-key", left, "resource.customization.ignoreDifferences.all" + hasReplicas},
 		{"invalid-key", left, split + "all" + hasReplicas + "resource.customizations.helth.Pod: x"},
 		{"invalid-key", left, split + "all" + hasReplicas + "resource.customizations.health.a_b_C: x"},
-		{"dead-managers", mended, split + "Service" + hasManager},
-		{"dead-managers", mended, legacy("Service", "managedFieldsManagers: [kubectl]")},
+		{"dead-managers", corrected, split + "Service" + hasManager},
+		{"dead-managers", corrected, legacy("Service", "managedFieldsManagers: [kubectl]")},
 		{"dead-managers", left, legacy("apps/*", "managedFieldsManagers: [kubectl]")},
-		{"unknown-field", mended, split + "all: |\n  jsonPointer: [/spec/replicas]"},
-		{"scalar-not-list", mended, split + "all: |\n  jsonPointers: /spec/replicas"},
-		{"unescaped-slash", mended, split + "all: |\n  jsonPointers:\n  - /metadata/annotations/example.com/owner"},
+		{"unknown-field", corrected, split + "all: |\n  jsonPointer: [/spec/replicas]"},
+		{"scalar-not-list", corrected, split + "all: |\n  jsonPointers: /spec/replicas"},
+		{"unescaped-slash", corrected, split + "all: |\n  jsonPointers:\n  - /metadata/annotations/example.com/owner"},
 		{"unescaped-slash", left, split + `all: "jsonPointers: [/metadata/annotations/example.com/owner]"`},
-		{"unescaped-slash", mended, legacy("apps/Deployment", "jsonPointers: [/metadata/annotations/example.com/owner]")},
+		{"unescaped-slash", corrected, legacy("apps/Deployment", "jsonPointers: [/metadata/annotations/example.com/owner]")},
 		{"invalid-jq", left, split + "all" + hasReplicas + split + "Pod: |\n  jqPathExpressions: ['.a[']"},
 		{"wrong-type", left, split + "all:\n  jsonPointers: [/spec/replicas]"},
 		{"wrong-type", left, split + "all: |\n  - jsonPointers: [/spec/replicas]"},
-		{"wrong-type", left, "resource.customizations: |\n  apps/Deployment:\n    ignoreDifferences:\n      jsonPointers: [/spec/replicas]"},
+		{
+			"wrong-type", left,
+			"resource.customizations: |\n  apps/Deployment:\n    ignoreDifferences:\n      jsonPointers: [/spec/replicas]",
+		},
 		{"wrong-type", left, split + "all" + hasReplicas + "resource.compareoptions: |\n  ignoreAggregatedRoles: 'true'"},
 		{"repeated-key", left, split + "all" + hasReplicas + split + "all: ''"},
 		{"invalid-yaml", left, split + "all: |\n  jsonPointers: [/spec/replicas"},
-		{"invalid-key", mended, legacy("apps_Deployment", "jsonPointers: [/spec/replicas]")},
-		{"invalid-key", mended, legacy("all", "jsonPointers: [/spec/replicas]")},
-		{"versioned-group", mended, legacy("apps/v1/Deployment", "jsonPointers: [/spec/replicas]")},
+		{"invalid-key", corrected, legacy("apps_Deployment", "jsonPointers: [/spec/replicas]")},
+		{"invalid-key", corrected, legacy("all", "jsonPointers: [/spec/replicas]")},
+		{"versioned-group", corrected, legacy("apps/v1/Deployment", "jsonPointers: [/spec/replicas]")},
 		{"unknown-field", left, "resource.customizations: |\n  apps/Deployment:\n    jsonPointers: [/spec/replicas]"},
 		{"unknown-field", left, "resource.compareoptions: |\n  ignoreDifferences: [{kind: Secret}]"},
-		{"replaced-entry", left, legacy("apps/Deployment", "jsonPointers: [/spec/replicas]") + split + "apps_Deployment: |\n  jsonPointers: [/spec/paused]"},
+		{
+			"replaced-entry", left,
+			legacy("apps/Deployment", "jsonPointers: [/spec/replicas]") + split + "apps_Deployment: |\n  jsonPointers: [/spec/paused]",
+		},
 		// Renaming would make one key replace another, or bring a health check to life.
 		{"missing-group", left, split + "Deployment" + hasReplicas + legacy("apps/Deployment", "jsonPointers: [/spec/paused]")},
 		{"missing-group", left, legacy("Deployment", "jsonPointers: [/spec/replicas]") + "    health.lua: x"},
@@ -347,11 +358,15 @@ func TestOddOverridesThatWork(t *testing.T) {
 		split + `all: '{"jsonPointers": ["/spec/replicas"]}'`,
 		split + "_Service" + hasManager,
 		split + "all" + hasManager + split + "Pod: ''",
-		split + "all" + hasReplicas + "resource.ignoreResourceUpdatesEnabled: 'true'\nresource.compareoptions: |\n  ignoreResourceStatusField: off",
+		split + "all" + hasReplicas +
+			"resource.ignoreResourceUpdatesEnabled: 'true'\nresource.compareoptions: |\n  ignoreResourceStatusField: off",
 		legacy("'*/*'", "managedFieldsManagers: [kubectl]"),
-		legacy("'*.io/*'", "jsonPointers: [/spec/replicas]") + "    health.lua: x\n    health.lua.useOpenLibs: true\n  Anything:\n    actions: x",
-		legacy("apps/Deployment", "jsonPointers: [/spec/replicas]") + split + "apps_Deployment: |\n  jsonPointers: [/spec/replicas, /spec/paused]",
-		legacy("apps/Deployment", "jsonPointers: [/spec/replicas]") + "resource.customizations.ignoreResourceUpdates.apps_Deployment: |\n  jsonPointers: [/status]",
+		legacy("'*.io/*'", "jsonPointers: [/spec/replicas]") +
+			"    health.lua: x\n    health.lua.useOpenLibs: true\n  Anything:\n    actions: x",
+		legacy("apps/Deployment", "jsonPointers: [/spec/replicas]") + split +
+			"apps_Deployment: |\n  jsonPointers: [/spec/replicas, /spec/paused]",
+		legacy("apps/Deployment", "jsonPointers: [/spec/replicas]") +
+			"resource.customizations.ignoreResourceUpdates.apps_Deployment: |\n  jsonPointers: [/status]",
 	} {
 		wantAlive(t, data, configMap(data))
 	}

@@ -39,7 +39,8 @@ func BenchmarkLintGrowth(b *testing.B) {
 		{"entries", func(n int) []string { return []string{withEntries(n)} }},
 		{"keys", func(n int) []string { return []string{configMap(repeat(n, split+"example.com.Kind@"+hasReplicas))} }},
 		{"rules", func(n int) []string {
-			return []string{"version: 1\nonSync: keep\nrules:\n" + repeat(n, "- {target: {kind: Deployment, name: web-@}, paths: ['spec.template.spec.containers[*].image']}\n")}
+			return []string{"version: 1\nonSync: keep\nrules:\n" +
+				repeat(n, "- {target: {kind: Deployment, name: web-@}, paths: ['spec.template.spec.containers[*].image']}\n")}
 		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/job/lint"
 )
 
@@ -75,13 +76,16 @@ func TestFixKeepsEveryOtherByte(t *testing.T) {
 
 func TestFixLeavesWhatIsUnsafe(t *testing.T) {
 	for name, text := range map[string]string{
-		"it would hide deletions":   application(pointer("/metadata/annotations/kubectl.kubernetes.io/last-applied-configuration")),
-		"it would freeze a list":    application("{group: kyverno.io/v1, kind: ClusterPolicy, jsonPointers: [/spec/rules/0/mutate]}") + respect,
-		"it would change syncs":     applicationHead + "  syncPolicy: {syncOptions: [respectIgnoreDifferences=true]}\n",
-		"another entry merges it":   application("&base {kind: Deployment"+replicas, "{<<: *base, kind: ReplicationController}"),
-		"one user of it is unclear": application(deployment+"jsonPointers: &paths [spec/replicas]}", deployment+"labels: {}, jsonPointers: *paths}"),
-		"compile wrote it":          applicationHead + "  ignoreDifferences:\n  # driftrules:begin\n  - {kind: Deployment" + replicas + "\n  # driftrules:end\n",
-		"two pointers or one":       application(deployment + "jsonPointers: '/metadata/labels, /spec'}"),
+		"it would hide deletions": application(pointer("/metadata/annotations/kubectl.kubernetes.io/last-applied-configuration")),
+		"it would freeze a list": application("{group: kyverno.io/v1, kind: ClusterPolicy, "+
+			"jsonPointers: [/spec/rules/0/mutate]}") + respect,
+		"it would change syncs":   applicationHead + "  syncPolicy: {syncOptions: [respectIgnoreDifferences=true]}\n",
+		"another entry merges it": application("&base {kind: Deployment"+replicas, "{<<: *base, kind: ReplicationController}"),
+		"one user of it is unclear": application(deployment+"jsonPointers: &paths [spec/replicas]}",
+			deployment+"labels: {}, jsonPointers: *paths}"),
+		"compile wrote it": applicationHead + "  ignoreDifferences:\n  # driftrules:begin\n  - {kind: Deployment" + replicas +
+			"\n  # driftrules:end\n",
+		"two pointers or one": application(deployment + "jsonPointers: '/metadata/labels, /spec'}"),
 	} {
 		if len(errorsIn(findings(t, text))) == 0 || fixed(t, text) != text {
 			t.Errorf("%s: want an error that stays", name)
@@ -93,14 +97,15 @@ func TestFixLeavesWhatIsUnsafe(t *testing.T) {
 func FuzzFix(f *testing.F) {
 	f.Add(beforeFix)
 	f.Add(application(jq(`.a[].b[], (.c | keys)`), pointer("/a/*/0/-"), "&a {kind: Job}", "{<<: *a}") + respect)
-	f.Add(application("{kind: '0{'}", "{kind: '{,}'}", "{kind: 'S{,x}'}", "{kind: 'Pod{}'}", "{kind: '{}{}'}", "{group: 'a{', kind: '?{,}?'}"))
+	f.Add(application("{kind: '0{'}", "{kind: '{,}'}", "{kind: 'S{,x}'}", "{kind: 'Pod{}'}", "{kind: '{}{}'}",
+		"{group: 'a{', kind: '?{,}?'}"))
 	f.Add(configMap(legacy("Service", "managedFieldsManagers: a") + split + "a.B" + hasReplicas))
 	f.Add(applicationHead + "  ignoreDifferences:\n  {{- if .a }}\n  - kind: {{ .b }}\n  {{- end }}\n")
 	f.Add("version: 1\nonSync: keep\nrules: [{paths: ['spec.a[*].b'], jq: [.]}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		o := options(t)
-		o.Stdin = []byte(text)
-		if result, err := lint.Run([]string{lint.Stdin}, o); err == nil && slices.ContainsFunc(result.Findings, lint.Finding.Fixable) {
+		o.Stdin = strings.NewReader(text)
+		if result, err := lint.Run([]string{gitops.Stdin}, o); err == nil && slices.ContainsFunc(result.Findings, lint.Finding.Fixable) {
 			fixed(t, text)
 		}
 	})

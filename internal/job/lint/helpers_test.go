@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -39,8 +40,8 @@ func options(t testing.TB) lint.Options {
 func findings(t testing.TB, text string) []lint.Finding {
 	t.Helper()
 	o := options(t)
-	o.Stdin = []byte(text)
-	result, err := lint.Run([]string{lint.Stdin}, o)
+	o.Stdin = strings.NewReader(text)
+	result, err := lint.Run([]string{gitops.Stdin}, o)
 	if err != nil {
 		t.Fatalf("%v in:\n%s", err, text)
 	}

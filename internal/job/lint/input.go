@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -13,28 +14,22 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
-
 // An input is what the paths hold.
 type input struct {
 	options Options
 	// files hold Argo CD's configuration.
 	files []*gitops.File
-	// settled has linted the rest, which fixing does not change.
-	settled *linter
-	unread  []string
-	found   bool
+	// unfixable are the findings in the rest, which fixing does not change.
+	unfixable findings
+	unread    []string
+	found     bool
 }
 
 func read(paths []string, options Options) (*input, error) {
-	in := &input{options: options, settled: &linter{limits: options.Limits}}
-	walked, err := gitops.Walk(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin })...)
+	in := &input{options: options}
+	walked, err := gitops.Walk(paths...)
 	if err != nil {
 		return nil, err
-	}
-	if slices.Contains(paths, Stdin) {
-		walked = append(walked, gitops.Path{Name: Stdin, Named: true})
 	}
 	for _, path := range walked {
 		if err := in.read(path); err != nil {
@@ -60,7 +55,7 @@ func (in *input) read(path gitops.Path) error {
 		}
 		return err
 	}
-	file, err := in.load(path)
+	file, err := gitops.Loader{Limits: in.options.Limits, Stdin: in.options.Stdin}.Load(path)
 	syntax, malformed := errors.AsType[*yamlfile.Error](err)
 	switch {
 	case malformed && !errors.Is(err, settings.ErrLimit):
@@ -77,15 +72,8 @@ func (in *input) read(path gitops.Path) error {
 	return nil
 }
 
-func (in *input) load(path gitops.Path) (*gitops.File, error) {
-	if path.Name == Stdin {
-		return gitops.Parse("standard input", in.options.Stdin, in.options.Limits)
-	}
-	return gitops.Load(path, in.options.Limits)
-}
-
 func (in *input) readRules(name string, data []byte) {
-	in.settled.rulesFile(name, data)
+	in.unfixable = append(in.unfixable, lintRules(name, data, in.options.Limits)...)
 	in.found = true
 }
 
@@ -93,38 +81,36 @@ func (in *input) readRules(name string, data []byte) {
 var otherTemplate = regexp.MustCompile(`(?m)\{%|<%|^\s*(%\{|\$\{)`)
 
 func (in *input) readMalformed(path gitops.Path, syntax *yamlfile.Error) {
-	if path.Name != Stdin {
+	if path.Name != gitops.Stdin {
 		if data, err := yamlfile.ReadFile(path.Name, in.options.Limits.FileSize); err == nil && otherTemplate.Match(data) {
 			in.unread = append(in.unread, path.Name)
 			return
 		}
 	}
 	at := rules.Position{File: syntax.File, Line: syntax.Line, Column: syntax.Column}
-	in.settled.add(Finding{Diagnostic: rules.Diagnostic{Position: at, Severity: rules.Error, Check: check.InvalidYAML, Message: syntax.Err.Error()}})
-	in.found = true
+	invalid := rules.Diagnostic{Position: at, Severity: rules.Error, Check: check.InvalidYAML, Message: syntax.Err.Error()}
+	in.unfixable, in.found = append(in.unfixable, Finding{Diagnostic: invalid}), true
 }
 
 func (in *input) lint() []Finding {
-	l := &linter{limits: in.options.Limits, findings: slices.Clone(in.settled.findings)}
+	var owners []*declared.Owner
 	for _, file := range in.files {
-		for _, site := range file.Locations(in.options.At) {
-			l.site(site)
-		}
+		owners = append(owners, declared.Read(file, in.options.At, in.options.Limits)...)
 	}
-	return l.finish()
+	return append(lintOwners(owners), in.unfixable...).sorted()
 }
 
 // maxPasses bounds fixing. One edit can uncover or overlap another, as when a lone string is also a bad pointer.
 const maxPasses = 8
 
-// fix mends in memory until nothing is left to mend, and then saves all files or none.
+// fix edits in memory until nothing is left to fix, and then saves all files or none.
 func (in *input) fix(result *Result) error {
 	originals := slices.Clone(in.files)
 	for pass := 0; slices.ContainsFunc(result.Findings, Finding.Fixable); pass++ {
 		if pass == maxPasses {
-			return errors.New("the fixes do not settle, so no file was changed")
+			return errors.New("the fixes keep giving rise to others, so no file was changed")
 		}
-		if err := in.mend(result); err != nil {
+		if err := in.applyEdits(result); err != nil {
 			return err
 		}
 		result.Findings = in.lint()
@@ -138,11 +124,11 @@ func (in *input) fix(result *Result) error {
 	return gitops.Save(changes)
 }
 
-func (in *input) mend(result *Result) error {
+func (in *input) applyEdits(result *Result) error {
 	edits := map[string][]gitops.Edit{}
 	var last rules.Position
 	for _, f := range result.Findings {
-		// A second edit at one place waits for the next pass.
+		// A second edit at one position waits for the next pass.
 		if f.Fixable() && f.Position != last {
 			edits[f.Position.File], last = append(edits[f.Position.File], *f.edit), f.Position
 			result.Fixed = append(result.Fixed, f)
@@ -152,11 +138,11 @@ func (in *input) mend(result *Result) error {
 		if len(edits[file.Path]) == 0 {
 			continue
 		}
-		mended, err := file.With(file.Apply(edits[file.Path]))
+		edited, err := file.With(file.Apply(edits[file.Path]))
 		if err != nil {
 			return fmt.Errorf("fixing would break a file, so none was changed: %w", err)
 		}
-		in.files[i] = mended
+		in.files[i] = edited
 	}
 	return nil
 }

@@ -1,13 +1,12 @@
 // Package lint finds ignore rules that Argo CD rejects or passes over, which are errors, and those that hide or
 // lose more than was meant, which are warnings. It reads Applications, argocd-cm and rules files together.
-//
-// People gate merges on it, so a false error is worse than a miss: what a template may change is never judged, and
-// what only a cluster could settle is a warning at most.
 package lint
 
 import (
 	"cmp"
 	"errors"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,16 +21,16 @@ type Finding struct {
 	edit *gitops.Edit
 }
 
-// Fixable reports whether fixing would mend it.
+// Fixable reports whether fixing would correct it.
 func (f Finding) Fixable() bool { return f.edit != nil }
 
-// Options say what to look at, and whether to mend it.
+// Options say what to look at, and whether to fix it.
 type Options struct {
 	At     gitops.At
 	Fix    bool
 	Limits settings.Limits
 	// Stdin is the content of the path "-".
-	Stdin []byte
+	Stdin io.Reader
 }
 
 // A Result is what a run found.
@@ -60,45 +59,44 @@ func Run(paths []string, options Options) (*Result, error) {
 	return result, nil
 }
 
-// A linter collects the findings of one pass over the files.
-type linter struct {
-	limits       settings.Limits
-	applications []*application
-	overrides    []*entry
+// findings are those of one pass over the files.
+type findings []Finding
 
-	findings []Finding
-}
-
-func (l *linter) site(site gitops.Location) {
-	s := source{linter: l, file: site.File, view: site.File.View()}
-	if site.Kind == gitops.ConfigMap {
-		s.configMap(site)
-	} else {
-		s.application(site)
-	}
-}
-
-func (l *linter) add(f Finding) { l.findings = append(l.findings, f) }
-
-func (l *linter) finish() []Finding {
-	l.judgeEntries()
+// sorted returns them in the order of their files and lines.
+func (l findings) sorted() []Finding {
 	// Text that entries share through an alias is reported once, and changed only if that is safe for all of them.
-	type spot struct {
+	type key struct {
 		rules.Position
 		check string
 	}
-	unsafe := map[spot]bool{}
-	for _, f := range l.findings {
-		unsafe[spot{f.Position, f.Check}] = unsafe[spot{f.Position, f.Check}] || f.edit == nil
+	unsafe := map[key]bool{}
+	for _, f := range l {
+		unsafe[key{f.Position, f.Check}] = unsafe[key{f.Position, f.Check}] || f.edit == nil
 	}
-	for i, f := range l.findings {
-		if unsafe[spot{f.Position, f.Check}] {
-			l.findings[i].edit = nil
+	for i, f := range l {
+		if unsafe[key{f.Position, f.Check}] {
+			l[i].edit = nil
 		}
 	}
-	slices.SortFunc(l.findings, func(a, b Finding) int {
-		return cmp.Or(strings.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line, a.Position.Column-b.Position.Column,
-			strings.Compare(a.Check, b.Check), strings.Compare(a.Message, b.Message))
+	slices.SortFunc(l, func(a, b Finding) int {
+		return cmp.Or(strings.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line,
+			a.Position.Column-b.Position.Column, strings.Compare(a.Check, b.Check), strings.Compare(a.Message, b.Message))
 	})
-	return slices.CompactFunc(l.findings, func(a, b Finding) bool { return a.Diagnostic == b.Diagnostic })
+	return slices.CompactFunc(l, func(a, b Finding) bool { return a.Diagnostic == b.Diagnostic })
+}
+
+var allowComment = regexp.MustCompile(`#\s*driftrules:allow\s+([a-z-]+(?:\s*,\s*[a-z-]+)*)`)
+
+// isAllowed reports whether a comment accepts a check: one on the line, or one on a line of its own just above.
+func isAllowed(text *gitops.Outline, line int, id string) bool {
+	if text == nil || line < 1 || line > len(text.Lines) {
+		return false
+	}
+	for i := line - 1; i >= 0 && (i == line-1 || strings.HasPrefix(strings.TrimSpace(text.Lines[i].Text), "#")); i-- {
+		match := allowComment.FindStringSubmatch(text.Lines[i].Text)
+		if match != nil && slices.Contains(strings.Fields(strings.ReplaceAll(match[1], ",", " ")), id) {
+			return true
+		}
+	}
+	return false
 }

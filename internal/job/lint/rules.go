@@ -14,7 +14,9 @@ import (
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/pkg/normalizers"
@@ -37,23 +39,23 @@ func holdsRules(root *yaml.Node) bool {
 			return near
 		})
 	}
-	return yamlfile.Lookup(root, "onSync") != nil ||
-		slices.ContainsFunc(yamlfile.Items(yamlfile.Lookup(root, "rules")), func(rule *yaml.Node) bool { return yamlfile.Lookup(rule, "target") != nil })
+	hasTarget := func(rule *yaml.Node) bool { return yamlfile.Lookup(rule, "target") != nil }
+	return yamlfile.Lookup(root, "onSync") != nil || slices.ContainsFunc(yamlfile.Items(yamlfile.Lookup(root, "rules")), hasTarget)
 }
 
 // A rulesLinter lints one rules file.
 type rulesLinter struct {
-	*linter
-	text *gitops.Outline
+	found *findings
+	text  *gitops.Outline
 }
 
-func (l *linter) rulesFile(name string, data []byte) {
+func lintRules(name string, data []byte, limits settings.Limits) (found findings) {
 	text, _ := yamlfile.Text(data) // the parser reports what cannot be decoded
-	r := rulesLinter{l, gitops.NewOutline(string(text))}
-	file, err := rulesfile.Parse(l.limits, name, data)
+	r := rulesLinter{&found, gitops.NewOutline(string(text))}
+	file, err := rulesfile.Parse(limits, name, data)
 	if err != nil {
 		r.report(diagnosticsOf(nil, err)...)
-		return
+		return found
 	}
 	r.report(file.Notes...)
 	r.set(file.Set)
@@ -64,6 +66,7 @@ func (l *linter) rulesFile(name string, data []byte) {
 	for _, rule := range file.Defaults {
 		r.breadth(rule)
 	}
+	return found
 }
 
 func diagnosticsOf(result *normalizers.Result, err error) rules.Diagnostics {
@@ -81,15 +84,16 @@ func (r rulesLinter) report(diagnostics ...rules.Diagnostic) {
 			d.Severity = rules.Warning
 		}
 		if d.Severity == rules.Error || d.Severity == rules.Warning && !isAllowed(r.text, d.Position.Line, d.Check) {
-			r.add(Finding{Diagnostic: d})
+			*r.found = append(*r.found, Finding{Diagnostic: d})
 		}
 	}
 }
 
 func (r rulesLinter) set(set rules.Set) {
+	options := normalizers.Options{Respect: set.OnSync == rules.Keep}
 	for _, rule := range set.Rules {
 		r.breadth(rule)
-		for _, d := range diagnosticsOf(normalizers.Compile(rules.Set{Rules: []rules.Rule{rule}}, normalizers.Options{Respect: set.OnSync == rules.Keep})) {
+		for _, d := range diagnosticsOf(normalizers.Compile(rules.Set{Rules: []rules.Rule{rule}}, options)) {
 			d.Severity = givenManifests(d, rule)
 			r.report(d)
 		}
@@ -110,81 +114,71 @@ func givenManifests(d rules.Diagnostic, rule rules.Rule) rules.Severity {
 			return rules.Note
 		}
 	case check.FrozenList:
-		if rule.Preset != "" || !slices.ContainsFunc(namedBy(rule), named.surelyFreezes) {
+		if rule.Preset != "" || !slices.ContainsFunc(fieldsOf(rule), ruleField.surelyFreezes) {
 			return rules.Warning
 		}
 	}
 	return d.Severity
 }
 
-// A named is a path that a rule names, in one set of kinds.
-type named struct {
-	path fieldpath.Path
-	set  kube.KindSet
-	// subject is the rule's own text. Raw says that it is jq, which may be conditional.
-	subject          string
-	raw, conditional bool
+// A ruleField is a field that a rule names, in one set of kinds, with the rule's own text for it.
+type ruleField struct {
+	diagnose.Field
+	text string
 }
 
-// namedBy passes over errors, which the parser has reported.
-func namedBy(rule rules.Rule) []named {
-	var list []named
-	sets, _ := kube.KindSets(rule.Target.Group, rule.Target.Kind)
+// fieldsOf passes over errors, which the parser has reported.
+func fieldsOf(rule rules.Rule) []ruleField {
+	var fields []ruleField
+	t := rule.Target
+	allObjects := strings.Trim(t.Name, ".*")+t.LabelSelector+t.AnnotationSelector == "" && t.Has == nil && rule.OmitWhen == nil
+	sets, _ := kube.KindSets(t.Group, t.Kind)
 	for _, set := range sets {
 		kind, _ := set.Only()
 		for _, text := range rule.Paths {
 			path, _ := fieldpath.Parse(text, kind)
-			list = append(list, named{path: path, set: set, subject: text})
+			// Compiling spares last-applied, unless a path names that very key.
+			_, literal := path.Pointer()
+			field := diagnose.Field{Path: path, Kinds: set, AllObjects: allObjects}
+			field.SparesLastApplied = !literal || len(path) != len(diagnose.LastApplied)
+			fields = append(fields, ruleField{field, text})
 		}
 		for _, expression := range rule.JQ {
 			reach, _ := fieldpath.FromJQ(expression)
 			for _, path := range reach.Paths {
-				list = append(list, named{path, set, "jq " + expression, true, reach.Conditional})
+				field := diagnose.Field{Path: path, Kinds: set, AllObjects: allObjects, Conditional: reach.Conditional, HandWrittenJQ: true}
+				fields = append(fields, ruleField{field, "jq " + expression})
 			}
 		}
 	}
-	return list
+	return fields
 }
 
 // surelyFreezes reports whether a path freezes a list whatever the manifests hold. They may have no object of a
 // kind that a pattern matches, and in a custom resource [*] may turn out to be a mapping's keys.
-func (n named) surelyFreezes() bool {
-	if _, oneKind := n.set.Kind.Literal(); !oneKind {
-		return false
-	}
-	kind, _ := n.set.Only()
-	return slices.ContainsFunc(hazard.InSet(n.path, n.set, nil), func(h hazard.Hazard) bool {
-		return h.Check == check.FrozenList && (kube.SchemaOf(kind) != nil || slices.Contains([]fieldpath.StepKind{fieldpath.Index, fieldpath.Items}, n.path[len(h.Field)].Kind))
+func (f ruleField) surelyFreezes() bool {
+	_, oneKind := f.Kinds.Kind.Literal()
+	kind, _ := f.Kinds.Only()
+	return oneKind && slices.ContainsFunc(hazard.InSet(f.Path, f.Kinds, nil), func(h hazard.Hazard) bool {
+		return h.Check == check.FrozenList &&
+			(kube.SchemaOf(kind) != nil || f.Path[len(h.Field)].Kind == fieldpath.Index || f.Path[len(h.Field)].Kind == fieldpath.Items)
 	})
 }
 
 // breadth reports a rule's dangerous ignores. A preset has been narrowed as far as it can be.
 func (r rulesLinter) breadth(rule rules.Rule) {
-	if rule.Preset != "" {
-		return
-	}
-	warn := func(subject string, found *fault) {
-		if found != nil && !rule.Allows(found.check) {
-			message := subject + ": " + found.message + ", or add allow: [" + found.check + "]"
-			r.report(rules.Diagnostic{Position: rule.Position, Severity: rules.Warning, Check: found.check, Message: message})
+	warn := func(subject string, problems []*diagnose.Problem) {
+		for _, p := range problems {
+			if rule.Preset == "" && !rule.Allows(p.Check) {
+				message := subject + ": " + p.Message() + ", or add allow: [" + p.Check + "]"
+				r.report(rules.Diagnostic{Position: rule.Position, Severity: rules.Warning, Check: p.Check, Message: message})
+			}
 		}
 	}
 	for _, manager := range rule.Managers {
-		warn("manager "+manager, judgeManager(manager))
+		warn("manager "+manager, diagnose.Manager(manager))
 	}
-	t := rule.Target
-	wholesale := strings.Trim(t.Name, ".*")+t.LabelSelector+t.AnnotationSelector == "" && t.Has == nil && rule.OmitWhen == nil
-	for _, n := range namedBy(rule) {
-		if n.raw {
-			warn(n.subject, judgeWholeContainer(n.path))
-		}
-		if n.conditional {
-			continue
-		}
-		warn(n.subject, judgeBreadth(n.path, n.set, wholesale))
-		// Compiling spares last-applied, unless a path names that very key.
-		if _, literal := n.path.Pointer(); n.raw || literal && len(n.path) == len(lastApplied) {
-			warn(n.subject, judgeLastApplied(n.path))
-		}
+	for _, field := range fieldsOf(rule) {
+		warn(field.text, diagnose.Breadth(field.Field))
 	}
 }

@@ -66,12 +66,14 @@ func TestRulesFiles(t *testing.T) {
 // pasted returns what compile prints for a rules file, as an Application and an argocd-cm, unless it has a warning.
 func pasted(t *testing.T, file *rules.File, desired []*unstructured.Unstructured) (string, bool) {
 	t.Helper()
-	spec, err := ignoredifferences.ForApplication(file.Set, ignoredifferences.Application{Objects: desired, Namespace: testutil.Namespace, Defaults: file.Defaults})
+	spec, err := ignoredifferences.ForApplication(file.Set,
+		ignoredifferences.Application{Objects: desired, Namespace: testutil.Namespace, Defaults: file.Defaults})
 	if err != nil {
 		return "", false
 	}
 	data, err := ignoredifferences.ForConfigMap(file, nil)
-	if err != nil || slices.ContainsFunc(slices.Concat(spec.Diagnostics, data.Diagnostics), func(d rules.Diagnostic) bool { return d.Severity == rules.Warning }) {
+	if err != nil || slices.ContainsFunc(slices.Concat(spec.Diagnostics, data.Diagnostics),
+		func(d rules.Diagnostic) bool { return d.Severity == rules.Warning }) {
 		return "", false
 	}
 	entries, err := yamlfile.MarshalTagged(append([]v1alpha1.ResourceIgnoreDifferences{}, spec.Entries...))
@@ -154,11 +156,14 @@ func TestCompiledRulesAreClean(t *testing.T) {
 		"{paths: [metadata.annotations, metadata.labels, data.token, 'data.tls*']}",
 		"{target: {kind: Secret, name: tls}, paths: [data, metadata]}",
 		"{target: {kind: Secret, name: 'tls*'}, paths: [stringData.token]}",
-		"{target: {kind: Deployment}, paths: ['spec.template.spec.containers[*].env[*].value', 'spec.template.spec.containers[0].resources']}",
-		"{target: {kind: Deployment}, paths: ['spec.template.spec.containers[name=app]', 'spec.template.spec.volumes[0]', 'spec.template.spec.volumes[1]']}",
+		"{target: {kind: Deployment}, paths: ['spec.template.spec.containers[*].env[*].value', " +
+			"'spec.template.spec.containers[0].resources']}",
+		"{target: {kind: Deployment}, paths: ['spec.template.spec.containers[name=app]', " +
+			"'spec.template.spec.volumes[0]', 'spec.template.spec.volumes[1]']}",
 		"{target: {kind: postgresql, group: acid.zalan.do}, paths: ['spec.hosts[*].port'], allow: [unknown-kind]}",
 		"{target: {kind: Service, group: serving.knative.dev}, paths: ['spec.traffic[*].percent'], omitWhen: 0}",
-		"{target: {name: 'w*'}, paths: [spec.replicas, spec.selector.matchLabels.a, spec.template.metadata.labels.a, 'spec.template.spec.volumes[name=a]']}",
+		"{target: {name: 'w*'}, paths: [spec.replicas, spec.selector.matchLabels.a, " +
+			"spec.template.metadata.labels.a, 'spec.template.spec.volumes[name=a]']}",
 		"{target: {kind: '(Rollout|Deployment)', name: 'w.*'}, except: [{namespace: test}], paths: [spec.replicas]}",
 	} {
 		t.Run(rule, func(t *testing.T) {

@@ -28,7 +28,10 @@ func TestWarnings(t *testing.T) {
 		{"hidden-deletions", "hidden-deletions", jq(`.metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`)},
 		{"", "", pointer("/spec/template/metadata/annotations")},
 		{"shifted-index", "shifted-index", deployment + "jsonPointers: [" + inPod + "volumes/0, " + inPod + "volumes/1]}"},
-		{"shifted-index", "shifted-index", deployment + "jsonPointers: [" + inPod + "volumes/1], jqPathExpressions: ['" + inPodJQ + "volumes[1]']}"},
+		{
+			"shifted-index", "shifted-index",
+			deployment + "jsonPointers: [" + inPod + "volumes/1], jqPathExpressions: ['" + inPodJQ + "volumes[1]']}",
+		},
 		{"", "", deployment + "jsonPointers: [" + inPod + "volumes/1, " + inPod + "volumes/0]}"},
 		{"", "", jq(inPodJQ + "volumes[0], " + inPodJQ + "volumes[1]")},
 		{"", "", "{kind: ConfigMap, jsonPointers: [/data/0, /data/1]}"},
@@ -117,8 +120,10 @@ func TestTemplatedValuesAreNotJudged(t *testing.T) {
 		"{{- range .Values.entries }}\n- {{ toYaml . | nindent 4 }}\n{{- end }}",
 		"-\n  {{- include \"scope\" . | nindent 4 }}\n  jsonPointers: [/spec/replicas]",
 		"{{- include \"first\" . | nindent 2 }}\n  jsonPointers: [/spec/replicas]",
-		"{{- if .Values.rollout }}\n- group: argoproj.io\n  kind: Rollout\n{{- else }}\n- group: apps\n  kind: Deployment\n{{- end }}\n  jsonPointers: [/spec/replicas]",
-		"- jsonPointers: [/spec/replicas]\n{{- if .Values.rollout }}\n  group: argoproj.io\n  kind: Rollout\n{{- else }}\n  kind: ReplicationController\n{{- end }}",
+		"{{- if .Values.rollout }}\n- group: argoproj.io\n  kind: Rollout\n" +
+			"{{- else }}\n- group: apps\n  kind: Deployment\n{{- end }}\n  jsonPointers: [/spec/replicas]",
+		"- jsonPointers: [/spec/replicas]\n{{- if .Values.rollout }}\n  group: argoproj.io\n  kind: Rollout\n" +
+			"{{- else }}\n  kind: ReplicationController\n{{- end }}",
 	} {
 		text := applicationHead + "  ignoreDifferences:\n  " + strings.ReplaceAll(entries, "\n", "\n  ") + "\n"
 		t.Run(entries, func(t *testing.T) { wantChecks(t, findings(t, text), "") })
@@ -132,7 +137,8 @@ func TestTemplatedValuesAreNotJudged(t *testing.T) {
 		t.Run(data, func(t *testing.T) { wantChecks(t, findings(t, configMap(data)), "") })
 	}
 	// What a template spells out is judged.
-	wantChecks(t, findings(t, applicationHead+"  project: {{ .Values.project }}\n  ignoreDifferences:\n  - kind: Deployment\n    jsonPointers: [spec/replicas]\n"), "missing-group no-leading-slash")
+	wantChecks(t, findings(t, applicationHead+"  project: {{ .Values.project }}\n"+
+		"  ignoreDifferences:\n  - kind: Deployment\n    jsonPointers: [spec/replicas]\n"), "missing-group no-leading-slash")
 }
 
 func TestAllowComment(t *testing.T) {
@@ -147,6 +153,6 @@ func TestAllowComment(t *testing.T) {
 		t.Run(entries, func(t *testing.T) { wantChecks(t, findings(t, application(entries)), want) })
 	}
 	if text := application("{kind: Deployment" + replicas + " # driftrules:allow missing-group"); fixed(t, text) != text {
-		t.Error("--fix mended an allowed finding")
+		t.Error("--fix corrected an allowed finding")
 	}
 }

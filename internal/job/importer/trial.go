@@ -3,13 +3,11 @@ package importer
 import (
 	"errors"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/pkg/normalizers"
@@ -19,15 +17,15 @@ import (
 // A trial compiles rules as they will be used, to learn what each needs and what none can say.
 type trial struct{ respect, inDefaults bool }
 
-// settle joins those parts of an imported rule that compile, and adds to its notes. It reports whether any does.
-func (t trial) settle(imported *Rule) (rules.Rule, bool) {
-	if len(imported.Parts) == 0 || !settleTarget(imported) {
+// join joins those parts of an imported rule that compile, and adds to its notes. It reports whether any does.
+func (t trial) join(imported *importedRule) (rules.Rule, bool) {
+	if len(imported.parts) == 0 || !correctTarget(imported) {
 		return rules.Rule{}, false
 	}
-	joined, found := rules.Rule{Target: imported.Target}, false
-	for _, part := range imported.Parts {
-		part.Target = imported.Target
-		if !t.settlePart(imported, &part) {
+	joined, found := rules.Rule{Target: imported.target}, false
+	for _, part := range imported.parts {
+		part.Target = imported.target
+		if !t.keepsPart(imported, &part) {
 			continue
 		}
 		found, joined.All = true, joined.All || part.All
@@ -45,41 +43,41 @@ func (t trial) settle(imported *Rule) (rules.Rule, bool) {
 	return joined, found
 }
 
-// settleTarget takes over the parser's corrections, and reports whether the target is valid.
-func settleTarget(imported *Rule) bool {
-	parsed, found := reparse(rules.Rule{Target: imported.Target, All: true})
+// correctTarget takes over the parser's corrections, and reports whether the target is valid.
+func correctTarget(imported *importedRule) bool {
+	parsed, found := reparse(rules.Rule{Target: imported.target, All: true})
 	for _, d := range found {
 		switch {
 		case d.Severity == rules.Error:
-			imported.Notes.Add(imported.Position, Dropped, "the rule cannot be expressed: %s", d.Message)
+			imported.notes.add(imported.position, check.Dropped, "the rule cannot be expressed: %s", d.Message)
 			return false
 		case d.Check == check.Corrected:
-			imported.Notes.Add(imported.Position, Revived, "this had no effect: %s", d.Message)
-		case imported.Target.Group == "": // a custom group's kinds may be spelt in any way
-			noteDead(imported, imported.Position, d)
+			imported.notes.add(imported.position, check.Revived, "this had no effect: %s", d.Message)
+		case imported.target.Group == "": // a custom group's kinds may be spelt in any way
+			noteDead(imported, imported.position, d)
 		}
 	}
-	imported.Target = parsed.Target
+	imported.target = parsed.Target
 	return true
 }
 
-// settlePart allows the checks that would refuse a part, and reports whether it can stay.
-func (t trial) settlePart(imported *Rule, part *rules.Rule) bool {
+// keepsPart allows the checks that would refuse a part, and reports whether it can stay.
+func (t trial) keepsPart(imported *importedRule, part *rules.Rule) bool {
 	for _, d := range t.try(*part) {
 		switch {
 		case d.Check == check.UnknownPath, d.Check == check.NotAPath:
 			noteDead(imported, part.Position, d)
 		case d.Severity != rules.Error, part.Allows(d.Check):
-		case slices.Contains(check.Allowable(), d.Check):
+		case check.ByID(d.Check).IsAllowable():
 			part.Allow = append(part.Allow, d.Check)
 			noteAllowed(imported, part.Position, d)
 		case d.Check == check.NoSoundForm && len(part.Paths) > 0:
 			// Raw jq is taken as it is, so the rule stays as unsound as it was rather than being lost.
-			path, _ := fieldpath.Parse(part.Paths[0], imported.Kind())
+			path, _ := fieldpath.Parse(part.Paths[0], imported.kind())
 			part.Paths, part.JQ = nil, []string{path.JQ()}
-			return t.settlePart(imported, part)
+			return t.keepsPart(imported, part)
 		default:
-			imported.Notes.Add(part.Position, Dropped, "this cannot be expressed: %s", d.Message)
+			imported.notes.add(part.Position, check.Dropped, "this cannot be expressed: %s", d.Message)
 			return false
 		}
 	}
@@ -88,36 +86,34 @@ func (t trial) settlePart(imported *Rule, part *rules.Rule) bool {
 }
 
 // noteAllowed says what is lost, once for all the parts of a rule that lose the same.
-func noteAllowed(imported *Rule, at rules.Position, d rules.Diagnostic) {
-	loss, _, _ := strings.Cut(d.Message, "; ")
-	if _, predicate, ok := strings.Cut(loss, ": it "); ok {
-		loss = "the rule " + predicate
-	}
-	message := "allow: [" + d.Check + "] is added: " + loss
-	if !slices.ContainsFunc(imported.Notes, func(note rules.Diagnostic) bool { return note.Message == message }) {
-		imported.Notes.Add(at, Allowed, "%s", message)
+func noteAllowed(imported *importedRule, at rules.Position, d rules.Diagnostic) {
+	message := "allow: [" + d.Check + "] is added: " + d.Cause
+	if !slices.ContainsFunc(imported.notes, func(note rules.Diagnostic) bool { return note.Message == message }) {
+		imported.notes.add(at, check.Allowed, "%s", message)
 	}
 }
 
-// noteDead passes on the parser's doubt, unless the importer has spoken of that place.
-func noteDead(imported *Rule, at rules.Position, d rules.Diagnostic) {
-	if !imported.Notes.Has(at, Dead) {
-		imported.Notes.Add(at, Dead, "this seems to have no effect: %s", d.Message)
+// noteDead passes on the parser's doubt, unless the importer has spoken of that position.
+func noteDead(imported *importedRule, at rules.Position, d rules.Diagnostic) {
+	if !imported.notes.has(at, check.Dead) {
+		imported.notes.add(at, check.Dead, "this seems to have no effect: %s", d.Message)
 	}
 }
 
 // noteArgoKeys tells where a part newly spares, or newly hides, the keys that Argo CD relies on.
-func noteArgoKeys(imported *Rule, part *rules.Rule) {
+func noteArgoKeys(imported *importedRule, part *rules.Rule) {
 	if part.All || slices.Contains(part.Paths, "") {
 		return
 	}
-	paths, _ := match.Paths(part, imported.Kind()) // the part has compiled
+	paths, _ := match.Paths(part, imported.kind()) // the part has compiled
 	for _, path := range paths {
 		if slices.ContainsFunc(path.Last().Except, isLiteral) {
-			imported.Notes.Add(part.Position, Narrower, "the keys that Argo CD relies on, such as last-applied-configuration and its tracking label, are no longer hidden")
+			imported.notes.add(part.Position, check.Narrower,
+				"the keys that Argo CD relies on, such as last-applied-configuration and its tracking label, are no longer hidden")
 		}
-		if path.Is("metadata", "annotations", corev1.LastAppliedConfigAnnotation) && imported.Notes.Has(part.Position, Revived) {
-			imported.Notes.Add(part.Position, Broader, "with last-applied-configuration hidden, a field that is deleted in Git shows as Synced; better delete this path")
+		if path.String() == diagnose.LastApplied.String() && imported.notes.has(part.Position, check.Revived) {
+			imported.notes.add(part.Position, check.Broader,
+				"with last-applied-configuration hidden, a field that is deleted in Git shows as Synced; better delete this path")
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package lint
+package diagnose
 
 import (
 	"cmp"
@@ -15,35 +15,27 @@ import (
 	"github.com/driftrules/driftrules/internal/base/jq"
 )
 
-func readJQ(expression string, kind schema.GroupKind) reading {
-	if isTemplatedJQ(expression) {
-		return reading{}
-	}
+func judgeJQ(expression string, kind schema.GroupKind) *Problem {
 	if quoted, ok := withQuotedKey(expression, kind); ok {
-		return dead(check.UnquotedKey, "jq reads a dot, a dash or a slash in a key as an operator; quote the key").mendedAs(quoted, readJQ(quoted, kind))
+		return Problemf(check.UnquotedKey, "jq reads a dot, a dash or a slash in a key as an operator").
+			Advise("quote the key").fixedAs(quoted, judgeJQ(quoted, kind))
 	}
 	if err := compileAsArgoCD(expression); err != nil {
-		return readInvalidJQ(expression, kind, err)
+		return judgeInvalidJQ(expression, kind, err)
 	}
 	query, err := gojq.Parse(expression)
 	if err != nil {
-		return reading{} // it closes Argo CD's del( itself, and may do anything
+		return nil //nolint:nilerr // it closes Argo CD's del( itself, and may do anything
 	}
-	var all reading
+	var doubt *Problem
 	for _, branch := range branches(query) {
-		one := readBranch(branch, kind)
-		if one.fault.isError() {
-			return one
+		found := judgeBranch(branch, kind)
+		if found.IsDead() {
+			return found
 		}
-		if all.fault == nil {
-			all.fault = one.fault
-		}
+		doubt = cmp.Or(doubt, found)
 	}
-	all.reach, _ = fieldpath.FromJQ(expression) // each branch has been read
-	if all.fault == nil {
-		all.fault = cmp.Or(judgeNulls(query), judgeCondition(query))
-	}
-	return all
+	return cmp.Or(doubt, judgeNulls(query), judgeCondition(query))
 }
 
 // compileAsArgoCD is laxer than jq.Check: only what Argo CD itself refuses is an error here.
@@ -55,7 +47,7 @@ func compileAsArgoCD(expression string) error {
 	return err
 }
 
-func readInvalidJQ(expression string, kind schema.GroupKind, err error) reading {
+func judgeInvalidJQ(expression string, kind schema.GroupKind, err error) *Problem {
 	advice := `correct it, and quote keys as in .metadata.labels["a.b/c-d"]`
 	switch {
 	case strings.HasPrefix(expression, "/"):
@@ -65,9 +57,9 @@ func readInvalidJQ(expression string, kind schema.GroupKind, err error) reading 
 	case strings.Contains(expression, "'"):
 		advice = "jq's strings take double quotes"
 	}
-	found := dead(check.InvalidJQ, "Argo CD fails every comparison that loads it (%v); %s", err, advice)
+	found := Problemf(check.InvalidJQ, "Argo CD fails every comparison that loads it (%v)", err).Advise("%s", advice)
 	if head, _, _ := strings.Cut(expression, "."); isTopLevelField(head, kind) {
-		return found.mendedAs("."+expression, readJQ("."+expression, kind))
+		return found.fixedAs("."+expression, judgeJQ("."+expression, kind))
 	}
 	return found
 }
@@ -112,29 +104,30 @@ func branches(query *gojq.Query) []*gojq.Query {
 	return list
 }
 
-// readBranch finds a branch dead only if all that it may name is.
-func readBranch(branch *gojq.Query, kind schema.GroupKind) reading {
+// judgeBranch finds a branch dead only if all that it may name is.
+func judgeBranch(branch *gojq.Query, kind schema.GroupKind) *Problem {
 	reach, err := fieldpath.FromJQ(branch.String())
 	if errors.Is(err, fieldpath.ErrNotAPath) {
-		return dead(check.NotAPath, `%v, so Argo CD passes over it; end it on the fields, and choose keys with .[keys[] | select(...)]`, err)
+		return Problemf(check.NotAPath, "%v, so Argo CD passes over it", err).
+			Advise("end it on the fields, and choose keys with .[keys[] | select(...)]")
 	}
-	var found *fault
+	var found *Problem
 	for _, path := range reach.Paths {
 		next := judgePath(path, kind)
 		if next == nil || reach.Partial {
-			return reading{}
+			return nil
 		}
-		if found == nil || !next.isError() {
+		if found == nil || !next.IsDead() {
 			found = next
 		}
 	}
-	return reading{fault: found}
+	return found
 }
 
 var readsMarks = regexp.MustCompile(`\.metadata\.(labels|annotations)\b`)
 
 // judgeCondition finds an expression that starts by testing the object's labels or annotations.
-func judgeCondition(query *gojq.Query) *fault {
+func judgeCondition(query *gojq.Query) *Problem {
 	for query.Op == gojq.OpPipe && query.Left.String() == "." {
 		query = query.Right
 	}
@@ -152,6 +145,7 @@ func judgeCondition(query *gojq.Query) *fault {
 	if condition == nil || !readsMarks.MatchString(condition.String()) {
 		return nil
 	}
-	return &fault{check.OneSidedCondition, "Argo CD tests the condition on the live and the desired object separately: where they disagree it shows false drift, " +
-		"and a sync under RespectIgnoreDifferences=true can delete the field; name the objects instead"}
+	return Problemf(check.OneSidedCondition, "Argo CD tests the condition on the live and the desired object separately: where they "+
+		"disagree it shows false drift, and a sync under RespectIgnoreDifferences=true can delete the field").
+		Advise("name the objects instead")
 }

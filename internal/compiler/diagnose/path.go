@@ -1,4 +1,4 @@
-package lint
+package diagnose
 
 import (
 	"fmt"
@@ -15,12 +15,13 @@ import (
 )
 
 // judgePath says why no object of a kind has a path, or returns nil if one may.
-func judgePath(path fieldpath.Path, kind schema.GroupKind) *fault {
+func judgePath(path fieldpath.Path, kind schema.GroupKind) *Problem {
 	switch {
 	case len(path) == 0:
-		return &fault{check.WholeObject, "it names the whole object, which Argo CD cannot ignore; name the top-level fields, such as spec"}
+		return Problemf(check.WholeObject, "it names the whole object, which Argo CD cannot ignore").
+			Advise("name the top-level fields, such as spec")
 	case path.Is("kind"):
-		return &fault{check.WholeObject, "Argo CD cannot read an object without its kind; remove the path"}
+		return Problemf(check.WholeObject, "Argo CD cannot read an object without its kind").Advise("remove the path")
 	}
 	if at, ok := flatMapIn(path, kind); ok {
 		if found := judgeKey(path[:at], path[at:]); found != nil {
@@ -47,19 +48,24 @@ func holdsMetadataKeys(path fieldpath.Path) bool {
 }
 
 // judgeKey judges the steps that follow a flat map.
-func judgeKey(flatMap, rest fieldpath.Path) *fault {
+func judgeKey(flatMap, rest fieldpath.Path) *Problem {
 	step := rest[0]
 	switch {
 	case len(rest) > 1 && rest[1].Kind != fieldpath.Items:
-		return &fault{check.ImpossiblePath, fmt.Sprintf("the values in %s are text, which Argo CD cannot look into; ignore the whole key", flatMap)}
+		return impossible("the values in %s are text, which Argo CD cannot look into", flatMap).Advise("ignore the whole key")
 	case step.Kind == fieldpath.Index, len(step.Where) > 0:
-		return &fault{check.ImpossiblePath, fmt.Sprintf("%s is a mapping, not a list; name a key, as in %s[\"example.com/key\"]", flatMap, flatMap)}
+		return impossible("%s is a mapping, not a list", flatMap).Advise(`name a key, as in %s["example.com/key"]`, flatMap)
 	case step.Kind != fieldpath.Key || isLegalKey(flatMap, step.Key):
 		return nil
 	case strings.Contains(step.Key, "*"):
-		return &fault{check.ImpossiblePath, fmt.Sprintf("the key %q is taken literally, and no key can hold a star; choose keys by pattern with .[keys[] | select(test(\"...\"))]", step.Key)}
+		return impossible("the key %q is taken literally, and no key can hold a star", step.Key).
+			Advise(`choose keys by pattern with .[keys[] | select(test("..."))]`)
 	}
-	return &fault{check.ImpossiblePath, fmt.Sprintf("Kubernetes allows no key %q in %s; write the key as the object has it", step.Key, flatMap)}
+	return impossible("Kubernetes allows no key %q in %s", step.Key, flatMap).Advise("write the key as the object has it")
+}
+
+func impossible(format string, args ...any) *Problem {
+	return Problemf(check.ImpossiblePath, format, args...)
 }
 
 func isLegalKey(flatMap fieldpath.Path, key string) bool {
@@ -77,7 +83,7 @@ func schemaFor(path fieldpath.Path, kind schema.GroupKind) *kube.Schema {
 	return kube.SchemaOf(kind)
 }
 
-func judgeFields(path fieldpath.Path, kind schema.GroupKind) *fault {
+func judgeFields(path fieldpath.Path, kind schema.GroupKind) *Problem {
 	taken, reached := schemaFor(path, kind).Walk(path)
 	if taken == len(path) {
 		return nil
@@ -88,11 +94,12 @@ func judgeFields(path fieldpath.Path, kind schema.GroupKind) *fault {
 	}
 	switch shape := reached[0].Shape(); {
 	case shape == kube.List:
-		return &fault{check.IndexByValue, fmt.Sprintf("%s is a list, so it has no key %q; choose the item in jq, as in %s", parent, step.Key, howToChoose(reached[0], step.Key))}
+		return Problemf(check.IndexByValue, "%s is a list, so it has no key %q", parent, step.Key).
+			Advise("choose the item in jq, as in %s", howToChoose(reached[0], step.Key))
 	case shape == kube.Scalar:
-		return &fault{check.ImpossiblePath, fmt.Sprintf("%s is a plain value, with nothing inside; end the path there", parent)}
+		return impossible("%s is a plain value, with nothing inside", parent).Advise("end the path there")
 	case step.IsIndex():
-		return &fault{check.ImpossiblePath, fmt.Sprintf("%s is not a list; remove the index", parentName(parent))}
+		return impossible("%s is not a list", parentName(parent)).Advise("remove the index")
 	}
 	return judgeUnknownField(parent, step.Key, reached[0].FieldNames())
 }
@@ -107,18 +114,18 @@ func howToChoose(list *kube.Schema, word string) string {
 	return "[]?"
 }
 
-// judgeUnknownField is sure only of slips: a later Kubernetes may have the field, or Git may hold it all the same.
-func judgeUnknownField(parent fieldpath.Path, name string, names []string) *fault {
+// judgeUnknownField is sure only of typos: a later Kubernetes may have the field, or Git may hold it all the same.
+func judgeUnknownField(parent fieldpath.Path, name string, names []string) *Problem {
 	absent := fmt.Sprintf("%s has no field %q", parentName(parent), name)
 	nearest, near := pattern.Nearest(name, names)
 	head, _, dotted := strings.Cut(name, ".")
 	switch {
 	case near && pattern.IsTypo(name, nearest):
-		return &fault{check.ImpossiblePath, fmt.Sprintf("%s; did you mean %q?", absent, nearest)}
+		return impossible("%s", absent).Advise("did you mean %q?", nearest)
 	case dotted && slices.Contains(names, head):
-		return &fault{check.ImpossiblePath, absent + "; give each field a step of its own"}
+		return impossible("%s", absent).Advise("give each field a step of its own")
 	}
-	return &fault{check.UnknownPath, absent + " as of Kubernetes 1.32; check the path against a live object"}
+	return Problemf(check.UnknownPath, "%s as of Kubernetes 1.32", absent).Advise("check the path against a live object")
 }
 
 func parentName(parent fieldpath.Path) string {

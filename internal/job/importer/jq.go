@@ -8,48 +8,50 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/job/lint"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// addJQ adds an expression as a path where it is exactly one, since the compiler can make a path safe.
-func addJQ(rule *Rule, at rules.Position, expression string) {
+// addExpression adds jq as a path where it is exactly one, since the compiler can make a path safe.
+func addExpression(rule *importedRule, at rules.Position, expression string) {
 	if gitops.IsMasked(expression) {
-		rule.Notes.Add(at, Dropped, "a template computes this jq expression")
+		rule.notes.add(at, check.Dropped, "a template computes this jq expression")
 		return
 	}
-	cause, mended := lint.WhyDeadJQ(expression, rule.Kind())
-	if mended != "" {
-		rule.Revive(at, cause, mended)
-		cause, expression = "", mended
+	dead := rule.whyDead(stored.JQ, expression)
+	if dead != nil && dead.Fixable {
+		rule.notes.revive(at, dead.Cause, dead.Replacement)
+		dead, expression = nil, dead.Replacement
 	}
-	path, isPath := exactPath(expression, rule.Kind())
-	if cause != "" {
+	path, isPath := exactPath(expression, rule.kind())
+	if dead != nil {
 		if meant, ok := meantPath(rule, expression, path); ok {
-			rule.Revive(at, cause, meant.String())
-			rule.AddPath(at, meant.String())
+			rule.notes.revive(at, dead.Cause, meant.String())
+			rule.addPath(at, meant.String())
 			return
 		}
-		rule.Notes.Add(at, Dead, "%s has no effect: %s", expression, cause)
+		rule.notes.add(at, check.Dead, "%s has no effect: %s", expression, dead.Cause)
 	}
 	if !isPath {
-		rule.AddJQ(at, expression)
+		rule.addJQ(at, expression)
 		return
 	}
 	if _, rest, _ := strings.Cut(expression, "[]"); strings.Count(rest, "[]") > strings.Count(rest, "[]?") {
-		rule.Notes.Add(at, Broader, "the expression ignored nothing in an object where one item lacked the inner list; the path covers the other items there")
+		rule.notes.add(at, check.Broader, "the expression ignored nothing in an object where one item lacked the inner list; "+
+			"the path covers the other items there")
 	}
-	rule.AddPath(at, path.String())
+	rule.addPath(at, path.String())
 }
 
 // meantPath reads a dead expression that has stars in a key, or is in the syntax of a rules file's paths.
-func meantPath(rule *Rule, expression string, exact fieldpath.Path) (fieldpath.Path, bool) {
+func meantPath(rule *importedRule, expression string, exact fieldpath.Path) (fieldpath.Path, bool) {
 	if exact != nil {
-		return rule.Wildcards(exact)
+		return rule.wildcards(exact)
 	}
-	path, err := fieldpath.Parse(strings.TrimSpace(expression), rule.Kind())
+	path, err := fieldpath.Parse(strings.TrimSpace(expression), rule.kind())
 	return path, err == nil && len(path) > 0
 }
 
@@ -59,7 +61,7 @@ var pathSyntax = regexp.MustCompile(`^(?:[\s.?|\[\]0-9()]|\.\w+|"[^"\\]*"|select
 
 // exactPath returns the path that names the same fields as an expression, if there is one.
 func exactPath(expression string, kind schema.GroupKind) (fieldpath.Path, bool) {
-	if !pathSyntax.MatchString(expression) || len(Known(expression)) > 1 {
+	if !pathSyntax.MatchString(expression) || len(knownParts(expression)) > 1 {
 		return nil, false
 	}
 	reach, err := fieldpath.FromJQ(expression)

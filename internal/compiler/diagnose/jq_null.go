@@ -1,8 +1,6 @@
-package lint
+package diagnose
 
 import (
-	"fmt"
-
 	"github.com/itchyny/gojq"
 
 	"github.com/driftrules/driftrules/internal/base/check"
@@ -10,13 +8,14 @@ import (
 
 // judgeNulls finds an iteration that fails on an absent list while the expression has other fields to name.
 // Argo CD drops the whole expression for that object.
-func judgeNulls(query *gojq.Query) *fault {
+func judgeNulls(query *gojq.Query) *Problem {
 	var w nullWalk
 	w.query(query, flow{})
 	if w.list == "" {
 		return nil
 	}
-	return &fault{check.FailsOnNull, fmt.Sprintf("where %s is absent jq fails, and Argo CD then ignores none of the expression's other fields; write %s[]?", w.list, w.list)}
+	const cause = "where %s is absent jq fails, and Argo CD then ignores none of the expression's other fields"
+	return Problemf(check.FailsOnNull, cause, w.list).Advise("write %s[]?", w.list)
 }
 
 // A flow is what is known of the values that reach a point of a query.

@@ -1,4 +1,4 @@
-package lint
+package diagnose
 
 import (
 	"slices"
@@ -9,9 +9,11 @@ import (
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
-// wellKnown are custom resources that entries often name. The table serves to recognise slips, and never to
+type wellKnownGroup struct{ group, namespaced, clusterScoped string }
+
+// wellKnown are custom resources that entries often name. The table serves to recognise typos, and never to
 // rule out a kind that it lacks. None of its groups has a kind with a built-in kind's name.
-var wellKnown = []struct{ group, namespaced, clusterScoped string }{
+var wellKnown = []wellKnownGroup{
 	{"argoproj.io", "Application ApplicationSet AppProject AnalysisTemplate ArgoCD CronWorkflow Rollout Workflow WorkflowTemplate", ""},
 	{"bitnami.com", "SealedSecret", ""},
 	{"cert-manager.io", "Certificate Issuer", "ClusterIssuer"},
@@ -42,12 +44,7 @@ var knownKinds, clusterScopedCustom = func() (map[string][]schema.GroupKind, map
 }()
 
 func isWellKnownGroup(group string) bool {
-	for _, row := range wellKnown {
-		if row.group == group {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(wellKnown, func(row wellKnownGroup) bool { return row.group == group })
 }
 
 // unshared are the built-in kinds whose names no custom resource takes.

@@ -1,0 +1,81 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// A source is one object or block that can hold rules, such as an Application. It may hold none.
+type source struct {
+	// title names it for people: "HelmRelease shop".
+	title    string
+	position rules.Position
+	scope    sourceScope
+	// name and project are those of the Application that it is, or will become.
+	name, project string
+	// onSync is the nearest to what the tool does with ignored fields.
+	onSync rules.OnSync
+	rules  []importedRule
+	notes  noteList
+}
+
+// A sourceScope says whose objects a source's rules are for.
+type sourceScope int
+
+const (
+	oneApplication   sourceScope = iota // an Application or a Flux object
+	everyApplication                    // argocd-cm
+	noApplication                       // Terraform, which has no such unit
+)
+
+// An importedRule is a target and what to ignore on it.
+type importedRule struct {
+	position rules.Position
+	target   rules.Target
+	// parts each name one path, key, manager or jq expression, and have its position. They have no target.
+	parts   []rules.Rule
+	notes   noteList
+	removed stored.RemovedItems
+}
+
+// kind returns the one kind that the rule targets, or the empty kind.
+func (r *importedRule) kind() schema.GroupKind {
+	sets, _ := kube.KindSets(r.target.Group, r.target.Kind)
+	if len(sets) != 1 {
+		return schema.GroupKind{}
+	}
+	kind, _ := sets[0].Only()
+	return kind
+}
+
+// addPath adds a path as a rules file spells it.
+func (r *importedRule) addPath(at rules.Position, path string) {
+	r.parts = append(r.parts, rules.Rule{Position: at, Paths: []string{path}})
+}
+
+func (r *importedRule) addJQ(at rules.Position, expression string) {
+	r.parts = append(r.parts, rules.Rule{Position: at, JQ: []string{expression}})
+}
+
+// A noteList is what the user must know of an import.
+type noteList rules.Diagnostics
+
+func (n *noteList) add(at rules.Position, id, format string, args ...any) {
+	*n = append(*n, rules.Diagnostic{Position: at, Severity: rules.Note, Check: id, Message: fmt.Sprintf(format, args...)})
+}
+
+// revive notes that something had no effect, and what it is now read as.
+func (n *noteList) revive(at rules.Position, cause, reading string) {
+	n.add(at, check.Revived, "this had no effect: %s; read as %s", cause, reading)
+}
+
+func (n *noteList) has(at rules.Position, id string) bool {
+	return slices.ContainsFunc(*n, func(note rules.Diagnostic) bool { return note.Position == at && note.Check == id })
+}
