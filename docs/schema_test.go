@@ -47,6 +47,7 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 		"zzzzzzzz: 1":                                 root,
 		"applications: [{zzzzzzzz: 1}]":               root.Definitions["block"],
 		"applications: [{select: {zzzzzzzz: 1}}]":     root.Definitions["select"],
+		"repository: {zzzzzzzz: 1}":                   root.Definitions["repository"],
 		"rules: [{zzzzzzzz: 1}]":                      root.Definitions["rule"],
 		"rules: [{target: {zzzzzzzz: 1}, all: true}]": root.Definitions["target"],
 	} {

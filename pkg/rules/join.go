@@ -15,6 +15,7 @@ func Join(files ...*File) (*File, error) {
 		sets = append(sets, file.Set)
 		joined.Defaults = append(joined.Defaults, file.Defaults...)
 		joined.Applications = append(joined.Applications, file.Applications...)
+		joined.Repository = joined.Repository.With(file.Repository)
 		joined.Notes = append(joined.Notes, file.Notes...)
 	}
 	joined.Defaults = distinct(joined.Defaults)

@@ -79,7 +79,7 @@ func (p *parser) finish() (Diagnostics, error) {
 
 var (
 	setKeys   = []string{"onSync", "presets", "marks", "allow", "rules"}
-	fileKeys  = append([]string{"version", "defaults", "applications"}, setKeys...)
+	fileKeys  = append([]string{"version", "defaults", "applications", "repository"}, setKeys...)
 	blockKeys = append([]string{"select"}, setKeys...)
 )
 
@@ -103,6 +103,7 @@ func (p *parser) file(root *yaml.Node) *File {
 		p.errorf(root, "version is missing; start the file with version: 1")
 	}
 	file.Set = p.set(root, fields, nil)
+	file.Repository = p.repository(fields["repository"])
 	file.Defaults = p.rules(fields["defaults"], "defaults", ruleContext{allow: file.Allow, keys: ruleKeys})
 	for _, node := range p.list(fields["applications"], "applications") {
 		block := p.mapping(node, "an applications block", blockKeys)

@@ -18,6 +18,7 @@ type File struct {
 	Defaults []Rule
 	// Applications are for other Applications; see [File.Select].
 	Applications []Block
+	Repository   Repository
 	// Notes are what parsing corrected or found doubtful. None is an error.
 	Notes Diagnostics
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 	"k8s.io/apimachinery/pkg/labels"
@@ -20,14 +21,21 @@ type Application struct {
 	Name    string
 	Project string
 	Labels  map[string]string
+	// Namespace is the one that the Application itself is in.
+	Namespace string
+	// Cluster and Server are its destination's name and URL, as far as they are known.
+	Cluster, Server string
+	// Path is the file that declares it, with slashes and from the top of the repository. It is empty if that is unknown.
+	Path string
 }
 
 type selector struct {
-	name, project pattern.Pattern
-	labels        labels.Selector
+	name, project, namespace, destination pattern.Pattern
+	path                                  string
+	labels                                labels.Selector
 }
 
-var selectKeys = []string{"name", "project", "labelSelector"}
+var selectKeys = []string{"name", "project", "labelSelector", "namespace", "destination", "path"}
 
 func (p *parser) selector(node *yaml.Node) selector {
 	fields := p.mapping(node, "select", selectKeys)
@@ -35,13 +43,29 @@ func (p *parser) selector(node *yaml.Node) selector {
 	_, s.name = p.pattern(fields["name"], "name")
 	_, s.project = p.pattern(fields["project"], "project")
 	_, s.labels = p.labelSelector(fields["labelSelector"], "labelSelector")
+	_, s.namespace = p.pattern(fields["namespace"], "namespace")
+	if url := p.text(fields["destination"], "destination"); strings.Contains(url, "://") {
+		s.destination = pattern.Glob(strings.TrimSuffix(url, "/"))
+	} else {
+		_, s.destination = p.pattern(fields["destination"], "destination")
+	}
+	if fields["path"] != nil {
+		s.path = p.fileGlob(fields["path"], "path")
+	}
 	return s
 }
 
 func (b Block) selects(app Application) bool {
 	s := b.selector
-	return s.name.Match(app.Name) && s.project.Match(app.Project) && (s.labels == nil || s.labels.Matches(labels.Set(app.Labels)))
+	return s.name.Match(app.Name) && s.project.Match(app.Project) && s.namespace.Match(app.Namespace) &&
+		(s.destination.Match(app.Cluster) || s.destination.Match(strings.TrimSuffix(app.Server, "/"))) &&
+		(s.path == "" || app.Path != "" && pattern.MatchFile(s.path, app.Path)) &&
+		(s.labels == nil || s.labels.Matches(labels.Set(app.Labels)))
 }
+
+// SelectsByPath reports whether the block needs to know which file declares an Application. Where that is unknown,
+// as in a cluster, it selects none.
+func (b Block) SelectsByPath() bool { return b.selector.path != "" }
 
 // Select joins the blocks that select an Application, which may go by several identities, as an
 // ApplicationSet and its template do. It returns nil if no block does.

@@ -5,7 +5,6 @@
 package argoapp
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -30,6 +29,10 @@ type App struct {
 	Objects []*unstructured.Unstructured
 	// Template is set for the template of an ApplicationSet.
 	Template *Template
+	// GeneratedBy is the template that an Application was made from, where that is known.
+	GeneratedBy *App
+	// Path is the file that declares it, with slashes and from the top of the repository, where that is known.
+	Path string
 
 	hasSpec bool
 }
@@ -64,7 +67,7 @@ func Read(object *unstructured.Unstructured) (*App, bool) {
 		app.Template = &Template{SetName: app.Name, IsGo: kube.ValueAt(object.Object, "spec", "goTemplate") == true}
 		app.Template.Patch = textAt(object.Object, "spec", "templatePatch")
 		app.Name = textAt(object.Object, "spec", "template", "metadata", "name")
-		maps.Copy(app.Labels, kube.Texts(object, "spec", "template", "metadata", "labels"))
+		app.Template.setLabels, app.Labels = app.Labels, kube.Texts(object, "spec", "template", "metadata", "labels")
 	}
 	return app, true
 }
@@ -80,10 +83,24 @@ func ReadSpec(spec map[string]any) *App {
 	}
 	app.Destination.Name, app.Destination.Server = textAt(spec, "destination", "name"), textAt(spec, "destination", "server")
 	app.Destination.Namespace = textAt(spec, "destination", "namespace")
+	app.NameCluster(localCluster, v1alpha1.KubernetesInternalAPIServerAddr)
 	if source, ok := spec["source"].(map[string]any); ok && len(app.Sources) == 0 {
 		app.Sources = append(app.Sources, source)
 	}
+	// The hydrator renders its dry source, and Argo CD syncs the result.
+	if dry, ok := kube.ValueAt(spec, "sourceHydrator", "drySource").(map[string]any); ok {
+		app.Sources = []map[string]any{dry}
+	}
 	return app
+}
+
+const localCluster = "in-cluster"
+
+// NameCluster completes a destination that gives only the name of this cluster, or only its URL.
+func (a *App) NameCluster(name, server string) {
+	if d := &a.Destination; d.Name == name && d.Server == "" || d.Server == server && d.Name == "" {
+		d.Name, d.Server = name, server
+	}
 }
 
 // String names the App for people, as in "ApplicationSet shop".

@@ -1,7 +1,10 @@
 package argoapp
 
 import (
+	"cmp"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
@@ -37,16 +40,29 @@ func (a *App) Rules(file *rules.File, own ...rules.Set) (*Rules, error) {
 	return &Rules{Set: set, Defaults: file.Defaults, own: own}, nil
 }
 
-// identities are what blocks select by. A template goes by its ApplicationSet's name too.
+// IsSelectedBy reports whether a block is for the App.
+func (a *App) IsSelectedBy(block rules.Block) bool {
+	selected, _ := (&rules.File{Applications: []rules.Block{block}}).Select(a.identities()...) // one block cannot contradict itself
+	return selected != nil
+}
+
+// identities are what blocks select by. A template, and what it generates, go by the ApplicationSet's name too.
 func (a *App) identities() []rules.Application {
 	if a.Name == "" && !a.hasSpec {
 		return nil
 	}
-	identities := []rules.Application{{Name: a.Name, Project: a.Project, Labels: a.Labels}}
-	if a.Template != nil {
-		identities = append(identities, rules.Application{Name: a.Template.SetName, Project: a.Project, Labels: a.Labels})
+	own := rules.Application{
+		Name: a.Name, Project: a.Project, Labels: a.Labels, Namespace: a.Namespace,
+		Cluster: a.Destination.Name, Server: a.Destination.Server, Path: a.Path,
 	}
-	return identities
+	template := cmp.Or(a.GeneratedBy, a)
+	if template.Template == nil {
+		return []rules.Application{own}
+	}
+	own.Labels = labels.Merge(template.Template.setLabels, a.Labels)
+	asSet := own
+	asSet.Name = template.Template.SetName
+	return []rules.Application{own, asSet}
 }
 
 // Compile turns rules into the App's entries, and runs every check that what is known of the App allows. If a check

@@ -17,6 +17,8 @@ type Template struct {
 	// IsGo is its goTemplate, and Patch its templatePatch.
 	IsGo  bool
 	Patch string
+
+	setLabels map[string]string
 }
 
 // A templatePatch is a Go template, so it is searched rather than parsed.
