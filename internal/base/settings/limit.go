@@ -15,6 +15,7 @@ type Limits struct {
 	ArchiveSize, ExpandedSize, ArchiveEntries, ArchiveMemory Limit
 	FileSize, Nesting, AliasNodes, AliasSize                 Limit
 	OutputSize, Objects                                      Limit
+	Generated                                                Limit
 	WorkerMemory                                             Limit
 	Rules, RulesSize                                         Limit
 }

@@ -85,6 +85,8 @@ func Table() []Variable {
 			func(s *Settings) *Limit { return &s.Limits.OutputSize }),
 		limit("DRIFTRULES_MAX_OBJECTS", "50000", "the number of objects", "Objects in one app.",
 			func(s *Settings) *Limit { return &s.Limits.Objects }),
+		limit("DRIFTRULES_MAX_GENERATED", "10000", "the number of generated Applications", "Applications that one ApplicationSet generates.",
+			func(s *Settings) *Limit { return &s.Limits.Generated }),
 		limit("DRIFTRULES_MAX_RULES", "10000", "the number of rules", "Rules in one rules file.",
 			func(s *Settings) *Limit { return &s.Limits.Rules }),
 		limit("DRIFTRULES_MAX_RULES_SIZE", "4Mi", "the rules file's size", "Size of one rules file.",
