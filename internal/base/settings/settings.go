@@ -19,6 +19,7 @@ const (
 	AllowRemoteName = "DRIFTRULES_ALLOW_REMOTE"
 	HelmName        = "DRIFTRULES_HELM"
 	KustomizeName   = "DRIFTRULES_KUSTOMIZE"
+	CacheName       = "DRIFTRULES_CACHE"
 	TimeoutName     = "DRIFTRULES_TIMEOUT"
 )
 
@@ -27,6 +28,7 @@ type Settings struct {
 	RulesFile       string
 	Helm, Kustomize string
 	AllowRemote     bool
+	Cache           string
 	Timeout         time.Duration
 	Workers, Queue  Limit
 	Limits          Limits
@@ -54,6 +56,8 @@ func Table() []Variable {
 				"and chart dependencies that are not vendored. Needs git and helm.",
 			setAllowRemote,
 		},
+		text(CacheName, "The folder for downloaded charts and repositories. If unset, driftrules in the user's cache folder.",
+			func(s *Settings) *string { return &s.Cache }),
 		{TimeoutName, "90s",
 			"The longest that one app may take, its wait for a worker included. Argo CD's own deadline applies too.", setTimeout},
 		limit("DRIFTRULES_WORKERS", "4", "the number of apps being rendered",
