@@ -9,9 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -169,19 +167,6 @@ func (s *sidecar) awaitRest(b *testing.B) {
 		}
 		return last == previous
 	})
-}
-
-var pssLine = regexp.MustCompile(`Pss: +(\d+) kB`)
-
-func (s *sidecar) megabytes(b *testing.B) (total float64) {
-	for _, pid := range append(children(s.Pid()), s.Pid()) {
-		rollup, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-		must(b, err)
-		size, err := strconv.ParseFloat(string(pssLine.FindSubmatch(rollup)[1]), 64)
-		must(b, err)
-		total += size * 1024 / 1e6
-	}
-	return total
 }
 
 const workload = `apiVersion: apps/v1
