@@ -141,9 +141,9 @@ func benchMemory(b *testing.B, server *sidecar, apps []benchApp) {
 			}
 		})
 		server.awaitRest(b)
-		return server.megabytes(b)
+		return testutil.Megabytes(b, server.Pid())
 	}
-	started := server.megabytes(b)
+	started := testutil.Megabytes(b, server.Pid())
 	tiny := []benchApp{apps[0], apps[2]}
 	after(apps, 2)
 	warm := after(tiny, 250)
