@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -42,6 +43,9 @@ func (f *renderFlags) settings() (settings.Settings, error) {
 	s, err := settings.FromEnv()
 	s.Helm, s.Kustomize = cmp.Or(f.helm, s.Helm), cmp.Or(f.kustomize, s.Kustomize)
 	s.AllowRemote = s.AllowRemote || f.allowRemote
+	if os.Getenv(settings.WorkersName) == "" {
+		s.Workers = s.Workers.At(int64(runtime.GOMAXPROCS(0)))
+	}
 	return s, err
 }
 

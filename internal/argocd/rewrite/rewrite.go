@@ -23,7 +23,7 @@ func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace str
 	r := &rewriter{file: file, namespace: namespace}
 	for _, object := range objects {
 		if !file.Marks {
-			removeAnnotation(object, rules.Mark)
+			kube.RemoveAnnotation(object, rules.Mark)
 		}
 		if argoapp.IsConfigMap(object) {
 			overrides, _ := stored.ReadOverrides(kube.Texts(object, "data")) // one that Argo CD cannot load ignores nothing
@@ -87,14 +87,4 @@ func (r *rewriter) selectAll(objects []*unstructured.Unstructured) ([][]*rules.R
 		}
 	}
 	return selected, nil
-}
-
-func removeAnnotation(object *unstructured.Unstructured, key string) {
-	annotations, _ := kube.ValueAt(object.Object, "metadata", "annotations").(map[string]any)
-	if _, ok := annotations[key]; !ok {
-		return
-	}
-	if delete(annotations, key); len(annotations) == 0 {
-		unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
-	}
 }

@@ -113,3 +113,14 @@ func SetAt(content map[string]any, value any, keys ...string) error {
 	content[keys[len(keys)-1]] = value
 	return nil
 }
+
+// RemoveAnnotation removes an annotation, and the map of them if that was the last.
+func RemoveAnnotation(object *unstructured.Unstructured, key string) {
+	annotations, _ := ValueAt(object.Object, "metadata", "annotations").(map[string]any)
+	if _, ok := annotations[key]; !ok {
+		return
+	}
+	if delete(annotations, key); len(annotations) == 0 {
+		unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
+	}
+}

@@ -20,6 +20,7 @@ const (
 	HelmName        = "DRIFTRULES_HELM"
 	KustomizeName   = "DRIFTRULES_KUSTOMIZE"
 	CacheName       = "DRIFTRULES_CACHE"
+	WorkersName     = "DRIFTRULES_WORKERS"
 	TimeoutName     = "DRIFTRULES_TIMEOUT"
 )
 
@@ -29,9 +30,11 @@ type Settings struct {
 	Helm, Kustomize string
 	AllowRemote     bool
 	Cache           string
-	Timeout         time.Duration
-	Workers, Queue  Limit
-	Limits          Limits
+	// KubeVersion and APIVersions describe the cluster where neither Argo CD nor the Application does.
+	KubeVersion, APIVersions string
+	Timeout                  time.Duration
+	Workers, Queue           Limit
+	Limits                   Limits
 }
 
 // A Variable is one setting.
@@ -58,9 +61,13 @@ func Table() []Variable {
 		},
 		text(CacheName, "The folder for downloaded charts and repositories. If unset, driftrules in the user's cache folder.",
 			func(s *Settings) *string { return &s.Cache }),
+		text("KUBE_VERSION", "The Kubernetes version that charts see on the command line, in place of 1.34.",
+			func(s *Settings) *string { return &s.KubeVersion }),
+		text("KUBE_API_VERSIONS", "The APIs that charts see on the command line, with commas between them, in place of the built-in kinds.",
+			func(s *Settings) *string { return &s.APIVersions }),
 		{TimeoutName, "90s",
 			"The longest that one app may take, its wait for a worker included. Argo CD's own deadline applies too.", setTimeout},
-		limit("DRIFTRULES_WORKERS", "4", "the number of apps being rendered",
+		limit(WorkersName, "4", "the number of apps being rendered",
 			"How many apps are rendered at once, each in a process of its own.",
 			func(s *Settings) *Limit { return &s.Workers }),
 		limit("DRIFTRULES_MAX_QUEUE", "256", "the number of waiting requests", "How many more requests may wait in the sidecar.",

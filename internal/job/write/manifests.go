@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,11 +145,19 @@ func (a *application) appOf(s source, namespace string) (sourceApp, error) {
 	if a.varies(s.options()) || release == "" && a.varies(a.app.Name) && exists(filepath.Join(s.dir, "Chart.yaml")) {
 		return sourceApp{}, errors.New("its source or its release's name is templated")
 	}
-	app, err := render.RequestFor(a.app.Name, namespace, s.content)
+	app, err := requestFor(a.app.Name, namespace, s.content)
 	if err == nil && s.dir == "" {
 		err = errors.New("its source is not in this repository")
 	}
 	return sourceApp{app, s.dir}, err
+}
+
+func requestFor(name, namespace string, content map[string]any) (render.Request, error) {
+	if chart, _ := content["chart"].(string); chart != "" {
+		return render.Request{}, errors.New("the source is a chart in a Helm repository, which cannot be rendered here")
+	}
+	request, err := render.RequestFor(render.Build{Name: name, Namespace: namespace}, content)
+	return request, cmp.Or(err, request.Validate())
 }
 
 // givenApps renders SOURCE with the options of the source that it stands for, as far as they are not templated.
@@ -165,7 +174,7 @@ func (a *application) givenApps(namespace string) ([]sourceApp, error) {
 	if a.varies(name) {
 		name = ""
 	}
-	app, err := render.RequestFor(name, namespace, content)
+	app, err := requestFor(name, namespace, content)
 	if err != nil {
 		return nil, fmt.Errorf("%w; render it yourself, and give the manifests as SOURCE", err)
 	}

@@ -154,7 +154,7 @@ func (r *repository) locate(content map[string]any) source {
 // rulesFileOf returns the file that the sidecar would read for a source, or "".
 func rulesFileOf(content map[string]any, root, dir string) string {
 	// A source that cannot be rendered has no parameter for us.
-	app, _ := render.RequestFor("", "", content)
+	app, _ := render.RequestFor(render.Build{}, content)
 	if name, _ := app.RulesFile(); name != "" {
 		if strings.HasPrefix(name, "/") {
 			dir = root

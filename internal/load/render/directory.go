@@ -26,17 +26,17 @@ const skipMarker = "+argocd:skip-file-rendering"
 var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
 
 // renderDirectory returns the objects in the app's files. A rules file is never a broken manifest.
-func renderDirectory(in source.Input, o options) ([]*unstructured.Unstructured, error) {
+func renderDirectory(in source.Input, o options) (source.Output, error) {
 	r := directoryRenderer{in: in, options: o.directory, rulesFile: source.Join(in.Dir, o.rulesFile)}
 	var err error
 	if r.include, err = compileGlob("directory.include", r.options.Include); err != nil {
-		return nil, err
+		return r.output, err
 	}
 	if r.exclude, err = compileGlob("directory.exclude", r.options.Exclude); err != nil {
-		return nil, err
+		return r.output, err
 	}
 	err = r.walk(".")
-	return r.objects, err
+	return r.output, err
 }
 
 // compileGlob refuses a malformed glob. Argo CD would match nothing with it, and prune the app.
@@ -56,7 +56,7 @@ type directoryRenderer struct {
 	options          v1alpha1.ApplicationSourceDirectory
 	include, exclude glob.Glob
 	rulesFile        string
-	objects          []*unstructured.Unstructured
+	output           source.Output
 }
 
 // walk visits dir, which is relative to the app. It follows links to files, but not to directories.
@@ -94,7 +94,7 @@ func (r *directoryRenderer) add(file string) error {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	data, err := r.in.Repo.ReadFile(file)
+	data, err := r.in.Repo.Peek(file)
 	if err != nil {
 		return err
 	}
@@ -106,11 +106,11 @@ func (r *directoryRenderer) add(file string) error {
 		return nil
 	}
 	objects, err := r.parse(file, text)
-	if err != nil {
+	if err != nil || len(objects) == 0 {
 		return err
 	}
-	r.objects = append(r.objects, objects...)
-	return r.in.Settings.Limits.Objects.Check(int64(len(r.objects)))
+	r.output.Add(r.in.Repo.Use(file), objects...)
+	return r.in.Settings.Limits.Objects.Check(int64(len(r.output.Objects)))
 }
 
 func (r *directoryRenderer) parse(file string, text []byte) ([]*unstructured.Unstructured, error) {

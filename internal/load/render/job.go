@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -22,19 +21,49 @@ import (
 
 // job is what a worker is sent. Everything in this file runs there.
 type job struct {
-	Location Location
-	Request  json.RawMessage // a Request; Argo CD's types are made for JSON
-	Rules    RulesFiles
-	Settings settings.Settings
+	Location  Location
+	Request   json.RawMessage // Argo CD's types are made for JSON
+	Rules     RulesFiles
+	Settings  settings.Settings
+	Downloads source.Downloads
+	InSidecar bool
 }
 
-func (j job) run(scratch string) (Result, error) {
-	repo, err := j.Location.open(scratch, j.Settings.Limits)
+// outcome is what a worker answers.
+type outcome struct {
+	Result  Result
+	Failure *Error
+}
+
+func (j job) run(scratch string) outcome {
+	in := source.Input{Settings: j.Settings, Scratch: scratch, Downloads: &j.Downloads}
+	result, err := j.generate(in)
+	if faults, ok := errors.AsType[rules.Diagnostics](err); ok && faults.Err() != nil {
+		return outcome{Result: Result{Diagnostics: faults}} // as a failure they would arrive as mere text
+	}
+	if err != nil {
+		return outcome{Failure: j.failure(err, in.Downloads.Missing)}
+	}
+	return outcome{Result: result}
+}
+
+func (j job) generate(in source.Input) (Result, error) {
+	var request Request
+	if err := json.Unmarshal(j.Request, &request); err != nil {
+		return Result{}, err
+	}
+	repos := repositories{}
+	defer repos.close()
+	root, err := repos.open(j.Location, request, &in)
 	if err != nil {
 		return Result{}, err
 	}
-	defer repo.Close()
-	in, o, err := j.prepare(repo, scratch)
+	in.Env = request.Env
+	if err := request.mergeOverrides(in); err != nil {
+		return Result{}, err
+	}
+	in.Env = request.pluginEnv()
+	o, err := request.options()
 	if err != nil {
 		return Result{}, err
 	}
@@ -42,53 +71,29 @@ func (j job) run(scratch string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	sourceType := o.sourceType(in)
-	objects, err := j.render(in, o, sourceType)
-	if err != nil {
+	result := Result{Type: o.toolFor(in)}
+	output, err := j.render(in, o, result.Type)
+	if err = cmp.Or(err, j.Settings.Limits.Objects.Check(int64(len(output.Objects)))); err != nil {
 		return Result{}, err
 	}
-	if err := j.Settings.Limits.Objects.Check(int64(len(objects))); err != nil {
+	if request.Trace {
+		result.Read, result.Origins = root.Used(), output.Origins
+	}
+	if result.Diagnostics, err = Apply(files, output.Objects, in.Env.Namespace(), j.Settings.Limits); err != nil {
 		return Result{}, err
 	}
-	diagnostics, err := Apply(files, objects, in.Env.Namespace(), j.Settings.Limits)
-	if faults, ok := errors.AsType[rules.Diagnostics](err); ok && faults.Err() != nil {
-		return Result{Diagnostics: faults}, nil // as an error they would arrive as mere text
-	}
-	if err != nil {
-		return Result{}, err
-	}
-	manifests, err := encode(objects, j.Settings.Limits)
-	return Result{Type: string(sourceType), Manifests: manifests, Diagnostics: diagnostics}, err
+	result.Manifests, err = encode(output.Objects, j.Settings.Limits)
+	return result, err
 }
 
-func (j job) prepare(repo *source.FS, scratch string) (source.Input, options, error) {
-	var given Request
-	if err := json.Unmarshal(j.Request, &given); err != nil {
-		return source.Input{}, options{}, err
-	}
-	dir, info, err := repo.Resolve(j.Location.Path)
-	if err == nil && !info.IsDir() {
-		err = fmt.Errorf("%s is not a directory", j.Location.Path)
-	}
-	if err != nil {
-		return source.Input{}, options{}, fmt.Errorf("the app's path: %w", err)
-	}
-	in := source.Input{Repo: repo, Dir: dir, Env: given.Env, Settings: j.Settings, Scratch: scratch}
-	if err := mergeOverrides(in, &given.Source); err != nil {
-		return source.Input{}, options{}, err
-	}
-	o, err := given.options()
-	return in, o, err
-}
-
-func (j job) render(in source.Input, o options, sourceType v1alpha1.ApplicationSourceType) ([]*unstructured.Unstructured, error) {
-	switch sourceType {
-	case v1alpha1.ApplicationSourceTypeHelm:
+func (j job) render(in source.Input, o options, tool Tool) (source.Output, error) {
+	switch tool {
+	case Helm:
 		o.helm.ReleaseName = cmp.Or(o.helm.ReleaseName, in.Env.Name(), releaseNameFor(filepath.Join(j.Location.Root, j.Location.Path)))
-		return helm.Render(in, o.helm)
-	case v1alpha1.ApplicationSourceTypeKustomize:
+		return helm.Render(in, helm.Options{ApplicationSourceHelm: o.helm})
+	case Kustomize:
 		if o.kustomize.Version != "" && j.Settings.Kustomize == "" {
-			return nil, fmt.Errorf("the source asks for Kustomize %s: name that program in %s", o.kustomize.Version, settings.KustomizeName)
+			return source.Output{}, fmt.Errorf("%w, %s", errKustomizeVersion, o.kustomize.Version)
 		}
 		return kustomize.Render(in, o.kustomize)
 	default:

@@ -2,9 +2,12 @@ package render
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -21,6 +24,12 @@ type Location struct {
 	ArchiveFile string // a gzipped tar file
 	Archive     []byte // the content of one
 	Path        string // the app's directory, slash-separated and relative to the repository
+
+	// Download is a directory outside Root that holds the app, such as a chart in the cache. Path then counts from it.
+	// Root stays the checkout that Overlay, Result.Origins and Result.Read are about.
+	Download string
+	// Overlay holds files, by slash path from Root, whose content replaces that on disk. They need not exist there.
+	Overlay map[string][]byte
 }
 
 // Locate finds the repository that holds dir: the enclosing Git work tree. Where there is none, it is the current
@@ -82,4 +91,66 @@ func (l Location) open(scratch string, limits settings.Limits) (*source.FS, erro
 	}
 	defer file.Close()
 	return source.Unpack(file, scratch, limits)
+}
+
+// repositories are those that a job has open, by their real directory. Sources in one directory share one.
+type repositories map[string]*source.FS
+
+// open gives a renderer the app's directory and the Application's other sources. It returns the Location's root.
+func (r repositories) open(l Location, request Request, in *source.Input) (root *source.FS, err error) {
+	if l.Root == "" && l.Download != "" {
+		l.Root = l.Download
+	}
+	if root, err = l.open(in.Scratch, in.Settings.Limits); err != nil {
+		return nil, err
+	}
+	var dir string // none for an archive
+	if l.Root != "" {
+		dir, _ = gitops.RealPath(l.Root) // it has just been opened
+	}
+	r[dir] = root
+	if request.Trace {
+		root.Trace()
+	}
+	for name, data := range l.Overlay {
+		if err := root.Put(name, data); err != nil {
+			return nil, err
+		}
+	}
+	in.Repo, in.Refs = root, map[string]*source.FS{}
+	if l.Download != "" {
+		if in.Repo, err = r.at(l.Download, in.Settings.Limits); err != nil {
+			return nil, err
+		}
+	}
+	for name, dir := range request.Refs {
+		if in.Refs[strings.TrimPrefix(name, "$")], err = r.at(dir, in.Settings.Limits); err != nil {
+			return nil, err
+		}
+	}
+	var info fs.FileInfo
+	if in.Dir, info, err = in.Repo.Resolve(l.Path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("the app's path %s %w", l.Path, ErrMissingPath)
+	} else if err != nil {
+		return nil, fmt.Errorf("the app's path: %w", err)
+	}
+	return root, nil
+}
+
+func (r repositories) at(dir string, limits settings.Limits) (*source.FS, error) {
+	dir, err := gitops.RealPath(dir)
+	if err != nil || r[dir] != nil {
+		return r[dir], err
+	}
+	repo, err := source.Open(dir, limits)
+	if err == nil {
+		r[dir] = repo
+	}
+	return repo, err
+}
+
+func (r repositories) close() {
+	for _, repo := range r {
+		_ = repo.Close() // it was only read
+	}
 }

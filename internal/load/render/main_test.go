@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"testing"
@@ -54,7 +55,8 @@ func parseApp(t *testing.T, source string) (render.Request, error) {
 	t.Helper()
 	var content map[string]any
 	must(t, yaml.Unmarshal([]byte(source), &content))
-	return render.RequestFor("shop", "demo", content)
+	request, err := render.RequestFor(render.Build{Name: "shop", Project: "team", Namespace: "demo"}, content)
+	return request, cmp.Or(err, request.Validate())
 }
 
 // summary gives each object's name, and the value of a ConfigMap that has one.

@@ -12,6 +12,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/util/git"
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"sigs.k8s.io/yaml"
 
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render"
@@ -30,8 +31,10 @@ func wantNative(t *testing.T, root, dir, source string, renderers ...*render.Ren
 		result, errs[i] = renderer.Generate(t.Context(), render.Location{Root: root, Path: dir}, app, render.RulesFiles{})
 		results[i] = decode(t, result.Manifests)
 	}
+	var nativeSource v1alpha1.ApplicationSource
+	must(t, yaml.Unmarshal([]byte(source), &nativeSource))
 	request := &apiclient.ManifestRequest{
-		Repo: &v1alpha1.Repository{}, AppName: "shop", Namespace: "demo", ApplicationSource: &app.Source,
+		Repo: &v1alpha1.Repository{}, AppName: "shop", Namespace: "demo", ApplicationSource: &nativeSource,
 		KubeVersion: "1.30+", ApiVersions: []string{"example.com/v1", "example.com/v1/Widget"},
 	}
 	native, nativeErr := repository.GenerateManifests(t.Context(), filepath.Join(root, dir), root, "", request, false,

@@ -66,7 +66,7 @@ func TestNothingOutsideIsReached(t *testing.T) {
 			leaves},
 		"a link in a chart": {files{"Chart.yaml": chart, "templates": "-> " + outside + "/chart/templates"}, "", leaves},
 		"a values file":     {testutil.Template(""), "helm: {valueFiles: [" + climb + "/it.yaml]}", leaves},
-		"a values URL":      {testutil.Template(""), "helm: {valueFiles: ['" + server.URL + "']}", "a URL cannot be read"},
+		"a values URL":      {testutil.Template(""), "helm: {valueFiles: ['" + server.URL + "']}", remote},
 		"a file parameter":  {testutil.Template(""), "helm: {fileParameters: [{name: a, path: " + climb + "/it.yaml}]}", leaves},
 		"a file in a name": {testutil.Template(""), "helm: {fileParameters: [{name: 'a=" + outside +
 			"/it.yaml,b', path: Chart.yaml}]}", "holds ="},
@@ -87,8 +87,11 @@ func TestNothingOutsideIsReached(t *testing.T) {
 		"an HTTP resource": {kustomization("resources: ['" + server.URL + "/it.yaml']"), "", remote},
 		"an HTTP patch":    {kustomization("patches: [{path: '" + server.URL + "/it.yaml'}]"), "", remote},
 		"a Git base":       {kustomization("resources: ['" + server.URL + "/org/repo.git//base']"), "", remote},
-		"a local Git base": {kustomization("resources: ['file://" + outside + "//base']"), "", remote},
-		"helmCharts":       {kustomization("helmCharts: [{name: app, repo: '" + server.URL + "'}]"), "", remote},
+		"a local Git base": {kustomization("resources: ['file://" + outside + "//base']"), "", leaves},
+		"a chart's home":   {kustomization("helmGlobals: {chartHome: " + climb + "}\nhelmCharts: [{name: base}]"), "", leaves},
+		"a chart's values": {files{"kustomization.yaml": "helmCharts: [{name: app, valuesFile: " + climb + "/it.yaml}]",
+			"charts/app/Chart.yaml": chart}, "", leaves},
+		"helmCharts": {kustomization("helmCharts: [{name: app, repo: '" + server.URL + "'}]"), "", remote},
 	}
 	for mode, env := range map[string]map[string]string{"libraries": nil,
 		"programs": {settings.HelmName: "helm", settings.KustomizeName: "kustomize"}} {

@@ -24,19 +24,24 @@ import (
 
 // RunIfWorker does not return if this process was started as a worker. Call it first in main, and in TestMain.
 func RunIfWorker() {
-	worker.Serve(worker.Handler[job, Result]{Prepare: kustomize.LoadSchema, Run: job.run, MustRetire: kustomize.SchemaChanged})
+	worker.Serve(worker.Handler[job, outcome]{Prepare: kustomize.LoadSchema, Run: job.run, MustRetire: kustomize.SchemaChanged})
 }
 
 // A Renderer renders apps, several at once, in workers that it reuses. Close it when done.
 type Renderer struct {
-	settings settings.Settings
-	pool     *worker.Pool[job, Result]
+	// Fetcher gets what apps need from the network. Without one, git and helm do that if the settings allow it.
+	// Set it before the first render.
+	Fetcher Fetcher
+
+	inSidecar bool
+	settings  settings.Settings
+	pool      *worker.Pool[job, outcome]
 }
 
 // New returns a Renderer that starts workers as it needs them.
 func New(s settings.Settings) (*Renderer, error) { return NewWarm(s, 0, os.TempDir()) }
 
-// NewWarm returns a Renderer that keeps some workers ready, and their temporary files under scratch.
+// NewWarm returns the sidecar's Renderer, which keeps some workers ready, and their temporary files under scratch.
 func NewWarm(s settings.Settings, warm int, scratch string) (*Renderer, error) {
 	var err error
 	if s.Helm, err = findProgram(settings.HelmName, s.Helm); err != nil {
@@ -46,6 +51,7 @@ func NewWarm(s settings.Settings, warm int, scratch string) (*Renderer, error) {
 		return nil, err
 	}
 	config := worker.Config{Size: int(s.Workers.Max), Warm: warm, Memory: s.Limits.WorkerMemory}
+	config.Timeout, config.TimeoutCause = s.Timeout, TimeoutCause(s)
 	if config.Scratch, err = filepath.Abs(scratch); err != nil {
 		return nil, err
 	}
@@ -53,7 +59,7 @@ func NewWarm(s settings.Settings, warm int, scratch string) (*Renderer, error) {
 		// The programs need their PATH, proxies and credentials. Git must not clone from this machine.
 		config.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=https:http:ssh:git", "GIT_TERMINAL_PROMPT=0")
 	}
-	return &Renderer{settings: s, pool: worker.NewPool[job, Result](config)}, nil
+	return &Renderer{inSidecar: warm > 0, settings: s, pool: worker.NewPool[job, outcome](config)}, nil
 }
 
 func findProgram(setting, name string) (string, error) {
@@ -72,10 +78,14 @@ func (r *Renderer) Close() { r.pool.Close() }
 
 // Result is a rendered app.
 type Result struct {
-	// Type is Helm, Kustomize or Directory.
-	Type string
+	Type Tool
 	// Manifests holds one object each, as JSON.
 	Manifests []string
+	// Origins holds the file that declares each manifest, by slash path from the Location's root, or "" if there is none
+	// there: a plain file, a template, a Kustomize resource, or the kustomization that generates it. It needs Request.Trace.
+	Origins []string
+	// Read lists the files under the root whose content the render used, sorted. It needs Request.Trace.
+	Read []string
 	// Diagnostics are the warnings and notes of the rules.
 	Diagnostics rules.Diagnostics
 }
@@ -105,10 +115,9 @@ func (r *Renderer) Directory(ctx context.Context, dir string, request Request) (
 	return result.Objects()
 }
 
-// WithTimeout ends a context at the operator's time limit, with a cause that names it.
-func WithTimeout(ctx context.Context, s settings.Settings) (context.Context, context.CancelFunc) {
-	cause := fmt.Sprintf("rendering took longer than the limit of %s (%s)", s.Timeout, settings.TimeoutName)
-	return context.WithTimeoutCause(ctx, s.Timeout, timeoutError(cause))
+// TimeoutCause is the error for an app that passes the operator's time limit.
+func TimeoutCause(s settings.Settings) error {
+	return timeoutError(fmt.Sprintf("rendering took longer than the limit of %s (%s)", s.Timeout, settings.TimeoutName))
 }
 
 type timeoutError string
@@ -116,18 +125,25 @@ type timeoutError string
 func (e timeoutError) Error() string { return string(e) }
 func (timeoutError) Unwrap() error   { return context.DeadlineExceeded }
 
-// Generate renders an app and applies rules to it: what the sidecar returns.
+// Generate renders an app and applies rules to it, if there are any: what the sidecar returns.
+// It may be called from many goroutines. An app that cannot be rendered gives an *Error, unless it kills its worker.
 func (r *Renderer) Generate(ctx context.Context, location Location, request Request, files RulesFiles) (Result, error) {
-	ctx, cancel := WithTimeout(ctx, r.settings)
-	defer cancel()
-	j := job{Location: location, Rules: files, Settings: r.settings}
+	j := job{Location: location, Rules: files, Settings: r.settings, InSidecar: r.inSidecar}
+	j.Downloads.Possible = r.Fetcher != nil || !r.inSidecar && !r.settings.AllowRemote
 	var err error
 	if j.Request, err = json.Marshal(request); err != nil {
 		return Result{}, err
 	}
-	result, err := r.pool.Do(ctx, j)
-	if err = cmp.Or(err, result.Diagnostics.Err()); err != nil {
+	return r.runFetching(ctx, j)
+}
+
+func (r *Renderer) run(ctx context.Context, j job) (Result, error) {
+	answer, err := r.pool.Do(ctx, j)
+	if answer.Failure != nil {
+		err = answer.Failure
+	}
+	if err = cmp.Or(err, answer.Result.Diagnostics.Err()); err != nil {
 		return Result{}, err
 	}
-	return result, nil
+	return answer.Result, nil
 }

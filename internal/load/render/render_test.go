@@ -65,8 +65,8 @@ func TestParameters(t *testing.T) {
 func TestSourcesThatCannotBeHonoured(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
-		"chart: redis": "a chart in a Helm repository",
-		"kustomize: {ignoreMissingComponents: true}":                                  `unknown field "ignoreMissingComponents"`,
+		"{plugin: {name: driftrules}, helm: {skipCrds: true}}":                        "both Helm and a plugin",
+		"kustomize: {ignoreMissingBases: true}":                                       `unknown field "ignoreMissingBases"`,
 		"{helm: {skipCrds: true}, directory: {recurse: true}}":                        "both Helm and Directory",
 		"plugin: {name: vault}":                                                       `the plugin "vault"`,
 		"plugin: {name: driftrules, parameters: [{name: helm.value, string: a}]}":     `unknown parameter "helm.value"`,

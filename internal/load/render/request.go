@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 
-	"github.com/driftrules/driftrules/internal/load/render/source"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/load/render/kustomize"
 )
 
 // PluginName is the name by which Applications ask for the sidecar.
@@ -21,14 +21,62 @@ const parametersVariable = "ARGOCD_APP_PARAMETERS"
 
 var buildVariable = regexp.MustCompile(`^(ARGOCD_APP_|ARGOCD_ENV_|KUBE_VERSION$|KUBE_API_VERSIONS$)`)
 
-// A Request says how to render a directory. Its zero value is usable.
+// A Tool is a way to render a directory, named as Argo CD names its source types.
+type Tool string
+
+// The tools.
+const (
+	Helm      Tool = "Helm"
+	Kustomize Tool = "Kustomize"
+	Directory Tool = "Directory"
+)
+
+// ParseTool reads a tool's name in any letter case.
+func ParseTool(name string) (Tool, error) {
+	for _, tool := range []Tool{Helm, Kustomize, Directory} {
+		if strings.EqualFold(name, string(tool)) {
+			return tool, nil
+		}
+	}
+	return "", fmt.Errorf("%q is no renderer: write kustomize, helm or directory", name)
+}
+
+// A Request says how to render a directory. Its zero value is usable. Where the files are is for a Location to say.
 type Request struct {
-	// Source holds the Application's own options. Where its files are is for a Location to say.
-	Source v1alpha1.ApplicationSource
-	// Parameters override Source.
+	// Source holds the Application's own options, and is nil where there is no Application.
+	Source *Source
+	// Parameters override Source and .argocd-source.yaml.
 	Parameters v1alpha1.ApplicationSourcePluginParameters
 	// Env is Argo CD's build environment: ARGOCD_APP_NAME, ARGOCD_APP_NAMESPACE, KUBE_VERSION and the rest.
 	Env map[string]string
+	// Refs holds the root directory of each source that has a ref, by that name, for files written as $NAME/PATH.
+	Refs map[string]string
+	// Renderer stands in for a plugin that only runs that tool. See ParseTool.
+	Renderer Tool
+	// KustomizeBuildOptions is argocd-cm's kustomize.buildOptions. Only LoadRestrictionsNone matters: helmCharts always work.
+	KustomizeBuildOptions string
+	// Trace asks for Result.Origins and Result.Read.
+	Trace bool
+}
+
+// Source is the part of an Application's source that says how to render it.
+type Source struct {
+	Helm      *v1alpha1.ApplicationSourceHelm      `json:"helm,omitempty"`
+	Kustomize *kustomize.Options                   `json:"kustomize,omitempty"`
+	Directory *v1alpha1.ApplicationSourceDirectory `json:"directory,omitempty"`
+	Plugin    *v1alpha1.ApplicationSourcePlugin    `json:"plugin,omitempty"`
+}
+
+// A Build holds what Argo CD tells a renderer of an Application.
+type Build struct {
+	Name string
+	// InstanceName is NAMESPACE_NAME for an Application outside Argo CD's own namespace. Empty means Name.
+	InstanceName string
+	Project      string
+	// Namespace is the destination namespace.
+	Namespace string
+	// Revision is the commit or the chart's version, if it is known.
+	Revision string
 }
 
 // RequestFromEnv returns the Request that Argo CD describes to a plugin. It keeps only Argo CD's build environment,
@@ -48,38 +96,50 @@ func RequestFromEnv(environ []string) (Request, error) {
 	return request, nil
 }
 
-// RequestFor returns the Request for one source of an Application, given its name, its destination namespace and
-// the content of `spec.source`. It refuses a source whose objects it could not make as Argo CD would.
-func RequestFor(name, namespace string, content map[string]any) (Request, error) {
-	var request Request
-	for _, field := range []string{"repoURL", "path", "targetRevision", "chart", "helm", "kustomize", "directory", "plugin"} {
-		if err := decodeStrictly(map[string]any{field: content[field]}, &request.Source); err != nil {
+// RequestFor returns the Request for one source of an Application, given the content of `spec.source`.
+// It refuses an option that it does not know, since the objects might not be those of Argo CD.
+func RequestFor(build Build, content map[string]any) (Request, error) {
+	var s Source
+	for _, field := range []string{"helm", "kustomize", "directory", "plugin"} {
+		if err := decodeStrictly(map[string]any{field: content[field]}, &s); err != nil {
 			return Request{}, fmt.Errorf("the source's %s cannot be rendered here: %s", field, strings.TrimPrefix(err.Error(), "json: "))
 		}
 	}
-	if request.Source.Chart != "" {
-		return Request{}, errors.New("the source is a chart in a Helm repository, which cannot be rendered here")
+	s.dropEmpty()
+	text := func(field string) string {
+		value, _ := fieldpath.TextAt(content, field)
+		return value
 	}
-	request.Env = map[string]string{
-		"ARGOCD_APP_NAME":                   name,
-		"ARGOCD_APP_NAMESPACE":              namespace,
-		"ARGOCD_APP_SOURCE_REPO_URL":        request.Source.RepoURL,
-		"ARGOCD_APP_SOURCE_PATH":            request.Source.Path,
-		"ARGOCD_APP_SOURCE_TARGET_REVISION": request.Source.TargetRevision,
+	return Request{Source: &s, Env: map[string]string{
+		"ARGOCD_APP_NAME":                   cmp.Or(build.InstanceName, build.Name),
+		"ARGOCD_APP_NAMESPACE":              build.Namespace,
+		"ARGOCD_APP_PROJECT_NAME":           build.Project,
+		"ARGOCD_APP_REVISION":               build.Revision,
+		"ARGOCD_APP_REVISION_SHORT":         fmt.Sprintf("%.7s", build.Revision),
+		"ARGOCD_APP_REVISION_SHORT_8":       fmt.Sprintf("%.8s", build.Revision),
+		"ARGOCD_APP_SOURCE_REPO_URL":        text("repoURL"),
+		"ARGOCD_APP_SOURCE_PATH":            text("path"),
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": text("targetRevision"),
+	}}, nil
+}
+
+// dropEmpty removes the blocks that say nothing, as Argo CD's controller does.
+func (s *Source) dropEmpty() {
+	if s.Helm.IsZero() {
+		s.Helm = nil
 	}
-	if plugin := request.Source.Plugin; plugin != nil {
-		if plugin.Name != PluginName && !strings.HasPrefix(plugin.Name, PluginName+"-") {
-			return Request{}, fmt.Errorf("the source uses the plugin %q, which cannot be run here", plugin.Name)
-		}
-		for _, entry := range plugin.Env {
-			if entry != nil {
-				request.Env["ARGOCD_ENV_"+entry.Name] = source.Env(request.Env).Expand(entry.Value)
-			}
-		}
-		request.Parameters, request.Source.Plugin = plugin.Parameters, nil
+	if s.Kustomize != nil && s.Kustomize.IsZero() {
+		s.Kustomize = nil
 	}
-	_, err := request.options()
-	return request, err
+	if s.Directory == nil || s.Directory.IsZero() && s.Directory.Include+s.Directory.Exclude == "" {
+		s.Directory = nil
+	}
+}
+
+// Validate finds the faults that rendering would, as far as they show without the files.
+func (r Request) Validate() error {
+	_, err := r.options()
+	return err
 }
 
 func decodeStrictly(content, into any) error {

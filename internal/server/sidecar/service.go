@@ -76,7 +76,7 @@ func (s *service) GenerateManifest(stream apiclient.ConfigManagementPluginServic
 		}
 	}
 	log.Info("rendered", "type", result.Type, "objects", len(result.Manifests), "milliseconds", time.Since(start).Milliseconds())
-	return stream.SendAndClose(&apiclient.ManifestResponse{Manifests: result.Manifests, SourceType: result.Type})
+	return stream.SendAndClose(&apiclient.ManifestResponse{Manifests: result.Manifests, SourceType: string(result.Type)})
 }
 
 func (s *service) generate(ctx context.Context, stream appStream) (*apiclient.ManifestRequestMetadata, render.Result, error) {
@@ -120,7 +120,7 @@ func (s *service) withDeadlines(ctx context.Context) (context.Context, context.C
 	if deadline = deadline.Add(-replyTime); ok && time.Until(deadline) < s.settings.Timeout {
 		return context.WithDeadlineCause(ctx, deadline, errCallerDeadline)
 	}
-	return render.WithTimeout(ctx, s.settings)
+	return context.WithTimeoutCause(ctx, s.settings.Timeout, render.TimeoutCause(s.settings))
 }
 
 func asStatus(err error) *status.Status {

@@ -19,10 +19,9 @@ import (
 )
 
 // vendor returns the files that `helm dependency build` would add to the chart in dir.
-func vendor(in source.Input, c *chart.Chart, dir string, dependents []string) ([]loader.BufferedFile, error) {
+func (l chartLoader) vendor(c *chart.Chart, dir string, dependents []string) ([]loader.BufferedFile, error) {
 	var files []loader.BufferedFile
-	chartsDir := path.Join(dir, chartutil.ChartsDir)
-	var remote []*chart.Dependency
+	var forProgram []*chart.Dependency
 	seen := map[string]bool{}
 	for i, dependency := range c.Metadata.Dependencies {
 		identity := dependency.Name + " " + dependency.Version + " " + dependency.Repository
@@ -30,48 +29,69 @@ func vendor(in source.Input, c *chart.Chart, dir string, dependents []string) ([
 			continue
 		}
 		seen[identity] = true
+		var subchart []loader.BufferedFile
+		var err error
 		switch {
 		case strings.HasPrefix(dependency.Repository, "file://"):
-			subchart, err := loadLocal(in, dependency, dir, dependents)
-			if err != nil {
-				return nil, fmt.Errorf("the chart dependency %s: %w", dependency.Name, err)
-			}
-			for _, file := range subchart.Raw {
-				name := fmt.Sprintf("%s/vendored-%d/%s", chartutil.ChartsDir, i, file.Name)
-				files = append(files, loader.BufferedFile{Name: name, Data: file.Data})
-			}
+			subchart, err = l.loadLocal(dependency, dir, dependents)
 		case dependency.Repository == "":
-			return nil, fmt.Errorf("the chart dependency %s has no repository, and is missing from %s", dependency.Name, chartsDir)
-		case !in.Settings.AllowRemote:
-			return nil, fmt.Errorf("the chart dependency %s is missing from %s, and %w", dependency.Name, chartsDir, source.ErrRemote)
+			return nil, fmt.Errorf("the chart dependency %s has no repository, and is missing from %s",
+				dependency.Name, path.Join(dir, chartutil.ChartsDir))
+		case l.in.UsesPrograms():
+			forProgram = append(forProgram, locked(c, i))
 		default:
-			remote = append(remote, locked(c, i))
+			subchart, err = l.loadDownloaded(locked(c, i))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the chart dependency %s: %w", dependency.Name, err)
+		}
+		for _, file := range subchart {
+			file.Name = fmt.Sprintf("%s/vendored-%d/%s", chartutil.ChartsDir, i, file.Name)
+			files = append(files, file)
 		}
 	}
-	if len(remote) == 0 {
+	if len(forProgram) == 0 {
 		return files, nil
 	}
-	downloaded, err := download(in, remote)
+	downloaded, err := download(l.in, forProgram)
 	return append(files, downloaded...), err
 }
 
-func loadLocal(in source.Input, dependency *chart.Dependency, dir string, dependents []string) (*chart.Chart, error) {
+// loadDownloaded returns no files for a chart that has yet to be fetched.
+func (l chartLoader) loadDownloaded(dependency *chart.Dependency) ([]loader.BufferedFile, error) {
+	need := source.Need{Kind: source.Chart, URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
+	downloaded, ok := l.in.Downloads.Path(need)
+	if !ok {
+		return nil, nil
+	}
+	dir, err := l.in.Repo.Mount(downloaded)
+	if err != nil {
+		return nil, err
+	}
+	return readDir(l.in, dir)
+}
+
+func (l chartLoader) loadLocal(dependency *chart.Dependency, dir string, dependents []string) ([]loader.BufferedFile, error) {
 	target := strings.TrimPrefix(dependency.Repository, "file://")
 	if path.IsAbs(target) {
 		return nil, fmt.Errorf("%s: %w", target, source.ErrOutside)
 	}
-	resolved, _, err := in.Repo.Resolve(path.Join(dir, target))
+	resolved, _, err := l.in.Repo.Resolve(path.Join(dir, target))
 	if err != nil {
 		return nil, err
 	}
-	subchart, err := loadDir(in, resolved, dependents)
+	subchart, err := l.loadDir(resolved, dependents)
 	if err != nil {
 		return nil, err
 	}
 	if subchart.Name() != dependency.Name || !chartutil.IsCompatibleRange(dependency.Version, subchart.Metadata.Version) {
 		return nil, fmt.Errorf("%s holds %s %s, not version %q", resolved, subchart.Name(), subchart.Metadata.Version, dependency.Version)
 	}
-	return subchart, nil
+	files := make([]loader.BufferedFile, len(subchart.Raw))
+	for i, file := range subchart.Raw {
+		files[i] = loader.BufferedFile(*file)
+	}
+	return files, nil
 }
 
 // locked returns the chart's i-th dependency, at the version in its lock file if that still fits.

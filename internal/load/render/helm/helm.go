@@ -12,7 +12,6 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
@@ -20,50 +19,63 @@ import (
 // ChartFile marks a directory as a chart.
 const ChartFile = chartutil.ChartfileName
 
-// defaultKubeVersion is that of the Kubernetes client in this build, as in Helm's own releases. The library alone says 1.20.
-const defaultKubeVersion = "1.32.0"
+// Options are an Application's, and what only a kustomization's helmCharts can ask for.
+type Options struct {
+	v1alpha1.ApplicationSourceHelm
+	SkipHooks bool
+	// Values follow the Application's values files.
+	Values []ValuesFile
+}
 
 // release is one rendering of a chart.
 type release struct {
 	in      source.Input
-	options v1alpha1.ApplicationSourceHelm
+	options Options
 	chart   *chart.Chart
 	values  values
+	origins origins
 }
 
 // Render returns the chart's objects, hooks included. The options must name the release.
-func Render(in source.Input, options v1alpha1.ApplicationSourceHelm) ([]*unstructured.Unstructured, error) {
+func Render(in source.Input, options Options) (source.Output, error) {
 	options.Namespace = cmp.Or(options.Namespace, in.Env.Namespace())
-	options.KubeVersion = in.Env.KubeVersion(options.KubeVersion)
-	options.APIVersions = in.Env.APIVersions(options.APIVersions)
-	if err := chartutil.ValidateReleaseName(options.ReleaseName); err != nil {
-		return nil, fmt.Errorf("release %q: %w; set the parameter helm.releaseName", options.ReleaseName, err)
-	}
-	r := release{in: in, options: options}
-	var err error
-	if r.chart, err = load(in); err != nil {
-		return nil, err
-	}
-	if r.values, err = readValues(in, options); err != nil {
-		return nil, err
-	}
-	if !options.SkipSchemaValidation {
-		if err := r.checkSchemas(r.chart); err != nil {
-			return nil, err
-		}
+	options.KubeVersion = in.KubeVersion(options.KubeVersion)
+	options.APIVersions = in.APIVersions(options.APIVersions)
+	r := release{in: in, options: options, origins: origins{}}
+	if err := r.prepare(); err != nil {
+		return source.Output{}, err
 	}
 	if in.Settings.Helm != "" {
 		return r.renderWithProgram()
 	}
-	if !in.Settings.AllowRemote {
-		restore := source.CutOffHTTP() // a values schema can refer to a URL
+	if !in.UsesPrograms() {
+		restore := in.Downloads.InterceptHTTP() // a values schema can refer to a URL
 		defer restore()
 	}
 	files, err := r.execute()
 	if err != nil {
-		return nil, err
+		return source.Output{}, err
 	}
 	return r.objects(files)
+}
+
+func (r *release) prepare() (err error) {
+	if err := chartutil.ValidateReleaseName(r.options.ReleaseName); err != nil {
+		return fmt.Errorf("release %q: %w; set the parameter helm.releaseName", r.options.ReleaseName, err)
+	}
+	if r.chart, err = load(r.in, r.origins); err != nil {
+		return err
+	}
+	if r.values, err = readValues(r.in, r.options); err != nil {
+		return err
+	}
+	if err := r.in.Downloads.Err(); err != nil { // only now, so that all of it is fetched at once
+		return err
+	}
+	if r.options.SkipSchemaValidation {
+		return nil
+	}
+	return r.checkSchemas(r.chart)
 }
 
 // execute runs the templates. Its engine has no cluster for lookup, and no DNS for getHostByName.
@@ -97,7 +109,7 @@ func (r release) execute() (map[string]string, error) {
 }
 
 func (r release) capabilities() (*chartutil.Capabilities, error) {
-	version, err := chartutil.ParseKubeVersion(cmp.Or(r.options.KubeVersion, defaultKubeVersion))
+	version, err := chartutil.ParseKubeVersion(r.options.KubeVersion)
 	if err != nil {
 		return nil, fmt.Errorf("the Kubernetes version %q: %w", r.options.KubeVersion, err)
 	}

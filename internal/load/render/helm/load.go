@@ -21,17 +21,23 @@ import (
 var parsedFiles = []string{ChartFile, chartutil.ValuesfileName, "Chart.lock", "requirements.yaml", "requirements.lock"}
 
 // load reads the app's chart, with every dependency in place.
-func load(in source.Input) (*chart.Chart, error) {
+func load(in source.Input, origins origins) (*chart.Chart, error) {
 	loader.MaxDecompressedFileSize = in.Settings.Limits.FileSize.Max
-	return loadDir(in, in.Dir, nil)
+	return chartLoader{in, origins}.loadDir(in.Dir, nil)
+}
+
+// A chartLoader loads charts from one repository.
+type chartLoader struct {
+	in      source.Input
+	origins origins
 }
 
 // loadDir loads the chart in dir. dependents are the directories of the charts that led to it.
-func loadDir(in source.Input, dir string, dependents []string) (*chart.Chart, error) {
+func (l chartLoader) loadDir(dir string, dependents []string) (*chart.Chart, error) {
 	if slices.Contains(dependents, dir) {
 		return nil, fmt.Errorf("the chart in %s depends on itself", dir)
 	}
-	files, err := readDir(in, dir)
+	files, err := readDir(l.in, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +45,8 @@ func loadDir(in source.Input, dir string, dependents []string) (*chart.Chart, er
 	if err != nil {
 		return nil, err
 	}
-	vendored, err := vendor(in, loaded, dir, append(dependents, dir))
+	l.origins.trace(l.in.Repo, dir, files)
+	vendored, err := l.vendor(loaded, dir, append(dependents, dir))
 	if err != nil || len(vendored) == 0 {
 		return loaded, err
 	}
@@ -120,11 +127,10 @@ func (r *chartReader) walk(dir string, parents []string) error {
 }
 
 func (r *chartReader) add(name string) error {
-	read := r.in.Repo.ReadFile
-	if slices.Contains(parsedFiles, path.Base(name)) {
-		read = r.in.ReadYAML
+	data, err := r.in.Repo.Peek(path.Join(r.dir, name))
+	if err == nil && slices.Contains(parsedFiles, path.Base(name)) {
+		err = r.in.CheckAliases(path.Join(r.dir, name), data)
 	}
-	data, err := read(path.Join(r.dir, name))
 	r.files = append(r.files, loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\uFEFF"))})
 	return err
 }

@@ -11,6 +11,8 @@ import (
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/load/render/source"
 )
 
 // hookEvents are the hooks that Helm knows. It drops an object that names any other.
@@ -21,9 +23,10 @@ var hookEvents = []string{
 
 // output is the text of one CRD file or template.
 type output struct {
-	name  string
-	text  []byte
-	isCRD bool
+	name   string
+	origin string
+	text   []byte
+	isCRD  bool
 
 	objects []*unstructured.Unstructured
 	err     error
@@ -31,22 +34,24 @@ type output struct {
 
 // objects returns CRDs, manifests and hooks in the order in which Helm prints them.
 // Helm's own sorter would parse every document a second time, which costs more than running the templates.
-func (r release) objects(files map[string]string) ([]*unstructured.Unstructured, error) {
+func (r release) objects(files map[string]string) (source.Output, error) {
 	outputs := r.outputs(files)
 	var size int64
 	for _, o := range outputs {
 		size += int64(len(o.text))
 	}
 	if err := r.in.Settings.Limits.OutputSize.Check(size); err != nil {
-		return nil, err
+		return source.Output{}, err
 	}
 	r.parse(outputs)
 	var crds, manifests, hooks []*unstructured.Unstructured
+	origins := map[*unstructured.Unstructured]string{}
 	for _, o := range outputs {
 		if o.err != nil {
-			return nil, o.err
+			return source.Output{}, o.err
 		}
 		for _, object := range o.objects {
+			origins[object] = o.origin
 			switch events, isHook, _ := unstructured.NestedString(object.Object, "metadata", "annotations", helmrelease.HookAnnotation); {
 			case o.isCRD:
 				crds = append(crds, object)
@@ -59,18 +64,24 @@ func (r release) objects(files map[string]string) ([]*unstructured.Unstructured,
 	}
 	slices.SortStableFunc(manifests, byInstallOrder)
 	slices.SortStableFunc(hooks, byInstallOrder)
-	return slices.Concat(crds, manifests, hooks), nil
+	var result source.Output
+	for _, object := range slices.Concat(crds, manifests, hooks) {
+		result.Add(origins[object], object)
+	}
+	return result, nil
 }
 
 func (r release) outputs(files map[string]string) []*output {
 	var outputs []*output
+	origins := r.origins.byOutput(r.chart, map[string]string{})
 	if !r.options.SkipCrds {
 		for _, crd := range r.chart.CRDObjects() {
-			outputs = append(outputs, &output{name: crd.Filename, text: slices.Concat(crd.File.Data, []byte("\n")), isCRD: true})
+			text := slices.Concat(crd.File.Data, []byte("\n"))
+			outputs = append(outputs, &output{name: crd.Filename, origin: origins[crd.Filename], text: text, isCRD: true})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		outputs = append(outputs, &output{name: "the output of " + name, text: separate(files[name])})
+		outputs = append(outputs, &output{name: "the output of " + name, origin: origins[name], text: separate(files[name])})
 	}
 	return outputs
 }
@@ -111,7 +122,7 @@ func (r release) keepsHook(events string) bool {
 			return false
 		}
 	}
-	return true
+	return !r.options.SkipHooks
 }
 
 // byInstallOrder puts the kinds that Helm knows first, and the others in alphabetical order.

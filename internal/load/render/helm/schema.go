@@ -80,7 +80,7 @@ func (r release) checkKeyword(key, value string) error {
 	case !httpURL.MatchString(value):
 		return source.ErrOutside // Helm 4 takes it for a file
 	case !r.in.Settings.AllowRemote:
-		return source.ErrRemote
+		return fmt.Errorf("the helm program %w for it", source.ErrRemote)
 	}
 	return nil
 }

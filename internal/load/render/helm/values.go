@@ -3,10 +3,8 @@ package helm
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -16,13 +14,8 @@ import (
 
 // values are what overrides a chart's own, from the weakest to the strongest.
 type values struct {
-	files       []valueFile
+	files       []ValuesFile
 	assignments []assignment
-}
-
-type valueFile struct {
-	name string
-	data []byte
 }
 
 // The flags of helm that set one value, from the weakest to the strongest.
@@ -49,20 +42,13 @@ func (a assignment) applyTo(merged map[string]any) error {
 	return strvals.ParseInto(a.argument(), merged)
 }
 
-func readValues(in source.Input, options v1alpha1.ApplicationSourceHelm) (values, error) {
-	var v values
-	for _, name := range options.ValueFiles {
-		data, err := readValueFile(in, name)
-		if options.IgnoreMissingValueFiles && errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			return v, fmt.Errorf("helm.valueFiles: %w", err)
-		}
-		v.files = append(v.files, valueFile{name, data})
+func readValues(in source.Input, options Options) (v values, err error) {
+	if v.files, err = readValuesFiles(in, options); err != nil {
+		return v, fmt.Errorf("helm.valueFiles: %w", err)
 	}
+	v.files = append(v.files, options.Values...)
 	if !options.ValuesIsEmpty() {
-		v.files = append(v.files, valueFile{"helm.values", options.ValuesYAML()})
+		v.files = append(v.files, ValuesFile{"helm.values", options.ValuesYAML()})
 	}
 	for _, flag := range []string{set, setString} {
 		for _, p := range options.Parameters {
@@ -76,7 +62,11 @@ func readValues(in source.Input, options v1alpha1.ApplicationSourceHelm) (values
 		if strings.ContainsAny(p.Name, "=,") {
 			return v, fmt.Errorf("helm.fileParameters: the name %q holds = or a comma", p.Name)
 		}
-		data, err := readValueFile(in, p.Path)
+		var data []byte
+		file, err := locate(in, p.Path)
+		if err == nil {
+			data, err = file.read(in)
+		}
 		if err != nil {
 			return v, fmt.Errorf("helm.fileParameters: %w", err)
 		}
@@ -85,23 +75,12 @@ func readValues(in source.Input, options v1alpha1.ApplicationSourceHelm) (values
 	return v, nil
 }
 
-func readValueFile(in source.Input, name string) ([]byte, error) {
-	first, _, _ := strings.Cut(name, "/")
-	if strings.HasPrefix(first, "$") && first != name && in.Env.Expand(first) == "" {
-		return nil, fmt.Errorf("%s is in another source of the Application, which cannot be read here", name)
-	}
-	if strings.Contains(name, "://") {
-		return nil, errors.New("a URL cannot be read here; put the file in the repository")
-	}
-	return in.Repo.ReadFile(source.Join(in.Dir, in.Env.Expand(name)))
-}
-
 func (v values) merge(limits settings.Limits) (map[string]any, error) {
 	merged := map[string]any{}
 	for _, file := range v.files {
 		var layer map[string]any
-		if err := yamlfile.Unmarshal(file.name, file.data, limits, &layer); errors.Is(err, yamlfile.ErrWrongType) {
-			return nil, fmt.Errorf("%s: values must be a mapping", file.name)
+		if err := yamlfile.Unmarshal(file.Name, file.Data, limits, &layer); errors.Is(err, yamlfile.ErrWrongType) {
+			return nil, fmt.Errorf("%s: values must be a mapping", file.Name)
 		} else if err != nil {
 			return nil, err
 		}

@@ -3,52 +3,55 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
 
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
 
-// edit returns a kustomization with the Application's options written into it.
-func edit(in source.Input, file string, options v1alpha1.ApplicationSourceKustomize) ([]byte, error) {
-	data, err := in.ReadYAML(file)
-	if err != nil {
-		return nil, err
-	}
-	var k types.Kustomization
-	if err := k.Unmarshal(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	if err := k.CheckEmpty(); err != nil { // the options would hide a half-saved file, and Argo CD would prune the app
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	k.FixKustomization()
+// Options are an Application's, with those that Argo CD 3 added.
+type Options struct {
+	v1alpha1.ApplicationSourceKustomize
+	IgnoreMissingComponents bool `json:"ignoreMissingComponents,omitempty"`
+	LabelIncludeTemplates   bool `json:"labelIncludeTemplates,omitempty"`
+
+	// AnyFile lets a kustomization load files from the whole repository, as --load-restrictor LoadRestrictionsNone does.
+	AnyFile bool `json:"-"`
+}
+
+// IsZero reports whether Argo CD would drop the options.
+func (o Options) IsZero() bool {
+	return o.ApplicationSourceKustomize.IsZero() && !o.IgnoreMissingComponents
+}
+
+// edit writes the Application's options into its kustomization.
+func edit(in source.Input, k *types.Kustomization, options Options) error {
 	k.NamePrefix, k.NameSuffix = cmp.Or(options.NamePrefix, k.NamePrefix), cmp.Or(options.NameSuffix, k.NameSuffix)
 	k.Namespace = cmp.Or(options.Namespace, k.Namespace)
 	for _, component := range options.Components {
+		if _, _, err := in.Repo.Resolve(path.Join(in.Dir, component)); err != nil && options.IgnoreMissingComponents {
+			continue
+		}
 		if !slices.Contains(k.Components, component) {
 			k.Components = append(k.Components, component)
 		}
 	}
-	err = cmp.Or(setImages(&k, options, in.Env), setReplicas(&k, options), addLabels(&k, options, in.Env),
-		addAnnotations(&k, options, in.Env), addPatches(&k, options))
-	if err != nil {
-		return nil, err
-	}
-	return yaml.Marshal(k)
+	return cmp.Or(setImages(k, options, in.Env), setReplicas(k, options), addLabels(k, options, in.Env),
+		addAnnotations(k, options, in.Env), addPatches(k, options))
 }
 
 // imageReference is NAME[:TAG][@DIGEST]. A colon before a slash belongs to a registry's port.
 var imageReference = regexp.MustCompile(`^([^@=]*?)(?::([\w.*-]*))?(?:@([^@=]*))?$`)
 
 // setImages replaces the entries for the same images. A star keeps that part of the old entry.
-func setImages(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, env source.Env) error {
+func setImages(k *types.Kustomization, options Options, env source.Env) error {
 	if len(options.Images) == 0 {
 		return nil
 	}
@@ -91,7 +94,7 @@ func keepIfStar(field *string, old string) {
 	}
 }
 
-func setReplicas(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize) error {
+func setReplicas(k *types.Kustomization, options Options) error {
 	for _, replica := range options.Replicas {
 		count, err := replica.GetIntCount()
 		if err != nil {
@@ -103,22 +106,26 @@ func setReplicas(k *types.Kustomization, options v1alpha1.ApplicationSourceKusto
 	return nil
 }
 
-func addLabels(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, env source.Env) error {
+func addLabels(k *types.Kustomization, options Options, env source.Env) error {
 	if len(options.CommonLabels) == 0 {
 		return nil
 	}
+	if options.LabelIncludeTemplates && !options.LabelWithoutSelector {
+		return errors.New("kustomize.labelIncludeTemplates needs kustomize.labelWithoutSelector")
+	}
 	labels := &k.CommonLabels //nolint:staticcheck // `kustomize edit add label` still writes this field
 	if options.LabelWithoutSelector {
-		i := slices.IndexFunc(k.Labels, func(l types.Label) bool { return !l.IncludeSelectors && !l.IncludeTemplates })
+		templates := options.LabelIncludeTemplates
+		i := slices.IndexFunc(k.Labels, func(l types.Label) bool { return !l.IncludeSelectors && l.IncludeTemplates == templates })
 		if i < 0 {
-			i, k.Labels = len(k.Labels), append(k.Labels, types.Label{})
+			i, k.Labels = len(k.Labels), append(k.Labels, types.Label{IncludeTemplates: templates})
 		}
 		labels = &k.Labels[i].Pairs
 	}
 	return addPairs(labels, options.CommonLabels, env.Expand, options.ForceCommonLabels, "forceCommonLabels")
 }
 
-func addAnnotations(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize, env source.Env) error {
+func addAnnotations(k *types.Kustomization, options Options, env source.Env) error {
 	expand := func(value string) string { return value }
 	if options.CommonAnnotationsEnvsubst {
 		expand = env.Expand
@@ -140,7 +147,7 @@ func addPairs(to *map[string]string, pairs map[string]string, expand func(string
 }
 
 // addPatches converts through JSON, in which Argo CD's type and Kustomize's are the same.
-func addPatches(k *types.Kustomization, options v1alpha1.ApplicationSourceKustomize) error {
+func addPatches(k *types.Kustomization, options Options) error {
 	text, err := json.Marshal(options.Patches)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
@@ -14,9 +15,11 @@ import (
 
 // fileSystem shows Kustomize a repository as if it were the directory mount, with nothing around it.
 type fileSystem struct {
-	in     source.Input
-	mount  string
-	edited map[string][]byte
+	in    source.Input
+	mount string
+	root  string // the real name of the app's kustomization
+	// prepare may change a kustomization before Kustomize reads it.
+	prepare func(name string, data []byte) ([]byte, error)
 	// refusal is the first path or file that was refused. Kustomize would bury or ignore the cause.
 	refusal error
 }
@@ -53,11 +56,15 @@ func (f *fileSystem) CleanedAbs(file string) (filesys.ConfirmedDir, string, erro
 }
 
 func (f *fileSystem) ReadFile(file string) ([]byte, error) {
-	if data, ok := f.edited[f.name(file)]; ok {
-		return data, nil
+	name := f.name(file)
+	data, err := f.in.ReadYAML(name)
+	if err != nil || !slices.Contains(Files, path.Base(name)) && name != f.root {
+		return data, f.note(err)
 	}
-	data, err := f.in.ReadYAML(f.name(file))
-	return data, f.note(err)
+	if data, err = f.prepare(name, data); f.refusal == nil {
+		f.refusal = err
+	}
+	return data, err
 }
 
 func (f *fileSystem) IsDir(file string) bool {

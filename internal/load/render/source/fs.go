@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ type store interface {
 type FS struct {
 	store  store
 	limits settings.Limits
+	used   map[string]bool // nil unless Trace was called
 }
 
 // Close releases what holds the files.
@@ -104,8 +106,39 @@ func (f *FS) Lstat(name string) (fs.FileInfo, error) {
 	return info, named(name, err)
 }
 
-// ReadFile returns a regular file's content, which the caller must not change.
+// Trace starts to record the files that are used.
+func (f *FS) Trace() { f.used = map[string]bool{} }
+
+// Tracing reports whether Trace was called.
+func (f *FS) Tracing() bool { return f.used != nil }
+
+// Use records that a file's content bears on the result. It returns the file's real name, or "" unless it is traced.
+func (f *FS) Use(name string) string {
+	if !f.Tracing() {
+		return ""
+	}
+	resolved, _, err := f.Resolve(name)
+	if err != nil || IsSynthetic(resolved) {
+		return ""
+	}
+	f.used[resolved] = true
+	return resolved
+}
+
+// Used returns the real names of the files that were used, sorted.
+func (f *FS) Used() []string { return slices.Sorted(maps.Keys(f.used)) }
+
+// ReadFile is Peek and Use.
 func (f *FS) ReadFile(name string) ([]byte, error) {
+	data, err := f.Peek(name)
+	if err == nil {
+		f.Use(name)
+	}
+	return data, err
+}
+
+// Peek returns a regular file's content, which the caller must not change.
+func (f *FS) Peek(name string) ([]byte, error) {
 	resolved, info, err := f.Resolve(name)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,6 +28,22 @@ type Input struct {
 	Settings settings.Settings
 	// Scratch is a directory for this app alone. It does not exist until a renderer makes it.
 	Scratch string
+	// Refs are the repositories of the Application's other sources, by the name that follows the $.
+	Refs      map[string]*FS
+	Downloads *Downloads
+}
+
+// Output is what a renderer makes.
+type Output struct {
+	Objects []*unstructured.Unstructured
+	// Origins holds the file in the Input's Repo that declares each object, or "".
+	Origins []string
+}
+
+// Add appends the objects that one file declares.
+func (o *Output) Add(origin string, objects ...*unstructured.Unstructured) {
+	o.Objects = append(o.Objects, objects...)
+	o.Origins = append(o.Origins, slices.Repeat([]string{origin}, len(objects))...)
 }
 
 // Env is Argo CD's build environment.
@@ -40,19 +57,6 @@ func (e Env) Name() string {
 
 // Namespace returns the destination namespace.
 func (e Env) Namespace() string { return cmp.Or(e["ARGOCD_APP_NAMESPACE"], "default") }
-
-// KubeVersion returns the cluster's version, unless the Application overrides it.
-func (e Env) KubeVersion(override string) string {
-	return strings.ReplaceAll(cmp.Or(override, e["KUBE_VERSION"]), "+", "")
-}
-
-// APIVersions returns what the cluster serves, unless the Application overrides it.
-func (e Env) APIVersions(override []string) []string {
-	if len(override) > 0 {
-		return override
-	}
-	return strings.FieldsFunc(e["KUBE_API_VERSIONS"], func(r rune) bool { return r == ',' })
-}
 
 // Expand replaces $NAME and ${NAME} as Argo CD does; $$ is a dollar sign.
 func (e Env) Expand(text string) string {

@@ -27,6 +27,9 @@ type Config struct {
 	Warm int
 	// Memory caps the resident memory of a worker and its children.
 	Memory settings.Limit
+	// Timeout ends a job with TimeoutCause. It starts with the job's turn.
+	Timeout      time.Duration
+	TimeoutCause error
 	// Env is a worker's whole environment.
 	Env []string
 	// Scratch is the directory that holds each worker's own temporary directory.
@@ -66,6 +69,8 @@ func (p *Pool[Job, Result]) Do(ctx context.Context, job Job) (Result, error) {
 	if ctx.Err() != nil {
 		return none, context.Cause(ctx)
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, p.config.Timeout, p.config.TimeoutCause)
+	defer cancel()
 	for attempt := 0; ; attempt++ {
 		w, err := p.take()
 		if err != nil {

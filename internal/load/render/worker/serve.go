@@ -16,7 +16,6 @@ const (
 	memoryVariable  = "DRIFTRULES_WORKER_CAP"
 	warmVariable    = "DRIFTRULES_WORKER_WARM"
 
-	longestError = 1_000_000 // a template can fail with any text
 	// restAfter is when an idle worker gives its free memory back.
 	restAfter = time.Second
 )
@@ -26,14 +25,14 @@ type Handler[Job, Result any] struct {
 	// Prepare runs in the background of a warm worker, to load what jobs would otherwise wait for.
 	Prepare func()
 	// Run does a job. It may make the directory scratch, which is removed afterwards.
-	Run func(job Job, scratch string) (Result, error)
+	Run func(job Job, scratch string) Result
 	// MustRetire reports whether the last job left state behind that could change the result of another.
 	MustRetire func() bool
 }
 
 type reply[Result any] struct {
 	Result Result
-	Error  string // empty after success
+	Error  string // empty unless the job panicked
 	Retire bool
 }
 
@@ -99,9 +98,5 @@ func (h Handler[Job, Result]) answer(job Job, scratch string, memory int64) (ans
 			answer.Retire = true
 		}
 	}()
-	result, err := h.Run(job, scratch)
-	if err != nil {
-		return reply[Result]{Error: fmt.Sprintf("%.*v", longestError, err)}
-	}
-	return reply[Result]{Result: result}
+	return reply[Result]{Result: h.Run(job, scratch)}
 }
