@@ -26,7 +26,9 @@ type ArgoCD struct {
 	// Token is admin's session token.
 	Token string
 
-	redis, repoServer, repoServerMetrics, server, serverMetrics, controllerMetrics netip.AddrPort
+	Redis, RepoServer netip.AddrPort
+
+	repoServerMetrics, server, serverMetrics, controllerMetrics netip.AddrPort
 
 	sidecarMu sync.Mutex
 	sidecar   *Server
@@ -86,7 +88,7 @@ func (a *ArgoCD) controllerMetric(name string) (sum float64, err error) {
 }
 
 func (a *ArgoCD) reserveAddresses() error {
-	err := reserve(&a.redis, &a.repoServer, &a.repoServerMetrics, &a.server, &a.serverMetrics, &a.controllerMetrics)
+	err := reserve(&a.Redis, &a.RepoServer, &a.repoServerMetrics, &a.server, &a.serverMetrics, &a.controllerMetrics)
 	a.Address = a.server.String()
 	return err
 }
@@ -107,27 +109,27 @@ func (a *ArgoCD) startControllerManager() error {
 }
 
 func (a *ArgoCD) startRedis() error {
-	if err := a.startEssential("redis", a.Command("redis-server", "--bind", loopback, "--port", port(a.redis), "--save", "")); err != nil {
+	if err := a.startEssential("redis", a.Command("redis-server", "--bind", loopback, "--port", port(a.Redis), "--save", "")); err != nil {
 		return err
 	}
-	return a.awaitListener("Redis", a.redis)
+	return a.awaitListener("Redis", a.Redis)
 }
 
 func (a *ArgoCD) startRepoServer() error {
 	dir := a.path("repo-server")
-	cmd := a.Command("argocd-repo-server", "--redis", a.redis.String(),
-		"--address", loopback, "--port", port(a.repoServer), "--metrics-address", loopback, "--metrics-port", port(a.repoServerMetrics))
+	cmd := a.Command("argocd-repo-server", "--redis", a.Redis.String(),
+		"--address", loopback, "--port", port(a.RepoServer), "--metrics-address", loopback, "--metrics-port", port(a.repoServerMetrics))
 	cmd.Env = append(cmd.Env, "TMPDIR="+dir, "ARGOCD_ASK_PASS_SOCK="+filepath.Join(dir, "ask-pass.sock"),
 		"ARGOCD_TLS_DATA_PATH="+filepath.Join(dir, "tls"), "ARGOCD_SSH_DATA_PATH="+filepath.Join(dir, "ssh"))
 	if err := a.startEssential("argocd-repo-server", cmd); err != nil {
 		return err
 	}
-	return a.awaitListener("argocd-repo-server", a.repoServer)
+	return a.awaitListener("argocd-repo-server", a.RepoServer)
 }
 
 func (a *ArgoCD) startServer() error {
 	err := a.startEssential("argocd-server", a.Command("argocd-server", "--insecure",
-		"--redis", a.redis.String(), "--repo-server", a.repoServer.String(),
+		"--redis", a.Redis.String(), "--repo-server", a.RepoServer.String(),
 		"--address", loopback, "--port", port(a.server), "--metrics-address", loopback, "--metrics-port", port(a.serverMetrics)))
 	if err != nil {
 		return err
@@ -138,7 +140,7 @@ func (a *ArgoCD) startServer() error {
 // startApplicationController opens the stack's one port that is not bound to loopback: its metrics take no address.
 func (a *ArgoCD) startApplicationController() error {
 	cmd := a.Command("argocd-application-controller",
-		"--redis", a.redis.String(), "--repo-server", a.repoServer.String(), "--metrics-port", port(a.controllerMetrics))
+		"--redis", a.Redis.String(), "--repo-server", a.RepoServer.String(), "--metrics-port", port(a.controllerMetrics))
 	// By default Argo CD gives a jq expression one second, and then skips it in silence. A busy machine can take longer.
 	cmd.Env = append(cmd.Env, "HOSTNAME=argocd-application-controller-0", "ARGOCD_IGNORE_NORMALIZER_JQ_TIMEOUT="+patience.String())
 	if err := a.startEssential("argocd-application-controller", cmd); err != nil {
@@ -184,6 +186,6 @@ func (a *ArgoCD) ApplicationSetController() *exec.Cmd {
 	if err := reserve(&metrics, &probe, &webhook); err != nil {
 		return &exec.Cmd{Err: err}
 	}
-	return a.Command("argocd-applicationset-controller", "--argocd-repo-server", a.repoServer.String(),
+	return a.Command("argocd-applicationset-controller", "--argocd-repo-server", a.RepoServer.String(),
 		"--metrics-addr", metrics.String(), "--probe-addr", probe.String(), "--webhook-addr", webhook.String())
 }

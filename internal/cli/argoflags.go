@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/job/diff"
-
 	"github.com/driftrules/driftrules/internal/load/live"
 )
 
@@ -15,6 +15,7 @@ import (
 // is always Argo CD's, and --context is left to the kubeconfig. Rarer ones are read from ARGOCD_OPTS alone.
 type argoFlags struct {
 	options live.ClientOptions
+	flags   *pflag.FlagSet
 }
 
 func (f *argoFlags) register(cmd *cobra.Command) {
@@ -27,10 +28,20 @@ func (f *argoFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&o.ServerCert, "server-crt", "", "trust the certificate in `FILE` for Argo CD")
 	flags.BoolVar(&o.GRPCWeb, "grpc-web", false, "reach Argo CD by gRPC-web, for a proxy without HTTP/2")
 	flags.StringVar(&o.GRPCWebRootPath, "grpc-web-root-path", "", "reach Argo CD by gRPC-web, under this `PATH`")
+	flags.BoolVar(&o.Core, "core", false, "reach Argo CD through the kubeconfig, with no login; this runs the argocd program")
+	flags.StringVar(&o.Namespace, "argocd-namespace", "", "with --core, Argo CD's `NAMESPACE` (default the kubeconfig's)")
+	cmd.MarkFlagsMutuallyExclusive("core", "server")
+	cmd.MarkFlagsMutuallyExclusive("core", "argocd-context")
+	f.flags = flags
 }
 
 // newClient returns a client that connects on first use. The caller closes it.
-func (f *argoFlags) newClient() *live.Client { return live.NewClient(f.options) }
+func (f *argoFlags) newClient() *live.Client {
+	// A command without these flags leaves both to $KUBECONFIG.
+	f.options.Kubeconfig, _ = f.flags.GetString("kubeconfig")
+	f.options.KubeContext, _ = f.flags.GetString("context")
+	return live.NewClient(f.options)
+}
 
 // appFlags are the flags of every command that takes an Application as its SOURCE.
 type appFlags struct {

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/internal/report"
 )
@@ -57,6 +59,7 @@ check refused a rule.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.PersistentPreRunE = func(*cobra.Command, []string) error { return live.LoadEnvironment() }
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newCompileCommand(),
@@ -72,7 +75,10 @@ check refused a rule.`,
 	)
 	for _, command := range root.Commands() {
 		validate := command.Args
-		command.Args = func(cmd *cobra.Command, args []string) error { return usageError(cmd, validate(cmd, args)) }
+		watchRepeats(command)
+		command.Args = func(cmd *cobra.Command, args []string) error {
+			return usageError(cmd, cmp.Or(checkRepeats(cmd), validate(cmd, args)))
+		}
 	}
 	return root
 }

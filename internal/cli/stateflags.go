@@ -56,10 +56,13 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 func (f *stateFlags) check(cmd *cobra.Command) error {
 	f.all = f.all || f.selector != ""
 	argoCD := []string{"server", "argocd-context", "auth-token", "plaintext", "insecure", "server-crt", "grpc-web", "grpc-web-root-path"}
+	argoCD = append(argoCD, "core", "argocd-namespace")
 	idle, with := argoCD, "SOURCE; it is for --app and --all"
 	switch inputs := slices.DeleteFunc([]bool{f.source != "", f.app.name != "", f.all}, func(given bool) bool { return !given }); {
 	case len(inputs) != 1:
 		return errors.New("give one of SOURCE, --app NAME and --all")
+	case f.source == "" && f.app.options.Core:
+		idle, with = []string{"live", "namespace", "parameter"}, "--app or --all, where Argo CD supplies both sides"
 	case f.source == "":
 		idle = []string{"live", "kubeconfig", "context", "namespace", "parameter"}
 		with = "--app or --all, where Argo CD supplies both sides"

@@ -29,6 +29,8 @@ type Client struct {
 // ready, so a server that never answers costs one goroutine, however many calls give up on it.
 type connection struct {
 	endpoint
+	// core is nil but under --core.
+	core *coreServer
 	// dialling ends once the fields below it are set.
 	dialling     context.Context
 	err          error
@@ -52,6 +54,7 @@ func (c *Client) Close() {
 	if conn := c.current; conn != nil && conn.dialling.Err() != nil {
 		conn.close()
 	} else if conn != nil {
+		conn.core.stop()
 		context.AfterFunc(conn.dialling, conn.close)
 	}
 	c.current = nil
@@ -88,8 +91,15 @@ func (c *Client) connection() (*connection, error) {
 		if err != nil {
 			return nil, err
 		}
+		var core *coreServer
+		if server == coreEndpoint {
+			if core, err = startCoreServer(c.options); err != nil {
+				return nil, err
+			}
+			options = core.options()
+		}
 		dialling, done := context.WithCancel(context.Background())
-		c.current = &connection{endpoint: server, dialling: dialling}
+		c.current = &connection{endpoint: server, core: core, dialling: dialling}
 		go c.current.dial(options, done)
 	}
 	return c.current, nil
@@ -104,6 +114,14 @@ var containLogrus = sync.OnceFunc(func() {
 
 func (c *connection) dial(options *apiclient.ClientOptions, done func()) {
 	defer done()
+	defer func() {
+		if c.err != nil {
+			c.close()
+		}
+	}()
+	if c.err = c.preflight(); c.err != nil {
+		return
+	}
 	containLogrus()
 	c.err = errors.New("gRPC failed, and gRPC-web needs a temporary directory that can hold a socket") // what Fatal leaves
 	client, err := apiclient.NewClient(options)
@@ -114,9 +132,19 @@ func (c *connection) dial(options *apiclient.ClientOptions, done func()) {
 	c.applications = open(c, client.NewApplicationClient)
 	c.settings = open(c, client.NewSettingsClient)
 	c.accounts = open(c, client.NewAccountClient)
-	if c.err != nil {
-		c.close()
+}
+
+func (c *connection) preflight() error {
+	if c.core != nil {
+		return c.core.await()
 	}
+	// gRPC without TLS would try a TLS server again and again, with no error.
+	if c.plainText && !c.grpcWeb {
+		if speaksTLS, _ := c.handshake(context.Background()); speaksTLS {
+			return errors.New("the server uses TLS")
+		}
+	}
+	return nil
 }
 
 // open connects to one of the API's services, unless an earlier one has failed.
@@ -136,4 +164,5 @@ func (c *connection) close() {
 		closer.Close()
 	}
 	c.closers = nil
+	c.core.stop()
 }

@@ -67,6 +67,9 @@ func TestUnreachable(t *testing.T) {
 	wantUnreachable(t, ClientOptions{Server: secure.Listener.Addr().String()}, "--server-crt")
 	wantUnreachable(t, ClientOptions{Server: address, GRPCWeb: true}, "--plaintext")
 	wantUnreachable(t, ClientOptions{Server: secure.Listener.Addr().String(), GRPCWeb: true}, "--server-crt")
+	wantUnreachable(t, ClientOptions{Server: secure.Listener.Addr().String(), PlainText: true},
+		"the server uses TLS; leave out --plaintext")
+	wantUnreachable(t, ClientOptions{Server: secure.Listener.Addr().String(), PlainText: true, GRPCWeb: true}, "leave out --plaintext")
 
 	// Here Argo CD's client calls log.Fatal.
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
@@ -93,6 +96,14 @@ func TestCallsShareOneDial(t *testing.T) {
 			t.Errorf("got %v; another dial: %t", err, client.current != first)
 		}
 		cancel()
+	}
+}
+
+func TestCoreNeedsArgoCD(t *testing.T) {
+	isolate(t, "")
+	t.Setenv("PATH", t.TempDir())
+	if _, err := NewClient(ClientOptions{Core: true}).Settings(t.Context()); err == nil || !strings.Contains(err.Error(), "on PATH") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -133,7 +144,9 @@ users: [{name: u}]
 		{file: login, want: "one.test"},
 		{file: login, options: ClientOptions{Context: "two"}, want: "two.test"},
 		{file: login, options: ClientOptions{Context: "three"}, want: "three"},
-		{file: login, options: ClientOptions{Context: "core"}, want: "--core"},
+		{file: login, options: ClientOptions{Context: "core"}, want: "--core)"},
+		{opts: "--core", want: "--core)"},
+		{env: "env.test", options: ClientOptions{Core: true}, want: "--core)"},
 		{file: login, env: "env.test", want: "env.test"},
 		{file: login, env: "env.test", opts: "--server opts.test", want: "opts.test"},
 		{file: login, env: "env.test", opts: "--server opts.test", options: ClientOptions{Server: "flag.test"}, want: "flag.test"},

@@ -80,23 +80,29 @@ func (e endpoint) unreachable(ctx context.Context, cause string) error {
 
 // tlsAdvice tries a handshake of its own, since Argo CD's gRPC-web proxy passes errors on as mere text.
 func (e endpoint) tlsAdvice(ctx context.Context) string {
-	if e.plainText {
-		return ""
-	}
-	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
-	defer cancel()
-	conn, err := (&tls.Dialer{}).DialContext(ctx, "tcp", e.address)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	speaksTLS, err := e.handshake(ctx)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
-	case err == nil:
-		conn.Close()
-	case notTLS, errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
+	case e.plainText && speaksTLS:
+		return "; leave out --plaintext, and if its certificate is self-signed, name that with --server-crt"
+	case !e.plainText && (notTLS || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)):
 		return "; for a server without TLS add --plaintext"
-	case untrusted && !e.ownTrust:
+	case speaksTLS && err != nil && !e.ownTrust:
 		return "; name its certificate with --server-crt"
 	}
 	return ""
+}
+
+// handshake reports whether the server shows a certificate. One that the system does not trust comes with an error.
+func (e endpoint) handshake(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	conn, err := (&tls.Dialer{}).DialContext(ctx, "tcp", e.address)
+	if err == nil {
+		conn.Close()
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return err == nil || untrusted, err
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -15,6 +15,8 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient"
 	"github.com/argoproj/argo-cd/v2/util/config"
 	"github.com/argoproj/argo-cd/v2/util/localconfig"
+
+	"github.com/driftrules/driftrules/internal/base/argoopts"
 )
 
 const defaultTimeout = time.Minute
@@ -30,8 +32,21 @@ type ClientOptions struct {
 	GRPCWeb         bool
 	GRPCWebRootPath string
 
+	// Core has the argocd program run an API server of its own, on the kubeconfig's cluster. Namespace is Argo CD's there.
+	Core                               bool
+	Kubeconfig, KubeContext, Namespace string
+
 	// Timeout bounds connecting, and each request. Zero means a minute.
 	Timeout time.Duration
+}
+
+// LoadEnvironment reads ARGOCD_OPTS, for every client. The variable often holds credentials, so no error quotes it.
+func LoadEnvironment() error {
+	if err := argoopts.Restore(); err != nil || config.LoadFlags() == nil {
+		return err
+	}
+	return errors.New("ARGOCD_OPTS is malformed: it takes long flags with at most one value each, quoted as in a shell, " +
+		`such as --grpc-web --header "Name: value"`)
 }
 
 // resolve adds ARGOCD_OPTS, and names the server that Argo CD's client will choose.
@@ -57,6 +72,7 @@ func (o ClientOptions) resolve() (*apiclient.ClientOptions, endpoint, error) {
 		PortForwardNamespace: config.GetFlag("port-forward-namespace", ""),
 		ServerName:           cmp.Or(os.Getenv(common.EnvServerName), common.DefaultServerName),
 		Headers:              headers,
+		Core:                 o.Core,
 	}
 	server, err := endpointOf(options)
 	return options, server, err
@@ -77,20 +93,25 @@ func headersOption() ([]string, error) {
 }
 
 var (
-	errNoServer = errors.New("no Argo CD server is named: run argocd login, or set ARGOCD_SERVER and ARGOCD_AUTH_TOKEN")
-	errURL      = errors.New("the Argo CD server is HOST or HOST:PORT, not a URL; for http add --plaintext, " +
+	errNoServer = errors.New("no Argo CD server is named: run argocd login, or set ARGOCD_SERVER and ARGOCD_AUTH_TOKEN; " +
+		"with only a kubeconfig, add --core")
+	errURL = errors.New("the Argo CD server is HOST or HOST:PORT, not a URL; for http add --plaintext, " +
 		"and for a path --grpc-web-root-path")
-	errCore = errors.New("argocd's --core mode has no API server to ask: log in to one, or compare a SOURCE with the kubeconfig's cluster")
 )
 
-// An endpoint is the server that Argo CD's client will choose. The address is empty for a forwarded port.
+// An endpoint is the server that Argo CD's client will choose. The address is empty for a forwarded port, and for --core.
 type endpoint struct {
 	name, address string
 	// ownTrust says that the system's certificate authorities do not decide.
-	plainText, ownTrust bool
+	plainText, grpcWeb, ownTrust bool
 }
 
+var coreEndpoint = endpoint{name: "the kubeconfig's cluster (--core)"}
+
 func endpointOf(options *apiclient.ClientOptions) (endpoint, error) {
+	if options.Core {
+		return coreEndpoint, nil
+	}
 	if options.PortForward || options.PortForwardNamespace != "" {
 		return endpoint{name: "a forwarded port"}, nil
 	}
@@ -108,11 +129,12 @@ func endpointOf(options *apiclient.ClientOptions) (endpoint, error) {
 	case strings.Contains(name, "://"):
 		return endpoint{}, errURL
 	case given == "" && (saved.Core || config.GetBoolFlag("core")):
-		return endpoint{}, errCore
+		return coreEndpoint, nil
 	case name == "":
 		return endpoint{}, errNoServer
 	}
 	e := endpoint{name: name, address: name, plainText: options.PlainText || saved.PlainText}
+	e.grpcWeb = options.GRPCWeb || saved.GRPCWeb || options.GRPCWebRootPath != "" || saved.GRPCWebRootPath != ""
 	e.ownTrust = options.Insecure || saved.Insecure || options.CertFile != "" || saved.CACertificateAuthorityData != ""
 	if !strings.Contains(name, ":") {
 		e.address = net.JoinHostPort(name, "443")

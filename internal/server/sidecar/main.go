@@ -15,6 +15,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/common"
 	"github.com/spf13/cobra"
 
+	_ "github.com/driftrules/driftrules/internal/base/argoopts" // a malformed ARGOCD_OPTS must stop neither the server nor a worker
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render"
 )

@@ -181,3 +181,8 @@ func TestWrongSettingsStopTheStart(t *testing.T) {
 		}
 	}
 }
+
+func TestMalformedArgoCDOptionsStopNothing(t *testing.T) {
+	t.Parallel()
+	startSidecar(t, "ARGOCD_OPTS=no flag").wantHealthy(t)
+}
