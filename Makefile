@@ -41,7 +41,7 @@ bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)
 
 generate: ## Rewrite the reference tables, the JSON Schema and the outputs shown in the docs
-	UPDATE=1 go test -count=1 -run Current ./docs ./internal/server/sidecar
+	UPDATE=1 go test -count=1 -run Current ./docs ./manifests ./internal/server/sidecar
 
 pin: ## Record what this checkout stores and offers, as testdata/released/$(RELEASE)
 	.ci/api record $(RELEASE)

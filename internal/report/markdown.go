@@ -43,6 +43,10 @@ func Markdown(w io.Writer, r *compare.Report) error {
 	c.section("**Out of sync**", objectLines(r, false), "")
 	c.section("<details><summary>Ignored changes</summary>", objectLines(r, true), "\n</details>\n")
 	c.section("**Rules that hid nothing**", unused, "")
+	return c.finish(w)
+}
+
+func (c *comment) finish(w io.Writer) error {
 	if c.leftOut > 0 {
 		fmt.Fprintf(c, "\n%s did not fit; `-o json` has all.\n", count(c.leftOut, "more line"))
 	}

@@ -10,11 +10,13 @@ spec:
       enableServiceLinks: false
       containers:
         - name: controller
-          image: ghcr.io/driftrules/driftrules:latest
+          image: ghcr.io/driftrules/driftrules:v0.2.0
           args:
             - controller
             - --rules=/etc/driftrules/driftrules.yaml
             - --leader-elect
+            # An edit of the rules that would take entries from more Applications is held back.
+            - --max-removals=5
             - --metrics-bind-address=:8080
             - --health-probe-bind-address=:8081
           # ARGOCD_SERVER, ARGOCD_AUTH_TOKEN and ARGOCD_OPTS, to read manifests from the Argo CD API.

@@ -4,7 +4,7 @@ repoServer:
   automountServiceAccountToken: false
   extraContainers:
     - name: driftrules
-      image: ghcr.io/driftrules/driftrules:latest
+      image: ghcr.io/driftrules/driftrules:v0.2.0
       command: [cmp-server, --config-dir-path, /home/argocd/cmp-server/config]
       env:
         - name: DRIFTRULES_WORKERS

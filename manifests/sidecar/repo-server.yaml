@@ -10,7 +10,7 @@ spec:
         # Named so that it stays first: kubectl logs and other people's patches count on that.
         - name: argocd-repo-server
         - name: driftrules
-          image: ghcr.io/driftrules/driftrules:latest
+          image: ghcr.io/driftrules/driftrules:v0.2.0
           command: [cmp-server, --config-dir-path, /home/argocd/cmp-server/config]
           env:
             - name: DRIFTRULES_WORKERS

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
 // A Block is a set of rules for the Applications that it selects.
@@ -30,6 +31,7 @@ type Application struct {
 }
 
 type selector struct {
+	text                                  string
 	name, project, namespace, destination pattern.Pattern
 	path                                  string
 	labels                                labels.Selector
@@ -52,8 +54,18 @@ func (p *parser) selector(node *yaml.Node) selector {
 	if fields["path"] != nil {
 		s.path = p.fileGlob(fields["path"], "path")
 	}
+	var given []string
+	for _, key := range selectKeys {
+		if value := fields[key]; !yamlfile.IsNull(value) {
+			given = append(given, key+": "+value.Value)
+		}
+	}
+	s.text = "{" + strings.Join(given, ", ") + "}"
 	return s
 }
+
+// Selector returns the block's select on one line, with its keys in a fixed order.
+func (b Block) Selector() string { return b.selector.text }
 
 func (b Block) selects(app Application) bool {
 	s := b.selector

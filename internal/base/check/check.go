@@ -16,6 +16,8 @@ const (
 	UnknownKind       = "unknown-kind"
 	BroadIgnore       = "broad-ignore"
 	HiddenDeletions   = "hidden-deletions"
+	NoApplication     = "no-application"
+	MassRemoval       = "mass-removal"
 
 	InvalidRules   = "invalid-rules"
 	InvalidMark    = "invalid-mark"
@@ -109,6 +111,8 @@ var All = []Check{
 	{UnknownKind, allow | lintWarning, "A kind looks like a misspelt built-in kind, or is not known in its group."},
 	{BroadIgnore, allow | lintWarning, "From lint: a path or a manager hides more than drift, such as the data of every Secret."},
 	{HiddenDeletions, allow | lintWarning, "From lint: a path covers the last-applied annotation, so deletions in Git show as Synced."},
+	{NoApplication, allow, "From the controller: a new select matches no Application, so the edit's removals are held back."},
+	{MassRemoval, allow, "From the controller: an edit would take entries from more Applications than --max-removals, so they are kept."},
 	{InvalidRules, compile, "The rules file is malformed."},
 	{InvalidMark, compile, "A mark on an object is malformed."},
 	{NeedsManifests, compile, "Marks, a conditional managers, or a preset that reads other objects cannot be compiled without manifests."},

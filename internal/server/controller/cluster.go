@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/go-logr/logr"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -27,6 +28,8 @@ type Cluster struct {
 	Config *rest.Config
 	// Namespaces holds at least one. The empty name stands for all.
 	Namespaces []string
+	// Home has the Lease, and the Events that are about no one Application.
+	Home string
 	// DryRun writes nothing: no patch, no Event and no Lease.
 	DryRun bool
 	Log    *slog.Logger
@@ -61,6 +64,14 @@ func newObject(kind schema.GroupVersionKind) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
 	return object
+}
+
+// leaseIn stands for the controller itself, whether or not it elects a leader.
+func leaseIn(namespace string) *unstructured.Unstructured {
+	lease := newObject(coordinationv1.SchemeGroupVersion.WithKind("Lease"))
+	lease.SetNamespace(namespace)
+	lease.SetName(leaseName)
+	return lease
 }
 
 func newList(kind schema.GroupVersionKind) *unstructured.UnstructuredList {

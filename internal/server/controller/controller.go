@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -50,17 +51,18 @@ type Options struct {
 	Limits settings.Limits
 	// ArgoCD gives the desired objects. Without it, rules are compiled without manifests.
 	ArgoCD *live.Client
-	// LeaseNamespace turns leader election on.
-	LeaseNamespace string
+	// MaxRemovals is how many Applications an edit of the rules may take entries from. Nil is no limit.
+	MaxRemovals *int
+	LeaderElect bool
 	// An empty address opens no listener.
 	MetricsAddress, HealthAddress string
 }
 
 // Run works until ctx ends. It fails at once, and changes nothing, if the rules are bad or it may not list Applications.
 func Run(ctx context.Context, o Options) error {
-	r := &reconciler{dryRun: o.DryRun, log: o.Log, metrics: newMetrics(runtimemetrics.Registry)}
+	r := &reconciler{dryRun: o.DryRun, maxRemovals: o.MaxRemovals, log: o.Log, metrics: newMetrics(runtimemetrics.Registry)}
 	r.argoCD = &argoCD{client: o.ArgoCD, errors: r.metrics.argoErrors}
-	files := &reloader{paths: o.Rules, limits: o.Limits, log: o.Log, metrics: r.metrics}
+	files := &reloader{paths: o.Rules, limits: o.Limits, maxRemovals: o.MaxRemovals, log: o.Log, metrics: r.metrics}
 	if err := files.start(ctx); err != nil {
 		return err
 	}
@@ -69,6 +71,9 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	r.cache, r.writer, r.rules = mgr.GetCache(), mgr.GetClient(), files.current.Load
+	files.warn = func(reason, message string) {
+		r.record(ctx, leaseIn(o.Home), corev1.EventTypeWarning, reason, message, "")
+	}
 
 	reloads := make(chan event.GenericEvent, 1)
 	if err := r.register(ctx, mgr, o.Cluster, reloads); err != nil {
@@ -78,6 +83,7 @@ func Run(ctx context.Context, o Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// A replica that is not the leader reloads too, and nothing drains its channel.
+	files.warnOfPaths()
 	go files.watch(ctx, func() {
 		select {
 		case reloads <- event.GenericEvent{Object: newObject(applicationKind)}:
@@ -96,8 +102,8 @@ func newManager(o Options) (manager.Manager, error) {
 		Cache:                         caching,
 		Metrics:                       server.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
 		HealthProbeBindAddress:        o.HealthAddress,
-		LeaderElection:                o.LeaseNamespace != "" && !o.DryRun,
-		LeaderElectionNamespace:       o.LeaseNamespace,
+		LeaderElection:                o.LeaderElect && !o.DryRun,
+		LeaderElectionNamespace:       o.Home,
 		LeaderElectionID:              leaseName,
 		LeaderElectionReleaseOnCancel: true,
 	})
@@ -118,15 +124,26 @@ func synced(informers cache.Informers) healthz.Checker {
 	}
 }
 
-func (r *reconciler) register(ctx context.Context, mgr manager.Manager, c Cluster, reloads <-chan event.GenericEvent) error {
-	// This finds a missing right or CRD now. A cache would retry for ever.
+// prepareCache finds a missing right or CRD now, where a cache would retry for ever, and adds the indexes.
+func (c Cluster) prepareCache(ctx context.Context, mgr manager.Manager) (hasApplicationSets bool, err error) {
 	if _, err := c.listMetadata(ctx, mgr.GetAPIReader(), applicationKind, client.Limit(1)); err != nil {
-		return err
+		return false, err
 	}
 	for name, index := range indexes {
 		if err := mgr.GetFieldIndexer().IndexField(ctx, newObject(applicationKind), name, index); err != nil {
-			return err
+			return false, err
 		}
+	}
+	if _, err = c.listMetadata(ctx, mgr.GetAPIReader(), applicationSetKind, client.Limit(1)); meta.IsNoMatchError(err) {
+		return false, nil
+	}
+	return true, err
+}
+
+func (r *reconciler) register(ctx context.Context, mgr manager.Manager, c Cluster, reloads <-chan event.GenericEvent) error {
+	hasApplicationSets, err := c.prepareCache(ctx, mgr)
+	if err != nil {
+		return err
 	}
 	everything := func(ctx context.Context, _ client.Object) []reconcile.Request { return r.requests(ctx) }
 	b := builder.ControllerManagedBy(mgr).Named(component).
@@ -138,11 +155,8 @@ func (r *reconciler) register(ctx context.Context, mgr manager.Manager, c Cluste
 			MaxConcurrentReconciles: Workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRetry),
 		})
-	switch _, err := c.listMetadata(ctx, mgr.GetAPIReader(), applicationSetKind, client.Limit(1)); {
-	case err == nil:
+	if hasApplicationSets {
 		b = b.Watches(newObject(applicationSetKind), handler.EnqueueRequestsFromMapFunc(r.generatedBy))
-	case !meta.IsNoMatchError(err):
-		return err
 	}
 	return b.Complete(r)
 }

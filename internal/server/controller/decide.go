@@ -9,16 +9,22 @@ import (
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A decision is what the rules read of one Application.
+// A decision is what the rules ask of one Application.
 type decision struct {
 	selected    bool
 	change      managed.Change
 	diagnostics rules.Diagnostics
 	// waiting says why the desired objects are unknown. The change then removes nothing.
 	waiting error
+	// held says what the change leaves in place against the rules, and why.
+	held string
+	// compiled has the rules behind each entry, and onSync is where that key stands.
+	compiled []normalizers.Entry
+	onSync   rules.Position
 }
 
 // A readFunc adds what the Argo CD API tells of an Application. It fails if the desired objects cannot be had for now.
@@ -27,20 +33,29 @@ type readFunc func(app *argoapp.App) error
 
 // decide fails if a check refuses the rules or the record is unreadable. The Application must then stay as it is.
 func decide(file *rules.File, object *unstructured.Unstructured, read readFunc) (decision, error) {
+	return decideKeeping(removal{}, file, object, read)
+}
+
+// decideKeeping leaves some of what is managed in place. The checks see that as the Application's own.
+func decideKeeping(kept removal, file *rules.File, object *unstructured.Unstructured, read readFunc) (decision, error) {
 	current, err := managed.Read(object)
 	if err != nil {
 		return decision{}, err
 	}
-	app := current.Unmanaged()
+	app, keptEntries := current.Unmanaged(), current.Only(kept.ignores)
+	app.Entries = append(app.Entries, keptEntries...)
+	if kept.respect {
+		app.SyncOptions = append(app.SyncOptions, ignoredifferences.Respect)
+	}
 	set, err := app.Rules(file)
 	if err != nil {
 		return decision{}, err
 	}
 	if set == nil {
-		return decision{change: current.Set(ignoredifferences.Spec{})}, nil
+		return decision{change: current.Set(ignoredifferences.Spec{Entries: keptEntries, AddRespect: kept.respect})}, nil
 	}
 
-	d := decision{selected: true, waiting: read(app)}
+	d := decision{selected: true, waiting: read(app), onSync: set.Position}
 	set.RespectAhead = true
 	if d.waiting != nil {
 		d.change = respectOnly(current, app, *set)
@@ -50,7 +65,8 @@ func decide(file *rules.File, object *unstructured.Unstructured, read readFunc) 
 	if err != nil {
 		return decision{}, err
 	}
-	d.diagnostics, d.change = compiled.Diagnostics, current.Set(*compiled)
+	compiled.Entries, compiled.AddRespect = slices.Concat(keptEntries, compiled.Entries), compiled.AddRespect || kept.respect
+	d.diagnostics, d.compiled, d.change = compiled.Diagnostics, compiled.Compiled, current.Set(*compiled)
 	return d, nil
 }
 

@@ -107,9 +107,11 @@ func TestDecide(t *testing.T) {
 		desired     readFunc
 		want        string
 	}{
-		"a rule":                  {"", block("rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY]"},
-		"keep":                    {"", block("onSync: keep, rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY], $RESPECT"},
-		"top-level rules":         {"", "onSync: keep, rules: [$RULE]", noAPI, ""},
+		"a rule":          {"", block("rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY]"},
+		"keep":            {"", block("onSync: keep, rules: [$RULE]"), noAPI, "ignoreDifferences: [$ENTRY], $RESPECT"},
+		"top-level rules": {"", "onSync: keep, rules: [$RULE]", noAPI, ""},
+		"by destination": {"destination: {name: prod}", "applications: [{select: {destination: prod, namespace: argocd}, rules: [$RULE]}]",
+			noAPI, "destination: {name: prod}, ignoreDifferences: [$ENTRY]"},
 		"another project":         {"project: a", "applications: [{select: {project: b}, rules: [$RULE]}]", noAPI, "project: a"},
 		"hand-written first":      {keptReplicas, keepReplicas, noAPI, keptReplicas},
 		"Respect before any mark": {"", block("onSync: keep, marks: true"), deployments(t, "name: web"), "$RESPECT"},

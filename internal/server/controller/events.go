@@ -44,23 +44,24 @@ func (r *reconciler) report(ctx context.Context, app *unstructured.Unstructured,
 
 // record creates an Event. Its name follows from its content and version, so a restart or a new leader repeats none.
 // client-go's recorder would repeat them, drop some of a large fleet's, and need the right to patch Events.
-func (r *reconciler) record(ctx context.Context, app *unstructured.Unstructured, kind, reason, message, version string) {
+func (r *reconciler) record(ctx context.Context, object *unstructured.Unstructured, kind, reason, message, version string) {
 	if r.dryRun {
 		return
 	}
 	now := metav1.Now()
 	err := r.writer.Create(ctx, &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:      fmt.Sprintf("%s.%.12x", component, sha256.Sum256(fmt.Appendln(nil, app.GetUID(), message, version))),
-			Namespace: app.GetNamespace(),
+			Name:      fmt.Sprintf("%s.%.12x", component, sha256.Sum256(fmt.Appendln(nil, object.GetUID(), message, version))),
+			Namespace: object.GetNamespace(),
 		},
 		InvolvedObject: corev1.ObjectReference{
-			APIVersion: app.GetAPIVersion(), Kind: app.GetKind(), Namespace: app.GetNamespace(), Name: app.GetName(), UID: app.GetUID(),
+			APIVersion: object.GetAPIVersion(), Kind: object.GetKind(),
+			Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
 		},
 		Type: kind, Reason: reason, Message: fmt.Sprintf("%.*s", longestMessage, message),
 		Source: corev1.EventSource{Component: component}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	})
 	if client.IgnoreAlreadyExists(err) != nil && ctx.Err() == nil {
-		r.logFor(app).Error("cannot record an Event", "error", err)
+		r.log.Error("cannot record an Event", "reason", reason, "object", object.GetName(), "error", err)
 	}
 }

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"cmp"
+	"sync/atomic"
 	"time"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -10,13 +11,16 @@ import (
 	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // A history is what is known of an Application between passes. Losing it costs no entry. Only one pass over an
-// Application runs at a time, so it needs no lock.
+// Application runs at a time, so only what others read is atomic.
 type history struct {
 	uid   types.UID
 	state state
+	// baseline is the last rules file that was fully applied.
+	baseline atomic.Pointer[rules.File]
 	// reported is the last message that was logged.
 	reported   string
 	reportedAt time.Time

@@ -23,13 +23,14 @@ const (
 	upToDate   state = "managed"
 	pending    state = "pending"
 	waiting    state = "waiting"
+	held       state = "held"
 	refused    state = "refused"
 	skipped    state = "skipped"
 	reverted   state = "reverted"
 	failed     state = "failed"
 )
 
-var states = []state{upToDate, pending, waiting, refused, skipped, reverted, failed}
+var states = []state{upToDate, pending, waiting, held, refused, skipped, reverted, failed}
 
 // An outcome is how one pass over an Application ended.
 type outcome struct {
@@ -45,6 +46,8 @@ type outcome struct {
 
 func completed(d decision) outcome {
 	switch {
+	case d.held != "":
+		return outcome{state: held, reason: "RemovalHeld", message: d.held, retryAfter: reviewLifetime}
 	case !d.selected:
 		return outcome{}
 	case d.waiting != nil:
@@ -62,6 +65,9 @@ func awaiting(err error) outcome {
 	switch {
 	case errors.Is(err, live.ErrNotCompared):
 		return outcome{state: waiting, message: "Argo CD has no good comparison" + unchanged, retryAfter: time.Minute}
+	case errors.Is(err, errNotServed):
+		const advice = "; add it to application.namespaces in argocd-cmd-params-cm, or name the controller's namespaces with -n"
+		return outcome{state: waiting, reason: "NamespaceNotServed", message: err.Error() + advice}
 	case errors.Is(err, argoapp.ErrEmpty):
 		return outcome{state: waiting, message: "the source holds no objects" + unchanged}
 	}
@@ -88,6 +94,12 @@ func ofSeverity(diagnostics rules.Diagnostics, severity rules.Severity) rules.Di
 // describe says what a change does, and never leaves Respect out.
 func describe(d decision) string {
 	parts := []string{describeChange(d.change)}
+	if names := managed.RuleNames(d.change.Gained); len(names) > 0 {
+		parts = append(parts, "added for the rules: "+strings.Join(names, ", "))
+	}
+	if names := managed.RuleNames(d.change.Lost); len(names) > 0 {
+		parts = append(parts, "removed for the rules: "+strings.Join(names, ", "))
+	}
 	for _, note := range d.diagnostics {
 		if note.Check == check.SyncOverwrites {
 			parts = append(parts, note.Message)

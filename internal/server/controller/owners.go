@@ -26,6 +26,15 @@ var indexes = map[string]client.IndexerFunc{
 	byApplicationSet: func(app client.Object) []string { return []string{managed.ApplicationSetName(app)} },
 }
 
+// checkOwner returns the outcome for a change that an owner may revert.
+func (r *reconciler) checkOwner(ctx context.Context, app *unstructured.Unstructured, d decision) (outcome, bool) {
+	advice, err := r.ownerAdvice(ctx, app, d.change)
+	if err != nil {
+		return outcome{state: failed, message: "cannot tell whether its owner would revert the change", cause: err, retry: true}, true
+	}
+	return outcome{state: skipped, reason: "OwnerWouldRevert", message: advice, retry: completed(d).retry}, advice != ""
+}
+
 // ownerAdvice says which owner would revert a change, and what to do about it. It is empty if none would.
 func (r *reconciler) ownerAdvice(ctx context.Context, app *unstructured.Unstructured, change managed.Change) (string, error) {
 	if change.Record == "" {

@@ -15,20 +15,22 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 type reconciler struct {
-	cache  client.Reader
-	writer client.Writer
-	rules  func() *rules.File
-	argoCD *argoCD
-	dryRun bool
+	cache       client.Reader
+	writer      client.Writer
+	rules       func() *rules.File
+	argoCD      *argoCD
+	dryRun      bool
+	maxRemovals *int
 
 	log       *slog.Logger
 	metrics   *metrics
 	histories sync.Map // client.ObjectKey to *history
+	reviewMu  sync.Mutex
+	review    review
 }
 
 // Reconcile makes one Application match the rules in force.
@@ -76,13 +78,10 @@ func (r *reconciler) pass(ctx context.Context, app *unstructured.Unstructured, h
 	if d.change.Patch == nil {
 		return completed(d)
 	}
-	advice, err := r.ownerAdvice(ctx, app, d.change)
-	switch {
-	case err != nil:
-		return outcome{state: failed, message: "cannot tell whether its owner would revert the change", cause: err, retry: true}
-	case advice != "":
-		return outcome{state: skipped, reason: "OwnerWouldRevert", message: advice, retry: completed(d).retry}
-	case r.dryRun:
+	if o, reverts := r.checkOwner(ctx, app, d); reverts {
+		return o
+	}
+	if r.dryRun {
 		return outcome{state: pending, message: preview(d), retry: completed(d).retry}
 	}
 	if wait := h.waitForRefresh(app); wait > 0 {
@@ -100,7 +99,18 @@ func (r *reconciler) decide(ctx context.Context, app *unstructured.Unstructured,
 	if change, err := h.lostRecord(app); err != nil || change.Patch != nil {
 		return decision{selected: true, change: change}, err
 	}
-	return decide(r.rules(), app, func(app *argoapp.App) error { return r.argoCD.read(ctx, app) })
+	file, baseline, read := r.rules(), h.baseline.Load(), r.argoCD.reader(ctx, app)
+	d, err := decide(file, app, read)
+	if err != nil || d.waiting != nil {
+		return d, err
+	}
+	byEdit := removedByEdit(d, file, baseline, app, read)
+	if byEdit.isEmpty() {
+		h.baseline.Store(file)
+	} else if reasons := r.holdReasons(ctx, file, baseline, client.ObjectKeyFromObject(app)); len(reasons) > 0 {
+		return holding(byEdit, reasons, file, app, read), nil
+	}
+	return d, nil
 }
 
 // preview leaves out the patch's resourceVersion, so that it is the same for as long as the change is.

@@ -32,6 +32,8 @@ type bench struct {
 	t       *testing.T
 	cluster client.WithWatch
 	file    *rules.File
+	// limit is --max-removals from the next restart on.
+	limit *int
 	// patchErr fails every patch by the reconciler.
 	patchErr error
 }
@@ -51,7 +53,8 @@ func newBench(t *testing.T, content string, objects ...client.Object) *bench {
 func (b *bench) restart() {
 	writer := interceptor.NewClient(b.cluster, interceptor.Funcs{Patch: b.patchWhole})
 	b.reconciler = &reconciler{
-		cache: b.cluster, writer: writer, rules: func() *rules.File { return b.file },
+		maxRemovals: b.limit,
+		cache:       b.cluster, writer: writer, rules: func() *rules.File { return b.file },
 		argoCD: &argoCD{}, log: slog.New(slog.DiscardHandler), metrics: newMetrics(nil),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -22,10 +23,13 @@ const (
 
 // A reloader holds the last good rules. It polls, which follows any symlink and works on any file system.
 type reloader struct {
-	paths   []string
-	limits  settings.Limits
-	log     *slog.Logger
-	metrics *metrics
+	paths       []string
+	limits      settings.Limits
+	log         *slog.Logger
+	metrics     *metrics
+	maxRemovals *int
+	// warn records an Event. It is set before watch is called.
+	warn func(reason, message string)
 
 	current atomic.Pointer[rules.File]
 	// loaded is the state of the files at the last load, and fault that load's error.
@@ -85,6 +89,7 @@ func (r *reloader) watch(ctx context.Context, changed func()) {
 		case err != nil:
 			r.reject(err)
 		case r.accept(file):
+			r.warnOfPaths()
 			changed()
 		}
 	}
@@ -109,16 +114,51 @@ func (r *reloader) accept(file *rules.File) bool {
 	r.fault = ""
 	r.metrics.rulesValid.Set(1)
 	r.log.Info("loaded the rules", "files", r.paths, "blocks", len(file.Applications))
+	for _, warning := range fileWarnings(file, r.maxRemovals) {
+		r.log.Warn(warning)
+	}
+	// The same rules stay the same version, which a hold goes by.
+	if reflect.DeepEqual(r.current.Load(), file) {
+		return false
+	}
+	r.current.Store(file)
+	return true
+}
+
+// warnOfPaths records an Event, since the rules of such a block reach no Application that could show one.
+func (r *reloader) warnOfPaths() {
+	if warnings := pathWarnings(r.current.Load()); len(warnings) > 0 {
+		r.warn("RulesWarning", strings.Join(warnings, "\n"))
+	}
+}
+
+// fileWarnings names what a file holds that the controller cannot use, or that is doubtful.
+func fileWarnings(file *rules.File, maxRemovals *int) []string {
+	warnings := pathWarnings(file)
 	for _, note := range file.Notes {
-		r.log.Warn("the rules file drew a note", "note", note.String())
+		warnings = append(warnings, note.String())
 	}
 	if len(file.Applications) == 0 {
-		r.log.Warn("the rules have no applications block, so no Application is selected")
+		warnings = append(warnings, "the rules have no applications block, so no Application is selected")
 	}
 	if len(file.Rules) > 0 || file.Marks || file.OnSync != "" {
-		r.log.Warn("top-level rules, presets, marks and onSync have no effect on the controller; move them into an applications block")
+		warnings = append(warnings,
+			"top-level rules, presets, marks and onSync have no effect on the controller; move them into an applications block")
 	}
-	return !reflect.DeepEqual(r.current.Swap(file), file)
+	if maxRemovals != nil && !isLimited(file, maxRemovals) {
+		warnings = append(warnings, "allow: [mass-removal] turns --max-removals off; take it out once the removal is done")
+	}
+	return warnings
+}
+
+func pathWarnings(file *rules.File) (warnings []string) {
+	for _, block := range file.Applications {
+		if block.SelectsByPath() {
+			warnings = append(warnings, block.Position.String()+": the controller cannot tell which file declares an Application, "+
+				"so a block with select.path selects none; select by name, project, labelSelector, namespace or destination")
+		}
+	}
+	return warnings
 }
 
 func (r *reloader) reject(err error) {
@@ -129,6 +169,7 @@ func (r *reloader) reject(err error) {
 	r.metrics.rulesValid.Set(0)
 	r.metrics.rulesErrors.Inc()
 	r.log.Error("the rules file is bad; the last good rules stay in force", "error", err)
+	r.warn("InvalidRules", "the rules file is bad, and the last good rules stay in force: "+r.fault)
 }
 
 func sleep(ctx context.Context, duration time.Duration) error {

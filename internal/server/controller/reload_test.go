@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -31,7 +32,8 @@ type watchedFile struct {
 	*reloader
 	t *testing.T
 	// seen is the number of blocks in each version that came into force.
-	seen chan int
+	seen   chan int
+	events chan string
 }
 
 func newWatchedFile(t *testing.T) *watchedFile {
@@ -39,7 +41,9 @@ func newWatchedFile(t *testing.T) *watchedFile {
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "driftrules.yaml")
 	files := &reloader{paths: []string{path}, limits: s.Limits, log: slog.New(slog.DiscardHandler), metrics: newMetrics(nil)}
-	return &watchedFile{files, t, make(chan int, 10)}
+	w := &watchedFile{reloader: files, t: t, seen: make(chan int, 10), events: make(chan string, 10)}
+	w.warn = func(reason, message string) { w.events <- reason + ": " + message }
+	return w
 }
 
 func (w *watchedFile) write(content string) {
@@ -75,10 +79,29 @@ func TestBadFileKeepsTheLastGoodRules(t *testing.T) {
 		if got := valueOf(t, w.metrics.rulesErrors); got != 4 {
 			t.Errorf("%v errors were counted for 4 bad versions", got)
 		}
+		if len(w.events) != 4 || !strings.HasPrefix(<-w.events, "InvalidRules: ") {
+			t.Error("want one Event for each bad version")
+		}
 		w.write(twoBlocks)
 		w.want(2, 0, 1)
 		w.write(oneBlock)
 		w.want(1, 1, 1)
+	})
+}
+
+func TestBlockThatSelectsByPathIsReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWatchedFile(t)
+		w.write(oneBlock)
+		w.follow()
+		w.write(oneBlock + "- {select: {path: 'apps/**'}, marks: true}\n")
+		w.want(2, 1, 1)
+		if len(w.events) != 1 {
+			t.Fatalf("got %d Events", len(w.events))
+		}
+		if event := <-w.events; !strings.Contains(event, "driftrules.yaml:4:") || !strings.Contains(event, "select.path selects none") {
+			t.Errorf("got the Event %s", event)
+		}
 	})
 }
 

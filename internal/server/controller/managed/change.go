@@ -22,6 +22,10 @@ type Change struct {
 
 	// Entries is how many are managed afterwards, of which Added are not there now. Removed are managed only now.
 	Entries, Added, Removed int
+	// Gained and Lost are what the patch makes Argo CD ignore, and no longer ignore. After are all entries then.
+	// They are set only along with a patch.
+	Gained, Lost []Ignore
+	After        []stored.Entry
 	// Respect says that the sync option is managed afterwards, and HadRespect that it is now.
 	Respect, HadRespect bool
 	// Restores says that the patch only puts a lost record back.
@@ -42,7 +46,10 @@ func (a *Application) Set(compiled ignoredifferences.Spec) Change {
 	}
 	next.Empty = a.emptyBefore(next)
 
-	before, after := sets.New(a.digests...), sets.New(next.Entries...)
+	before, after := sets.New[string](), sets.New(next.Entries...)
+	for _, entry := range a.managedEntries {
+		before.Insert(digest(entry))
+	}
 	change := Change{
 		Record:  next.String(),
 		Entries: len(next.Entries), Added: after.Difference(before).Len(), Removed: before.Difference(after).Len(),
@@ -55,9 +62,15 @@ func (a *Application) Set(compiled ignoredifferences.Spec) Change {
 	if change.Respect != change.HadRespect {
 		spec[policyField] = a.policyPatch(change.Respect)
 	}
-	if len(spec) > 0 || change.Record != a.record.String() || a.HasRecord() != (change.Record != "") {
-		change.Patch = a.patch(spec, change.Record)
+	if len(spec) == 0 && change.Record == a.record.String() && a.HasRecord() == (change.Record != "") {
+		return change
 	}
+	recorded := a.recordedOrigins()
+	had, _ := named(stored.Split(stored.Read(a.managedEntries)...), recorded)
+	has, origins := named(stored.Split(compiled.Entries...), OriginsOf(compiled.Compiled), recorded)
+	change.After = stored.Read(entries)
+	change.Gained, change.Lost = uncovered(has, stored.Read(a.entries)), uncovered(had, change.After)
+	change.Patch = a.patch(spec, change.Record, origins)
 	return change
 }
 
@@ -67,15 +80,15 @@ func Restore(object *unstructured.Unstructured, record string) (Change, error) {
 	recorded := object.DeepCopy()
 	recorded.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{Annotation: record}))
 	a, err := Read(recorded)
-	if err != nil || len(a.digests) == 0 && !a.hasManagedRespect() {
+	if err != nil || len(a.managedEntries) == 0 && !a.hasManagedRespect() {
 		return Change{}, err
 	}
-	respect, patch := a.hasManagedRespect(), a.patch(map[string]any{}, record)
-	return Change{Patch: patch, Record: record, Entries: len(a.digests), Respect: respect, HadRespect: respect, Restores: true}, nil
+	respect, patch := a.hasManagedRespect(), a.patch(map[string]any{}, record, nil)
+	return Change{Patch: patch, Record: record, Entries: len(a.managedEntries), Respect: respect, HadRespect: respect, Restores: true}, nil
 }
 
-func (a *Application) patch(spec map[string]any, record string) []byte {
-	annotations := map[string]any{Annotation: nil}
+func (a *Application) patch(spec map[string]any, record string, origins Origins) []byte {
+	annotations := map[string]any{Annotation: nil, RulesAnnotation: origins.annotation()}
 	if record != "" {
 		annotations[Annotation] = record
 	}

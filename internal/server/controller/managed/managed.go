@@ -30,8 +30,8 @@ type Application struct {
 	options []any
 
 	ownEntries, ownOptions []any
-	// digests name those recorded entries that are still there.
-	digests []string
+	// managedEntries are those recorded entries that are still there.
+	managedEntries []any
 }
 
 // Read fails if the annotation is corrupt or from a later release. Nothing may then be changed.
@@ -60,7 +60,7 @@ func split(object *unstructured.Unstructured, declared *Application) (*Applicati
 	a.policy, _ = spec[policyField].(map[string]any)
 	a.options, _ = a.policy[optionsField].([]any)
 
-	a.ownEntries, a.digests = takeOut(a.entries, digest, a.record.Entries, declared.ownEntries)
+	a.ownEntries, a.managedEntries = takeOut(a.entries, digest, a.record.Entries, declared.ownEntries)
 	var options []string
 	if a.record.Respect {
 		options = []string{ignoredifferences.Respect}
@@ -76,7 +76,7 @@ func optionText(option any) string {
 
 // takeOut removes one item for each recorded name, from the end, so that a copy which someone else added stays.
 // It leaves at least the declared items.
-func takeOut(items []any, nameOf func(any) string, recorded []string, declared []any) (rest []any, taken []string) {
+func takeOut(items []any, nameOf func(any) string, recorded []string, declared []any) (rest, taken []any) {
 	names, spare, owed := make([]string, len(items)), map[string]int{}, map[string]int{}
 	for i, item := range items {
 		names[i] = nameOf(item)
@@ -92,12 +92,13 @@ func takeOut(items []any, nameOf func(any) string, recorded []string, declared [
 		if owed[name] > 0 && spare[name] > 0 {
 			owed[name]--
 			spare[name]--
-			taken = append(taken, name)
+			taken = append(taken, items[i])
 		} else {
 			rest = append(rest, items[i])
 		}
 	}
 	slices.Reverse(rest)
+	slices.Reverse(taken)
 	return rest, taken
 }
 
