@@ -81,6 +81,7 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 	if c.write.check {
 		return printStale(cmd.OutOrStdout(), plan.Changes)
 	}
+	gitops.RemoveTemporary(c.write.path)
 	if err := gitops.Save(plan.Changes); err != nil {
 		return err
 	}

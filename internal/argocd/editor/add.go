@@ -15,29 +15,31 @@ import (
 
 var errUnusual = errors.New("its layout is too unusual to edit; write it with a key or an item on each line")
 
-// add writes what the targets are to get, and verifies it.
+// add writes what the targets are to get. If some are to stay as they are, it starts again from the file as it was read.
 func (e *Editor) add() error {
-	if e.want == nil {
-		e.want = meaning(e.file)
+	if slices.ContainsFunc(e.Targets, func(t *Target) bool { return t.stays() && (t.hadAny() || len(t.adopted) > 0) }) {
+		e.setFile(e.original)
+		if err := e.strip(); err != nil {
+			return err
+		}
+		if err := e.adopt(); err != nil {
+			return err
+		}
 	}
-	if err := e.inSteps(e.addEntries, e.addRespect, e.extendKeys, e.addKeys); err != nil {
-		return err
-	}
-	// The edits went by lines, and the parser now says whether they did what was meant.
-	if !reflect.DeepEqual(meaning(e.file), e.want) {
-		return e.unsafe()
-	}
-	return nil
+	return e.inSteps(e.addEntries, e.addRespect, e.addPatch, e.extendKeys, e.addKeys)
 }
 
-// inSteps takes all targets through each step together, so that the file is parsed once a step. The edits that a step
-// makes in one target must not meet.
+// inSteps takes all targets through each step together, so that the file is parsed once a step, and verifies
+// the result. The edits that a step makes in one target must not meet.
 func (e *Editor) inSteps(steps ...func(*Target) ([]gitops.Edit, error)) error {
-	e.style = styleOf(e.file.Outline)
+	e.style, e.want, e.suspect = styleOf(e.file.Outline), meaning(e.file), nil
 	for _, step := range steps {
 		var all []gitops.Edit
 		// Of two insertions on one line, that of a target inside another must come first.
 		for _, t := range slices.Backward(e.Targets) {
+			if t.stays() {
+				continue
+			}
 			edits, err := step(t)
 			if errors.Is(err, errShared) {
 				// It may get the same through its alias, which only the result can tell.
@@ -51,6 +53,10 @@ func (e *Editor) inSteps(steps ...func(*Target) ([]gitops.Edit, error)) error {
 			return err
 		}
 	}
+	// The edits went by lines, and the parser now says whether they did what was meant.
+	if !reflect.DeepEqual(meaning(e.file), e.want) {
+		return e.unsafe()
+	}
 	return nil
 }
 
@@ -58,7 +64,7 @@ func (e *Editor) addEntries(t *Target) ([]gitops.Edit, error) {
 	for _, entry := range t.Entries {
 		e.expectItem(t, interpret("", stored.Content(entry)), entriesKey)
 	}
-	return e.insert(t, insertion{lines: e.style.entries(t.Entries), next: t.next}, yaml.SequenceNode, entriesKey)
+	return e.insert(t, insertion{lines: t.carried().entries(e.style, t.Entries), next: t.next}, yaml.SequenceNode, entriesKey)
 }
 
 func (e *Editor) addRespect(t *Target) ([]gitops.Edit, error) {
@@ -81,7 +87,8 @@ func (e *Editor) insert(t *Target, in insertion, kind yaml.Kind, keys ...string)
 	if err != nil {
 		return nil, err
 	}
-	e.suspect, in.style, in.keys = cmp.Or(e.suspect, r.anchored), e.style, kind == yaml.MappingNode
+	e.suspect = cmp.Or(e.suspect, r.anchored)
+	in.style, in.keys, in.given = e.style, kind == yaml.MappingNode, t.Given
 	edit, err := in.into(r.from, r.path)
 	return []gitops.Edit{edit}, err
 }

@@ -201,6 +201,11 @@ func TestRefusals(t *testing.T) {
 	for _, test := range []struct{ text, want string }{
 		{`{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "spec": {}}`, "f.yaml:1: it is written as JSON"},
 		{"APP\nspec:\n  ignoreDifferences: {kind: A}\n", "f.yaml:1: spec.ignoreDifferences is not a list"},
+		{"APP\nspec:\n  project: a\nsops:\n  mac: ENC[x]\n", "SOPS could not decrypt"},
+		{"APP\nspec:\n<<<<<<< HEAD\n  project: a\n=======\n  project: b\n>>>>>>> topic\n", "f.yaml:4: the file has an unresolved merge"},
+		{"APP\nspec:\n  x: {{ .x }}\n<<<<<<< HEAD\n=======\n  project: b\n>>>>>>> topic\n", "f.yaml:5: the file has an unresolved merge"},
+		{"APP\nspec:\n  syncPolicy:\n    syncOptions:\n    - RESPECT # driftrules\n  syncPolicy: {}\n", "the key syncPolicy is repeated"},
+		{"CM\ndata:\n  BEGIN\n  KEY.Old: x\n  END\ndata: {}\n", "f.yaml:8: the key data is repeated"},
 		{"APP\nspec:\n  syncPolicy: auto\n", "spec.syncPolicy is not a mapping"},
 		{"APP\nx: &x []\nspec:\n  ignoreDifferences: *x\n", "spec.ignoreDifferences comes from an anchor"},
 		{"APP\nx: &x {syncPolicy: {}}\nspec:\n  <<: *x\n", "spec.syncPolicy comes from an anchor"},

@@ -78,12 +78,14 @@ func dropComments(node *yaml.Node) {
 func comments(lines []gitops.Line) []string {
 	var found []string
 	for _, l := range lines {
-		if l.Comment() != "" {
+		if hasOwnComment(l) && l.Comment() != gitops.TagComment && !isMarker(l) {
 			found = append(found, l.Comment())
 		}
 	}
 	return found
 }
+
+func isMarker(l gitops.Line) bool { return l.Is(gitops.BeginComment) || l.Is(gitops.EndComment) }
 
 func linesOf(text string) []string {
 	var lines []string

@@ -13,6 +13,7 @@ type insertion struct {
 	style style
 	// keys says that the lines are keys, not items, and tagged that each carries a tag instead of the markers.
 	keys, tagged bool
+	given        bool
 	next         successor
 }
 
@@ -63,9 +64,15 @@ func (in insertion) nested(path []string) []string {
 }
 
 func (in insertion) addKeys(m mapping, lines []string) gitops.Edit {
+	at := m.insertionPoint(in.next)
+	return m.Replace(at, at, indented(m.indent, in.marked(lines))...)
+}
+
+// insertionPoint returns the line before which new keys go: the mapping's end, or where they stood before.
+func (m mapping) insertionPoint(before successor) int {
 	at := m.end
-	if next, found := m.find(in.next.key); found && in.next.key != "" && !m.Lines[next].Item {
-		for at = next; at > 0 && at > next-in.next.gap && m.Lines[at-1].IsEmpty(); {
+	if next, found := m.find(before.key); found && before.key != "" && !m.Lines[next].Item {
+		for at = next; at > 0 && at > next-before.gap && m.Lines[at-1].IsEmpty(); {
 			at--
 		}
 	} else if len(m.keys) > 0 && m.Lines[at-1].Kind == gitops.LiteralLine && m.Lines[at-1].EOL == "" {
@@ -74,12 +81,12 @@ func (in insertion) addKeys(m mapping, lines []string) gitops.Edit {
 			at = last
 		}
 	}
-	return m.Replace(at, at, indented(m.indent, in.marked(lines))...)
+	return at
 }
 
 func (in insertion) marked(lines []string) []string {
 	if !in.tagged {
-		return slices.Concat([]string{gitops.BeginComment}, lines, []string{gitops.EndComment})
+		return slices.Concat([]string{gitops.WithGiven(gitops.BeginComment, in.given)}, lines, []string{gitops.EndComment})
 	}
 	tagged := make([]string, len(lines))
 	for i, line := range lines {
@@ -91,7 +98,9 @@ func (in insertion) marked(lines []string) []string {
 func indented(by int, lines []string) []string {
 	margin, moved := strings.Repeat(" ", by), make([]string, len(lines))
 	for i, line := range lines {
-		moved[i] = margin + line
+		if line != "" {
+			moved[i] = margin + line
+		}
 	}
 	return moved
 }

@@ -26,21 +26,17 @@ func styleOf(o *gitops.Outline) style {
 	return style{2}
 }
 
-func (s style) entries(entries []stored.Entry) []string {
-	var all []string
-	for _, entry := range entries {
-		var lines []string
-		content := stored.Content(entry)
-		for _, key := range []string{"group", "kind", "name", "namespace"} {
-			if value, _ := content[key].(string); value != "" {
-				lines = append(lines, key+": "+scalar(value))
-			}
+func (s style) entry(entry stored.Entry) []string {
+	var lines []string
+	content := stored.Content(entry)
+	for _, key := range []string{"group", "kind", "name", "namespace"} {
+		if value, _ := content[key].(string); value != "" {
+			lines = append(lines, key+": "+scalar(value))
 		}
-		lines = indented(2, append(lines, s.lists(stored.Split(entry))...))
-		lines[0] = "-" + lines[0][1:]
-		all = append(all, lines...)
 	}
-	return all
+	lines = indented(2, append(lines, s.lists(stored.Split(entry))...))
+	lines[0] = "-" + lines[0][1:]
+	return lines
 }
 
 // lists writes ignores that are in the order of their lists.

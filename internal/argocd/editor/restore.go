@@ -35,7 +35,7 @@ func dropTaggedKeys(o *gitops.Outline) []gitops.Edit {
 		switch body := o.Lines[i+1 : o.KeyEnd(i)]; {
 		case holdsGenerated(body):
 		case slices.ContainsFunc(body, func(l gitops.Line) bool { return l.Kind == gitops.CodeLine && !isTaggedKey(l) }):
-			edits = append(edits, gitops.Edit{Start: l.Start + l.ValueAt, End: l.Start + len(l.Text)})
+			edits = append(edits, withoutComment(l))
 		default:
 			edits = append(edits, o.Replace(i, i+1))
 		}
@@ -59,7 +59,7 @@ func restoreValues(o *gitops.Outline) []gitops.Edit {
 			edits = append(edits, comment, o.Replace(i+1, end))
 		default:
 			// The value goes, and the comment that followed it stays.
-			comment.Start, comment.End = l.Start+len(strings.TrimRight(l.Text[:l.CommentAt], " \t")), l.Start+len(l.Text)
+			comment = withoutComment(l)
 			if rest := gitops.NewOutline(old).Lines; len(rest) > 0 && rest[0].Comment() != "" {
 				comment.Text = " " + rest[0].Comment()
 			}
@@ -67,6 +67,10 @@ func restoreValues(o *gitops.Outline) []gitops.Edit {
 		}
 	}
 	return edits
+}
+
+func withoutComment(l gitops.Line) gitops.Edit {
+	return gitops.Edit{Start: l.Start + len(strings.TrimRight(l.Text[:l.CommentAt], " \t")), End: l.Start + len(l.Text)}
 }
 
 func hasOwnComment(l gitops.Line) bool {

@@ -7,6 +7,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
@@ -32,18 +33,18 @@ type stripper struct {
 }
 
 func (e *Editor) strip() error {
-	if !strings.Contains(strings.ToLower(e.file.Text), "driftrules") {
-		return nil
-	}
+	e.Strays = nil
 	blocks, unpaired := e.file.MarkedBlocks()
 	if unpaired != nil {
 		return e.errorf(unpaired.Line, "%w", unpaired.Err)
 	}
 	s := &stripper{Outline: e.file.Outline, claims: map[int]claim{}}
 	for _, target := range e.Targets {
-		if target.Kind == gitops.Application {
-			e.claimApplication(s, target)
-		} else if err := e.claimConfigMap(s, target); err != nil {
+		claim := e.claimApplication
+		if target.Kind == gitops.ConfigMap {
+			claim = e.claimConfigMap
+		}
+		if err := claim(s, target); err != nil {
 			return err
 		}
 	}
@@ -62,23 +63,47 @@ func (e *Editor) strip() error {
 	return e.setText(restore(s.Outline, s.edits))
 }
 
+// checkRepeatedKeys refuses generated lines under a key that stands again further down, and so has no effect.
+func (e *Editor) checkRepeatedKeys(t *Target) error {
+	for _, path := range t.fields() {
+		if t.Named && len(path) == len(t.Path)-1 {
+			continue // the templatePatch lies outside the named mapping
+		}
+		node := t.Owner
+		for _, key := range path[min(len(t.OwnerPath()), len(path)):] {
+			last := e.index.Field(node, key)
+			for _, field := range yamlfile.Fields(node) {
+				line := field.Key.Line - 1
+				if field.Key.Value == key && field.Key != last.Key &&
+					(e.file.Generated(line+1) || holdsGenerated(e.file.Lines[line:e.file.KeyEnd(line)])) {
+					return e.errorf(last.Key.Line, "the key %s is repeated, so the generated lines under the one on line %d "+
+						"have no effect; merge the two into one key", key, line+1)
+				}
+			}
+			node = last.Value
+		}
+	}
+	return nil
+}
+
 func (e *Editor) misplaced(line int) error {
 	return e.errorf(line+1, "the markers must enclose whole ignoreDifferences entries, "+
 		"or whole keys of them in argocd-cm, and nothing else; move them, or remove both")
 }
 
-func (e *Editor) claimApplication(s *stripper, t *Target) {
+func (e *Editor) claimApplication(s *stripper, t *Target) error {
 	// What cannot be reached holds nothing generated, and is refused only if it is to get something.
 	list, _ := e.route(t, yaml.SequenceNode, entriesKey)
 	s.claim(t, list, isItem)
 
 	options, _ := e.route(t, yaml.SequenceNode, policyKey, optionsKey)
 	for _, line := range options.children() {
-		if l := s.Lines[line]; isGeneratedRespect(l) {
+		if l := s.Lines[line]; isGeneratedRespect(l) && !t.stays() {
 			t.HadRespect = true
 			s.edits = append(s.edits, s.Replace(line, line+1))
 		}
 	}
+	return e.stripPatch(s, t)
 }
 
 func isItem(l gitops.Line) bool { return l.Item }
@@ -109,7 +134,7 @@ func (e *Editor) claimConfigMap(s *stripper, t *Target) error {
 				return e.misplaced(line + 1 + block.Begin)
 			}
 		}
-		if len(blocks) > 0 {
+		if len(blocks) > 0 && !t.stays() {
 			t.next = successor{}
 			s.edits = append(s.edits, replaceValue(s.Outline, line, restore(inner.Outline, inner.edits)))
 		}
@@ -137,14 +162,18 @@ func (s *stripper) remove(block gitops.MarkedBlock) bool {
 	if !ok {
 		return false
 	}
-	s.edits = append(s.edits, s.Replace(block.Begin, block.End+1, kept...))
 	if lines := s.Outermost(block.Begin, block.End); len(lines) > 0 {
 		first, target := s.Lines[lines[0]], s.claims[lines[0]].target
-		target.HadEntries = true
+		if target.stays() {
+			return true
+		}
+		target.HadEntries, target.WasGiven = true, target.WasGiven || s.Lines[block.Begin].IsGiven()
+		target.readLooseComments(s.Outline, block)
 		if !first.Item {
 			target.next = successorOf(s.Outline, block.End+1, first.Indent)
 		}
 	}
+	s.edits = append(s.edits, s.Replace(block.Begin, block.End+1, kept...))
 	return true
 }
 

@@ -131,8 +131,25 @@ func (e *Editor) addPair(t *Target, s markerPair, masked *gitops.Outline) error 
 		t.HadRespect = t.HadRespect || filled
 	} else {
 		t.HadEntries, t.Unmarked = t.HadEntries || filled, false
+		t.WasGiven = t.WasGiven || filled && e.original.Lines[s.Begin].IsGiven()
+		e.readOldInTemplate(t, s)
 	}
 	return nil
+}
+
+func (e *Editor) readOldInTemplate(t *Target, pair markerPair) {
+	text := strings.ReplaceAll(e.original.Slice(pair.Begin, pair.End+1), argoapp.AsText("{{"), "{{")
+	o, first, all := gitops.NewOutline(text), len(t.old), func(int) bool { return true }
+	node, _ := parseValue(text)
+	if t.Kind == gitops.ConfigMap {
+		t.readOldKeys(o, node, all)
+	} else if t.OldEntries == nil { // a second pair, in another branch of the template, holds the same
+		t.readOldEntries(o, node, all)
+	}
+	for i := range t.old[first:] {
+		t.old[first+i].line += pair.Begin
+	}
+	t.readLooseComments(o, gitops.MarkedBlock{End: len(o.Lines)})
 }
 
 func (e *Editor) fillTemplate() (*gitops.File, error) {
@@ -144,6 +161,9 @@ func (e *Editor) fillTemplate() (*gitops.File, error) {
 	}
 	var edits []gitops.Edit
 	for _, t := range e.Targets {
+		if t.kept {
+			continue
+		}
 		lines, err := t.templateLines(s, handWritten)
 		if err != nil {
 			return nil, e.errorf(t.Line, "%w", err)
@@ -155,7 +175,15 @@ func (e *Editor) fillTemplate() (*gitops.File, error) {
 					content = items(ignoredifferences.Respect)
 				}
 			}
-			edits = append(edits, e.original.Replace(pair.Begin+1, pair.End, indented(masked.Lines[pair.Begin].Indent, content)...))
+			begin := e.original.Lines[pair.Begin]
+			edit := e.original.Replace(pair.Begin+1, pair.End, indented(begin.Indent, content)...)
+			if edit.Text == e.original.Slice(pair.Begin+1, pair.End) {
+				continue
+			}
+			if given := t.Given && len(content) > 0; pair.parent != optionsKey && given != begin.IsGiven() {
+				edits = append(edits, e.original.Replace(pair.Begin, pair.Begin+1, gitops.WithGiven(begin.Text, given)))
+			}
+			edits = append(edits, edit)
 		}
 	}
 	file, err := e.original.With(e.original.Apply(edits))
@@ -171,16 +199,22 @@ func (t *Target) templateLines(s style, handWritten map[string]bool) ([]string, 
 		return nil, errors.New("onSync: keep needs " + ignoredifferences.Respect + ", which cannot be added to a Helm template; " +
 			"add it to syncOptions, or put a pair of markers there too")
 	}
-	lines, data := s.entries(t.Entries), t.Data()
+	if t.Patch != "" {
+		return nil, errors.New("its Applications need a block in templatePatch, which cannot be added to a Helm template; " +
+			"give them the same rules, or move the ApplicationSet out of the chart")
+	}
+	comments, data := t.carried(), t.Data()
+	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(t.Keys)) {
-		value := ignoresIn(t.Keys[key])
+		value := ignoresOfKey(key, t.Keys[key])
 		if !handWritten[key] {
-			lines = append(lines, s.splitKey(key, value)...)
-		} else if len(without(value, ignoresIn(data[key]))) > 0 {
+			lines = append(append(lines, comments.take(value)...), s.splitKey(key, value)...)
+		} else if len(without(value, ignoresOfKey(key, data[key]))) > 0 {
 			return nil, errors.New("the template has its own key " + key + ", which the generated one would repeat; " +
 				"move what it holds into the rules file")
 		}
 	}
+	lines = append(comments.close(lines), comments.entries(s, t.Entries)...)
 	for i, line := range lines {
 		lines[i] = argoapp.AsText(line)
 	}

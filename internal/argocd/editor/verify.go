@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,9 @@ func interpret(key string, value any) any {
 		if key == string(stored.JQ) {
 			return strings.TrimRight(value, "\n")
 		}
+		if key == patchKey {
+			return patchMeaning(value)
+		}
 		if !strings.HasPrefix(key, stored.KeyPrefix) {
 			break
 		}
@@ -47,6 +51,49 @@ func interpret(key string, value any) any {
 // expect changes the value that a path under a target must come to have.
 func (e *Editor) expect(t *Target, keys []string, change func(any) any) {
 	e.want[t.Document] = update(e.want[t.Document], slices.Concat(t.Path, keys), change)
+}
+
+// withoutKey is the change that removes a key. A block mapping is null without its last.
+func withoutKey(key string) func(any) any {
+	return func(value any) any {
+		content, _ := value.(map[string]any)
+		if delete(content, key); len(content) == 0 {
+			return nil
+		}
+		return content
+	}
+}
+
+// fields returns the paths from the top of its document to the values that may be generated in a target.
+func (t *Target) fields() [][]string {
+	if t.Kind == gitops.ConfigMap {
+		return [][]string{t.Path}
+	}
+	paths := [][]string{slices.Concat(t.Path, []string{entriesKey}), slices.Concat(t.Path, []string{policyKey, optionsKey})}
+	if set, ok := t.set(); ok {
+		paths = append(paths, slices.Concat(set.Path, []string{patchKey}))
+	}
+	return paths
+}
+
+// isSameIn reports whether two meanings of its file agree on a target.
+func (t *Target) isSameIn(a, b []any) bool {
+	return !slices.ContainsFunc(t.fields(), func(path []string) bool {
+		return !reflect.DeepEqual(valueIn(a[t.Document], path), valueIn(b[t.Document], path))
+	})
+}
+
+func valueIn(value any, path []string) any {
+	for _, key := range path {
+		list, _ := value.([]any)
+		if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(list) {
+			value = list[i]
+		} else {
+			content, _ := value.(map[string]any)
+			value = content[key]
+		}
+	}
+	return value
 }
 
 func update(value any, path []string, change func(any) any) any {

@@ -3,6 +3,7 @@ package gitops
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -22,6 +23,8 @@ type File struct {
 	// [IsMasked]), and there are none if that does not give YAML.
 	Template  bool
 	Documents []*yaml.Node
+	// Vendored is that of its [Path].
+	Vendored string
 
 	limits settings.Limits
 	blocks []MarkedBlock
@@ -39,11 +42,20 @@ func Parse(path string, data []byte, limits settings.Limits) (*File, error) {
 		text = []byte(f.Masked())
 	}
 	f.Documents, err = yamlfile.Documents(path, text, limits)
-	if err != nil && (!f.Template || errors.Is(err, settings.ErrLimit)) {
+	// Wrapped text may have a line that starts with {{, so that is taken for an action only where it breaks the YAML.
+	if err != nil && !f.Template && slices.ContainsFunc(f.Lines, startsWithBraces) {
+		f.Template = true
+		f.Documents, err = yamlfile.Documents(path, []byte(f.Masked()), limits)
+	}
+	if err != nil && (!f.Template || errors.Is(err, settings.ErrLimit) || errors.Is(err, yamlfile.ErrConflict)) {
 		return nil, err
 	}
 	f.blocks, _ = PairMarkers(f.Lines, func(Line) bool { return true }) // only compile --write needs them to be in pairs
 	return f, nil
+}
+
+func startsWithBraces(l Line) bool {
+	return l.Kind == ContinuedLine && strings.HasPrefix(strings.TrimSpace(l.Text), "{{")
 }
 
 // Generated reports whether compile --write wrote a line, which counts from 1.
@@ -53,6 +65,13 @@ func (f *File) Generated(line int) bool {
 	}
 	i, _ := slices.BinarySearchFunc(f.blocks, line-1, func(b MarkedBlock, line int) int { return b.End - line })
 	return i < len(f.blocks) && f.blocks[i].Begin < line || f.Lines[line-1].Comment() == TagComment
+}
+
+// IsSealed reports whether SOPS has signed the file's content, so that any edit would keep it from being decrypted.
+func (f *File) IsSealed() bool {
+	return slices.ContainsFunc(f.Documents, func(root *yaml.Node) bool {
+		return textAt(root, "sops", "mac") != "" && yamlfile.Value(yamlfile.Lookup(root, "sops", "mac_only_encrypted")) != true
+	})
 }
 
 // Position returns where a node stands.

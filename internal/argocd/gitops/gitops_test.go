@@ -80,12 +80,36 @@ func TestLoadPassesOverUnrelatedFiles(t *testing.T) {
 	}
 }
 
+func TestLargeFilesAreParsedOnlyIfTheyMayMatter(t *testing.T) {
+	padding := `"padding":"` + strings.Repeat("x", 1<<20) + `"}`
+	inDirectory(t, "data", `{"kind":"Application",`+padding, "app", `{"apiVersion":"argoproj.io/v1alpha1",`+padding)
+	for path, want := range map[gitops.Path]bool{{Name: "data"}: false, {Name: "data", Named: true}: true, {Name: "app"}: true} {
+		if file, err := gitops.Load(path, settings.DefaultLimits()); err != nil || (file != nil) != want {
+			t.Errorf("%+v: parsed is %v, with the error %v", path, file != nil, err)
+		}
+	}
+}
+
+func TestWalkTellsCopiesOfOtherProjects(t *testing.T) {
+	inDirectory(t, "charts/own/Chart.yaml", "", "charts/own/charts/dep/Chart.yaml", "", "charts/own/values.yaml", "",
+		"k/charts/argo-cd-7.1.0/argo-cd/Chart.yaml", "", "module/.git", "gitdir: x", "module/a.yaml", "", "module2/a.yaml", "",
+		"go.mod", "", "vendor/a.yaml", "")
+	paths, err := gitops.Walk(".")
+	must(t, err)
+	equal(t, []gitops.Path{
+		{Name: "charts/own/Chart.yaml"}, {Name: "charts/own/charts/dep/Chart.yaml", Vendored: "charts/own/charts/dep"},
+		{Name: "charts/own/values.yaml"}, {Name: "k/charts/argo-cd-7.1.0/argo-cd/Chart.yaml", Vendored: "k/charts/argo-cd-7.1.0"},
+		{Name: "module/a.yaml", Vendored: "module"}, {Name: "module2/a.yaml"}, {Name: "vendor/a.yaml", Vendored: "vendor"},
+	}, paths)
+}
+
 func TestTemplates(t *testing.T) {
 	for text, want := range map[string]bool{
 		"a: {{ .x }}":                       true,
 		"- {{ .x }}":                        true,
 		"a: [b, {{ .x }}]":                  true,
-		"a: b\n  {{- if .x }}":              true,
+		"a: b\n  {{- if .x }}\n  c: d":      true,
+		"a: b\n  {{ $labels.x }} c":         false,
 		"a: |\n  b\n{{- end }}":             true,
 		"name: app-{{x}}":                   false,
 		"name: '{{x}}' # {{ y }}":           false,

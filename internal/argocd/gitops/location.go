@@ -2,6 +2,8 @@ package gitops
 
 import (
 	"cmp"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,8 @@ import (
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -56,10 +60,22 @@ func (f *File) Locations(at At) []Location {
 		document := Location{File: f, Document: i, Node: root}
 		named, recognised = append(named, document.named(at)...), document.recognise(recognised, true)
 	}
-	if len(named) > 0 {
+	if len(named) > 0 && !f.isRulesFile() {
 		return named
 	}
 	return recognised
+}
+
+// isRulesFile tells a rules file, whose applications an At may match, by its name or by its content.
+func (f *File) isRulesFile() bool {
+	if name := filepath.Base(f.Path); strings.EqualFold(strings.TrimSuffix(name, filepath.Ext(name))+".yaml", rulesfile.Name) {
+		return true
+	}
+	if yamlfile.Lookup(f.Documents[0], "version") == nil {
+		return false
+	}
+	_, err := rulesfile.Parse(f.limits, f.Path, f.Data)
+	return err == nil
 }
 
 func (l Location) named(at At) []Location {
@@ -144,12 +160,8 @@ func (l Location) down(kind LocationKind, keys ...string) Location {
 
 // objectLocation returns where an object keeps its rules, if it is one that does.
 func objectLocation(node *yaml.Node) (LocationKind, []string) {
-	text := func(keys ...string) string {
-		value, _ := yamlfile.Value(yamlfile.Lookup(node, keys...)).(string)
-		return value
-	}
-	header := &unstructured.Unstructured{Object: map[string]any{"apiVersion": text("apiVersion"), "kind": text("kind")}}
-	header.SetName(text("metadata", "name"))
+	header := &unstructured.Unstructured{Object: map[string]any{"apiVersion": textAt(node, "apiVersion"), "kind": textAt(node, "kind")}}
+	header.SetName(textAt(node, "metadata", "name"))
 	if path := argoapp.SpecPath(header); path != nil {
 		return Application, path
 	}
@@ -166,11 +178,14 @@ func objectLocation(node *yaml.Node) (LocationKind, []string) {
 func (l Location) In(file *File, index yamlfile.Index) Location {
 	l.File, l.Owner = file, nil
 	if l.Document < len(file.Documents) {
-		l.Owner = index.Child(file.Documents[l.Document], l.Path[:l.ownerDepth]...)
+		l.Owner = index.Child(file.Documents[l.Document], l.OwnerPath()...)
 	}
 	l.Node = index.Child(l.Owner, l.Path[l.ownerDepth:]...)
 	return l
 }
+
+// OwnerPath returns the part of Path that leads to Owner.
+func (l Location) OwnerPath() []string { return l.Path[:l.ownerDepth] }
 
 // Position returns where the location's owner stands.
 func (l Location) Position() rules.Position { return l.File.Position(l.Owner) }
@@ -195,8 +210,40 @@ func (l Location) App() *argoapp.App {
 	return app
 }
 
-// Data reads a ConfigMap location. Keys whose value is not a scalar are left out.
+// Data reads what argocd-cm gets from a ConfigMap location: its keys, over those of [Location.OperatorData].
+// Keys whose value is not a scalar are left out.
 func (l Location) Data() map[string]string {
 	content, _ := yamlfile.Value(l.Node).(map[string]any)
-	return kube.Texts(&unstructured.Unstructured{Object: content})
+	data := l.OperatorData()
+	maps.Copy(data, kube.Texts(&unstructured.Unstructured{Object: content}))
+	return data
+}
+
+// OperatorData returns the keys with entries that the Argo CD operator makes from the other fields of an ArgoCD
+// resource. A key of the same name in spec.extraConfig replaces each.
+func (l Location) OperatorData() map[string]string {
+	data := map[string]string{}
+	if l.Named || len(l.Path) == 0 || l.Path[len(l.Path)-1] != "extraConfig" {
+		return data
+	}
+	add := func(name stored.OverrideName, lists *yaml.Node) {
+		if text, err := yamlfile.JSON(cmp.Or(lists, &yaml.Node{})); err == nil && !yamlfile.IsNull(lists) {
+			data[stored.KeyPrefix+name.Suffix()] = string(text)
+		}
+	}
+	ignored := yamlfile.Lookup(l.Owner, "spec", "resourceIgnoreDifferences")
+	add(stored.AllKinds, yamlfile.Lookup(ignored, "all"))
+	for _, item := range yamlfile.Items(yamlfile.Lookup(ignored, "resourceIdentifiers")) {
+		name := strings.TrimPrefix(textAt(item, "group")+"/"+textAt(item, "kind"), "/")
+		add(stored.OverrideName(name), yamlfile.Lookup(item, "customization"))
+	}
+	if legacy := textAt(l.Owner, "spec", "resourceCustomizations"); legacy != "" {
+		data[stored.LegacyKey] = legacy
+	}
+	return data
+}
+
+func textAt(node *yaml.Node, keys ...string) string {
+	text, _ := yamlfile.Value(yamlfile.Lookup(node, keys...)).(string)
+	return text
 }

@@ -3,6 +3,7 @@ package gitops
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -13,6 +14,8 @@ const (
 	// BeginComment and EndComment stand on lines of their own, around generated entries.
 	BeginComment = "# driftrules:begin"
 	EndComment   = "# driftrules:end"
+	// GivenWord follows BeginComment where the entries come from manifests or rules that only one command was given.
+	GivenWord = "given"
 	// TagComment ends a generated line: a sync option, or a key that was made to hold it.
 	TagComment = "# driftrules"
 	// WasComment comments out a value that had to become a block, such as [], so that it can come back.
@@ -29,6 +32,24 @@ func (l Line) spells(marker string) bool {
 	comment, ok := strings.CutPrefix(strings.TrimSpace(l.Text), "#")
 	word, _, _ := strings.Cut(strings.TrimLeft(comment, "# \t"), " ")
 	return ok && strings.EqualFold(word, marker[len("# "):])
+}
+
+// beginWords matches a BeginComment as people may have spelt it, and the GivenWord after it.
+var beginWords = regexp.MustCompile(`(?i)(driftrules:begin) *(` + GivenWord + `(?: +|$))?`)
+
+// IsGiven reports whether a BeginComment has the GivenWord.
+func (l Line) IsGiven() bool {
+	match := beginWords.FindStringSubmatch(l.Text)
+	return match != nil && match[2] != ""
+}
+
+// WithGiven returns the text of a line that holds a BeginComment, with or without the GivenWord.
+func WithGiven(text string, given bool) string {
+	replacement := "$1 "
+	if given {
+		replacement += GivenWord + " "
+	}
+	return strings.TrimRight(beginWords.ReplaceAllString(text, replacement), " ")
 }
 
 // MarkedBlocks returns the blocks in order. Markers in a scalar's text are not comments, and do not count.

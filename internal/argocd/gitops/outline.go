@@ -38,7 +38,7 @@ type Line struct {
 	KeyAt     int
 	ValueAt   int  // just past that key's colon, or 0 without a key
 	CommentAt int  // len(Text) without a comment
-	Action    bool // {{ opens the line or an unquoted value
+	Action    bool // {{ opens an unquoted key or value
 }
 
 // Comment returns the line's comment, from its #.

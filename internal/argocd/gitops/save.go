@@ -4,48 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 
 	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
-	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
-
-// encodings are those that a byte-order mark announces.
-var encodings = map[string]encoding.Encoding{
-	"\xef\xbb\xbf": unicode.UTF8BOM,
-	"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-}
-
-var errBadEncoding = errors.New("some bytes are not valid in the file's encoding, and would be lost; save the file as UTF-8")
-
-func (f *File) encode(text string) ([]byte, error) {
-	for mark, encoding := range encodings {
-		if bytes.HasPrefix(f.Data, []byte(mark)) {
-			return encoding.NewEncoder().Bytes([]byte(text))
-		}
-	}
-	return []byte(text), nil
-}
-
-// With returns the file with another text, in the same encoding and parsed anew. Nothing is written.
-func (f *File) With(text string) (*File, error) {
-	if text == f.Text {
-		return f, nil
-	}
-	if same, err := f.encode(f.Text); err != nil || !bytes.Equal(same, f.Data) {
-		return nil, &yamlfile.Error{File: f.Path, Err: errBadEncoding}
-	}
-	data, err := f.encode(text)
-	if err != nil {
-		return nil, &yamlfile.Error{File: f.Path, Err: err}
-	}
-	return Parse(f.Path, data, f.limits)
-}
 
 // A Change is a file's bytes as they were read, and as they are to be.
 type Change struct {
@@ -53,57 +19,166 @@ type Change struct {
 	Old, New []byte
 }
 
-// Save writes all of the changes or none. Each file is replaced atomically and keeps its mode; a link stays a link.
-func Save(changes []Change) error {
-	var targets, drafts []string
+// maxLocks keeps a run within the limit on open files. One that loses an unlocked temporary file changes no file.
+const maxLocks = 100
+
+var errChanged = errors.New("it has changed since it was read; run the command again")
+
+// Save writes all of the changes or none, and never over what someone else has saved since a file was read.
+//
+// Each file keeps its mode, owner, extended attributes and links. It is replaced atomically, unless only writing
+// into it can keep those.
+func Save(changes []Change) error { return save(changes, func(string) {}) }
+
+// save calls replaced after each file, so that a test can come between two.
+func save(changes []Change, replaced func(path string)) error {
+	locked := map[string]bool{}
+	var pending []replacement
 	defer func() {
-		for _, draft := range drafts {
-			os.Remove(draft)
+		for _, r := range pending {
+			r.discard()
 		}
 	}()
 	for _, change := range changes {
-		target, err := RealPath(change.Path)
+		path, err := RealPath(change.Path)
 		if err != nil {
 			return err
 		}
-		draft, err := change.draft(target)
-		if draft != "" {
-			targets, drafts = append(targets, target), append(drafts, draft)
+		if dir := filepath.Dir(path); !locked[dir] {
+			locked[dir] = true
+			if unlock := lockAndClean(dir); len(locked) > maxLocks {
+				unlock()
+			} else {
+				defer unlock()
+			}
 		}
-		if err != nil {
+		r, err := prepare(Change{path, change.Old, change.New})
+		if pending = append(pending, r); err != nil {
 			return fmt.Errorf("%s cannot be written, so no file was changed: %w", change.Path, err)
 		}
 	}
-	for i, draft := range drafts {
-		if err := atomic.ReplaceFile(draft, targets[i]); err != nil {
-			for j := range i {
-				err = errors.Join(err, atomic.WriteFile(targets[j], bytes.NewReader(changes[j].Old)))
+	for i, r := range pending {
+		if err := r.commit(); err != nil {
+			if failed := undo(pending[:i]); failed != nil {
+				return fmt.Errorf("%s cannot be written: %w; other files stay changed: %w", changes[i].Path, err, failed)
 			}
-			return err
+			return fmt.Errorf("%s cannot be written, so no file was changed: %w", changes[i].Path, err)
 		}
+		replaced(changes[i].Path)
 	}
-	drafts = nil
 	return nil
 }
 
-// draft writes the new bytes to a file beside the target, and returns its name as soon as it has one.
-func (c Change) draft(target string) (string, error) {
-	info, err := os.Stat(target)
+func undo(done []replacement) error {
+	var errs []error
+	for _, r := range done {
+		back, err := prepare(Change{r.Path, r.New, r.Old})
+		if err == nil {
+			err = back.commit()
+		}
+		if back.discard(); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", r.Path, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// A replacement is a change that is ready to be made.
+type replacement struct {
+	Change
+	// temporary names a file with the new bytes. Without one, they are written into the file itself.
+	temporary string
+}
+
+func prepare(change Change) (replacement, error) {
+	r := replacement{Change: change}
+	info, err := os.Stat(r.Path)
 	if err != nil {
-		return "", err
+		return r, err
 	}
 	if !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
+		return r, errors.New("it is not a regular file")
 	}
-	if now, err := os.ReadFile(target); err != nil {
-		return "", err
-	} else if !bytes.Equal(now, c.Old) {
-		return "", errors.New("it has changed since it was read")
+	if err := r.checkUnchanged(); err != nil {
+		return r, err
 	}
-	file, err := os.CreateTemp(filepath.Dir(target), ".driftrules-*")
+	file, err := os.CreateTemp(filepath.Dir(r.Path), ".driftrules-*")
 	if err != nil {
-		return "", err
+		return r, err
 	}
-	_, err = file.Write(c.New)
-	return file.Name(), errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close())
+	r.temporary = file.Name()
+	// The bytes are written in either case, since that finds a full disk before the file is touched.
+	_, err = file.Write(r.New)
+	canReplace := takeIdentity(file, r.Path, info)
+	if err := errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close()); err != nil || canReplace {
+		return r, err
+	}
+	r.discard()
+	if file, err = os.OpenFile(r.Path, os.O_WRONLY, 0); err != nil {
+		return r, fmt.Errorf("a new file would lose its owner or its hard links, and %w", err)
+	}
+	return replacement{Change: change}, file.Close()
+}
+
+// checkUnchanged accepts the new bytes too, which another hard link or another run may have brought.
+func (r replacement) checkUnchanged() error {
+	now, err := os.ReadFile(r.Path)
+	if err == nil && !bytes.Equal(now, r.Old) && !bytes.Equal(now, r.New) {
+		return errChanged
+	}
+	return err
+}
+
+func (r replacement) commit() error {
+	if err := r.checkUnchanged(); err != nil {
+		return err
+	}
+	if r.temporary != "" {
+		return atomic.ReplaceFile(r.temporary, r.Path)
+	}
+	file, err := os.OpenFile(r.Path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(r.New)
+	return errors.Join(err, file.Truncate(int64(len(r.New))), file.Sync(), file.Close())
+}
+
+func (r replacement) discard() {
+	if r.temporary != "" {
+		os.Remove(r.temporary)
+	}
+}
+
+var temporaryName = regexp.MustCompile(`^\.driftrules-\d+$`)
+
+func isTemporary(entry fs.DirEntry) bool {
+	return entry.Type().IsRegular() && temporaryName.MatchString(entry.Name())
+}
+
+// lockAndClean announces a run that is saving in a directory. If it is the only one, the temporary files there are
+// those of a run that was killed, and are removed.
+func lockAndClean(dir string) (unlock func()) {
+	return shareDirectory(dir, func() {
+		entries, _ := os.ReadDir(dir) // what cannot be removed does no harm
+		for _, entry := range entries {
+			if isTemporary(entry) {
+				os.Remove(filepath.Join(dir, entry.Name()))
+			}
+		}
+	})
+}
+
+// RemoveTemporary removes the files that a killed Save has left under a directory, or beside a file.
+func RemoveTemporary(path string) {
+	root, _ := RealPath(path)
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, entry.IsDir() && name != root && slices.Contains(toolDirs, entry.Name()):
+			return fs.SkipDir
+		case isTemporary(entry), name == root && !entry.IsDir():
+			lockAndClean(filepath.Dir(name))()
+		}
+		return nil
+	})
 }

@@ -31,7 +31,7 @@ func (s *scanner) scan(l *Line) {
 	case content[0] == '#':
 		l.Kind, l.CommentAt, s.plain = CommentLine, start, false
 	case s.plain && (s.flow > 0 || l.Indent > s.parent):
-		l.Kind, l.Action = ContinuedLine, strings.HasPrefix(content, "{{")
+		l.Kind = ContinuedLine
 		s.tokens(l, s.plainEnd(l.Text, start))
 	case s.flow > 0:
 		l.Kind = ContinuedLine

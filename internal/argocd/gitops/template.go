@@ -17,6 +17,11 @@ var action = regexp.MustCompile(`(?s)\{\{(?:/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|` + "`
 // IsMasked reports whether a value read from a template depends on an action, and is therefore unknown.
 func IsMasked(value string) bool { return strings.ContainsRune(value, mask) }
 
+var maskedRun = regexp.MustCompile(string(mask) + "+")
+
+// LiteralParts returns the text before, between and after the actions in a value read from a template.
+func LiteralParts(value string) []string { return maskedRun.Split(value, -1) }
+
 // Masked returns a template's text with its actions masked, and emptied of lines that hold nothing else. What is
 // left keeps its line and column.
 func (f *File) Masked() string {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,6 +16,8 @@ type Path struct {
 	Name string
 	// Named says that the user gave it, rather than a directory that holds it.
 	Named bool
+	// Vendored is the directory under the walked one, if any, that holds the file as a copy of another project's.
+	Vendored string
 }
 
 // Walk lists the files among paths, and the YAML and JSON files under the directories among them, each once and in
@@ -28,7 +31,7 @@ func WalkWith(more []string, paths ...string) ([]Path, error) {
 	seen := map[string]int{}
 	add := func(path Path, identity string) {
 		if i, ok := seen[identity]; ok {
-			found[i].Named = found[i].Named || path.Named
+			found[i].Named, found[i].Vendored = found[i].Named || path.Named, min(found[i].Vendored, path.Vendored)
 			return
 		}
 		seen[identity] = len(found)
@@ -52,14 +55,21 @@ func WalkWith(more []string, paths ...string) ([]Path, error) {
 			add(Path{Name: path, Named: true}, root)
 			continue
 		}
+		vendored := ""
 		err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+			shown := filepath.Join(path, strings.TrimPrefix(name, root))
+			if !strings.HasPrefix(shown, vendored+string(filepath.Separator)) {
+				vendored = ""
+			}
 			switch {
 			case err != nil:
 				return err
 			case entry.IsDir() && name != root && slices.Contains(toolDirs, entry.Name()):
 				return fs.SkipDir
+			case entry.IsDir() && name != root && vendored == "" && isVendored(name):
+				vendored = shown
 			case entry.Type().IsRegular() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
-				add(Path{Name: filepath.Join(path, strings.TrimPrefix(name, root))}, name)
+				add(Path{Name: shown, Vendored: vendored}, name)
 			}
 			return nil
 		})
@@ -74,6 +84,24 @@ var (
 	toolDirs       = []string{".git", ".hg", ".svn", ".jj", ".terraform", ".terragrunt-cache", ".venv", "node_modules"}
 	yamlExtensions = []string{".yaml", ".yml", ".json"}
 )
+
+// pulledChart matches the directory NAME-VERSION into which Kustomize unpacks a chart.
+var pulledChart = regexp.MustCompile(`^(.+?)-v?\d+\.\d+`)
+
+// isVendored reports whether a tool fills a directory from elsewhere: a chart's dependency, a chart that Kustomize
+// has pulled, a vendor directory, or a Git submodule.
+func isVendored(dir string) bool {
+	parent, name := filepath.Dir(dir), filepath.Base(dir)
+	pulled := pulledChart.FindStringSubmatch(name)
+	switch {
+	case filepath.Base(parent) == "charts" && exists(parent, "..", "Chart.yaml") && exists(dir, "Chart.yaml"),
+		filepath.Base(parent) == "charts" && pulled != nil && exists(dir, pulled[1], "Chart.yaml"),
+		name == "vendor" && (exists(parent, "go.mod") || exists(parent, "jsonnetfile.json") || exists(parent, "vendir.yml")):
+		return true
+	}
+	git, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil && git.Mode().IsRegular()
+}
 
 // RealPath returns a path as absolute, with its links followed.
 func RealPath(path string) (string, error) {

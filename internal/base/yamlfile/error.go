@@ -14,6 +14,8 @@ type Error struct {
 	File         string
 	Line, Column int
 	Err          error
+
+	firstLine int // of the text that was parsed
 }
 
 func (e *Error) Error() string {
@@ -57,12 +59,20 @@ func SyntaxError(name string, firstLine int, err error) *Error {
 			break
 		}
 	}
-	return &Error{File: name, Line: firstLine + max(line, 1) - 1, Err: errors.New("invalid YAML: " + cause)}
+	return &Error{File: name, Line: firstLine + max(line, 1) - 1, Err: errors.New("invalid YAML: " + cause), firstLine: firstLine}
 }
 
-// In adds what the parser cannot see in the text that it failed on: a space that is none, as web pages hand out.
+// ErrConflict is wrapped by the error for a text that Git has left with a merge conflict.
+var ErrConflict = errors.New("the file has an unresolved merge conflict; resolve it, and remove the lines <<<<<<<, ======= and >>>>>>>")
+
+var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)`)
+
+// In adds what the parser cannot see in the text that it failed on: a merge conflict, or a space that is none, as
+// web pages hand out.
 func (e *Error) In(text []byte) *Error {
-	if bytes.ContainsRune(text, '\u00a0') {
+	if at := conflictMarker.FindIndex(text); at != nil {
+		e.Line, e.Err = e.firstLine+bytes.Count(text[:at[0]], []byte("\n")), ErrConflict
+	} else if bytes.ContainsRune(text, '\u00a0') {
 		e.Err = fmt.Errorf("%w; the text holds a no-break space (U+00A0), which YAML does not take for a space", e.Err)
 	}
 	return e

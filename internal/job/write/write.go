@@ -145,6 +145,8 @@ func (p *planner) open(ctx context.Context) ([]openFile, error) {
 		}
 		if len(e.Targets) > 0 {
 			files = append(files, openFile{e, file})
+		} else {
+			p.report.add(subject{}, e.Diagnostics...)
 		}
 	}
 	return files, nil
@@ -192,6 +194,7 @@ func (p *planner) edit(ctx context.Context, f openFile) *gitops.File {
 	}
 	result, err := f.Result()
 	p.report.fail(whole, err)
+	p.report.add(subject{}, f.Diagnostics...)
 	return result
 }
 

@@ -167,7 +167,7 @@ func TestKeyThatArgoCDCannotLoad(t *testing.T) {
 		"  resource.customizations.ignoreDifferences.Service: |\n    - /spec\n"))
 	plan, err := write.New(t.Context(), options(t, path, "onSync: overwrite\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]"))
 	must(t, err)
-	if len(plan.Changes) != 1 || !strings.Contains(plan.Diagnostics.Error(), "ours included") {
+	if len(plan.Changes) != 1 || !strings.Contains(plan.Diagnostics.Error(), "the compiled ones included") {
 		t.Errorf("beside it: got %d changes and %q", len(plan.Changes), plan.Diagnostics)
 	}
 	_, err = write.New(t.Context(), options(t, path, "defaults: [{target: {kind: Service}, paths: [spec.clusterIP]}]"))
