@@ -24,6 +24,9 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 // print prints a report, and returns the error that gives its exit code.
 func (f *reportFlags) print(cmd *cobra.Command, r *compare.Report) error {
 	report.Diagnostics(cmd.ErrOrStderr(), r.Warnings)
+	for _, text := range r.Notes {
+		note(cmd, "%s", text)
+	}
 	var err error
 	switch w := cmd.OutOrStdout(); f.output {
 	case "json":

@@ -9,9 +9,11 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/internal/load/render"
@@ -26,12 +28,10 @@ func Main() int {
 	render.RunIfWorker()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A second signal ends a command that is blocked on its input.
-	context.AfterFunc(ctx, stop)
 
 	root := NewCommand()
 	root.SetArgs(commandFirst(os.Args[1:]))
-	switch err := root.ExecuteContext(ctx); {
+	switch err := untilInterrupted(ctx, root.ExecuteContext); {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFound):
@@ -40,6 +40,20 @@ func Main() int {
 		report.Error(root.ErrOrStderr(), err)
 		return 2
 	}
+}
+
+// untilInterrupted runs a command. After a signal the command has a moment to stop by itself. Then it is given up,
+// though never in the middle of saving files: Argo CD's diff code, for one, takes no context.
+func untilInterrupted(ctx context.Context, run func(context.Context) error) error {
+	const grace = time.Second
+	done := make(chan error, 1)
+	go func() { done <- run(ctx) }()
+	context.AfterFunc(ctx, func() {
+		time.Sleep(grace)
+		gitops.StopSaving()
+		done <- errors.New("interrupted")
+	})
+	return <-done
 }
 
 // NewCommand returns the driftrules command, with all of its subcommands.

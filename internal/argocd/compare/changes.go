@@ -218,16 +218,3 @@ func withoutIndexes(path fieldpath.Path) fieldpath.Path {
 	}
 	return path
 }
-
-// find returns the value at a path that names one field, and its exact path.
-func find(path fieldpath.Path, content map[string]any) (fieldpath.Path, any) {
-	for exact, value := range path.Find(content) {
-		return exact, orNull(value)
-	}
-	return nil, nil
-}
-
-func valueAt(path fieldpath.Path, content map[string]any) any {
-	_, value := find(path, content)
-	return value
-}

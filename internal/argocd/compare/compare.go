@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/jq"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -16,6 +17,7 @@ type Comparer struct {
 	file     *rules.File
 	defaults *ignoreIndex
 	warnings rules.Diagnostics
+	watchdog jq.Watchdog
 }
 
 // NewComparer compiles a file's defaults. If a check refuses, the error is a [rules.Diagnostics].
@@ -24,7 +26,7 @@ func NewComparer(file *rules.File) (*Comparer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Comparer{file, newIndex(compiledIgnores(compiled.Entries)), compiled.Diagnostics}, nil
+	return &Comparer{file: file, defaults: newIndex(compiledIgnores(compiled.Entries)), warnings: compiled.Diagnostics}, nil
 }
 
 // Compare judges an app under the file's defaults, the rules that the file has for it, and any more. If a check
@@ -41,7 +43,8 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 	report := newReport(app.strategy)
 	isNote := func(d rules.Diagnostic) bool { return d.Severity == rules.Note }
 	report.Warnings = slices.DeleteFunc(slices.Concat(c.warnings, spec.Diagnostics), isNote)
-	j := &judge{app: app, own: newIndex(compiledIgnores(spec.Compiled)), defaults: c.defaults, report: report}
+	j := &judge{app: app, engine: app.engine, own: newIndex(compiledIgnores(spec.Compiled)), defaults: c.defaults, report: report}
+	j.engine.watchdog = &c.watchdog
 	for _, p := range app.Pairs {
 		object, err := j.object(p)
 		if err != nil && isSecret(p.GroupKind) {

@@ -2,13 +2,17 @@ package compare
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/argoproj/argo-cd/v2/util/argo/normalizers"
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -301,6 +305,9 @@ func TestSecretValuesNeverShow(t *testing.T) {
 		object("Secret", "s", "", "data: [{name: hunter5}, {name: hunter4}]"),
 		object("Secret", "s", "", "stringData: {k: {hunter6: hunter6}}"),
 		object("Secret", "s", "", "stringdata: {k: hunter7}"),
+		object("Secret", "s", "stringData: {k: hunter7}, password: hunter7", ""),
+		object("Secret", "s", "data: [{name: hunter7}], labels: {stringData: {k: hunter7}}", ""),
+		object("Secret", "s", "data: [{name: hunter8}], annotations: {stringData: {hunter7: hunter7}}", "type: {k: hunter7}"),
 		object("Secret", "s", "annotations: {"+applied(old)+"}", "stringData: {k: hunter8}"),
 		object("Secret", "s", "annotations: {"+applied(object("Secret", "s", "",
 			"data: {k: aHVudGVyOQ==}"))+`, kapp.k14s.io/original: '{"k":"hunter"}'}`, ""),
@@ -327,5 +334,25 @@ func TestMalformedObjectIsAnError(t *testing.T) {
 	objects := testutil.Objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: text}")
 	if _, err := comparer.Compare(FromManifests(objects, objects, "")); err == nil || !strings.Contains(err.Error(), "cannot be compared") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// Many plain pointers bypass Argo CD's normalizer, and must leave what it leaves.
+func TestManyPointersAsInArgoCD(t *testing.T) {
+	entry := stored.Entry{Group: "*", Kind: "Widget", JSONPointers: []string{
+		"/spec/a~1b", "/spec/list/0", "/spec/list/0/k", "/spec/list/k", "/spec/list/-", "/spec/text/k", "/spec/none", "/spec/none/k",
+		"/spec/map/k", "/spec/7", "spec/kept", "/", "", "/spec//kept", "/spec/~01",
+	}}
+	other := stored.Entry{Group: "*", Kind: "Widget", Name: "other", JSONPointers: slices.Repeat([]string{"/spec/kept"}, manyIgnores)}
+	got := testutil.Objects(t, object("Widget", "w", "",
+		"spec: {a/b: 1, list: [{k: 1}, {k: 2, m: 2}], text: t, none: null, map: {k: 1}, '7': 1, kept: 1, '~1': 1}"))[0]
+	want := got.DeepCopy()
+	bypassing, err := engine{}.normalizer(storedIn("", entry, other))
+	argo, argoErr := normalizers.NewIgnoreNormalizer([]stored.Entry{entry, other}, nil, patience)
+	if err := errors.Join(err, argoErr, bypassing.Normalize(got), argo.Normalize(want)); err != nil {
+		t.Fatal(err)
+	}
+	if difference := cmp.Diff(want, got); difference != "" {
+		t.Errorf("-want +got:\n%s", difference)
 	}
 }

@@ -3,29 +3,32 @@ package compare
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
-	"time"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	argodiff "github.com/argoproj/argo-cd/v2/util/argo/diff"
-	"github.com/argoproj/argo-cd/v2/util/argo/normalizers"
 	gitops "github.com/argoproj/gitops-engine/pkg/diff"
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
-)
 
-// jqTimeout is longer than Argo CD's second, after which it skips an expression: a busy laptop must not change a verdict.
-const jqTimeout = 10 * time.Second
+	"github.com/driftrules/driftrules/internal/base/jq"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
+)
 
 // An engine runs Argo CD's diff code as one Application's controller would.
 type engine struct {
 	appLabelKey, trackingMethod string
 	knownTypes                  map[string]v1alpha1.ResourceOverride
 	serverSideApply             bool
+
+	watchdog *jq.Watchdog
+	// onEndless is told of each jq expression that Argo CD would give up on.
+	onEndless func(*ignore)
 }
 
 // An outcome is one comparison: the live object after a sync and before it, without what is ignored.
@@ -46,20 +49,26 @@ func newOutcome(kind schema.GroupKind, predicted, live *unstructured.Unstructure
 	return outcome{predicted: predicted, live: live, changes: changes}, err
 }
 
-func (e engine) config(p Pair, ignores []*ignore) (argodiff.DiffConfig, error) {
-	entries := make([]v1alpha1.ResourceIgnoreDifferences, len(ignores))
-	for i, ignore := range ignores {
-		entries[i] = ignore.Entry()
-	}
+// prepare does what Argo CD does before any strategy: it returns copies of both sides without the fields of the ignored
+// managers, and the normalizer for the other ignores.
+func (e engine) prepare(p Pair, ignores []*ignore) (Pair, normalizer, error) {
 	parser, err := parserFor(p.Desired.GroupVersionKind())
 	if err != nil {
-		return nil, err
+		return p, nil, err
 	}
-	return argodiff.NewDiffConfigBuilder().
-		WithDiffSettings(entries, e.knownTypes, false, normalizers.IgnoreNormalizerOpts{JQExecutionTimeout: jqTimeout}).
-		WithTracking(e.appLabelKey, e.trackingMethod).
-		WithStructuredMergeDiff(e.serverSideApply).WithManager(common.ArgoCDSSAManager).WithGVKParser(parser).
-		WithLogger(logr.Discard()).WithNoCache().Build()
+	managers := slices.DeleteFunc(slices.Clone(ignores), func(i *ignore) bool { return i.List != stored.Managers })
+	config, err := argodiff.NewDiffConfigBuilder().WithDiffSettings(entriesOf(managers), nil, false, patience).
+		WithTracking(e.appLabelKey, e.trackingMethod).WithGVKParser(parser).WithNoCache().Build()
+	if err != nil {
+		return p, nil, err
+	}
+	result, err := argodiff.Normalize([]*unstructured.Unstructured{p.Live}, []*unstructured.Unstructured{p.Desired}, config)
+	if err != nil {
+		return p, nil, err
+	}
+	p.Desired, p.Live = result.Targets[0], result.Lives[0]
+	normalizer, err := e.normalizer(ignores)
+	return p, normalizer, err
 }
 
 // compare runs whichever comparison suits the pair.
@@ -73,11 +82,13 @@ func (e engine) compare(p Pair, ignores []*ignore) (outcome, error) {
 // predict is Argo CD's client-side diff.
 func (e engine) predict(p Pair, ignores []*ignore) (_ outcome, err error) {
 	defer recoverAs(&err)
-	config, err := e.config(p, ignores)
+	p, normalizer, err := e.prepare(p, ignores)
 	if err != nil {
 		return outcome{}, err
 	}
-	result, err := argodiff.StateDiff(p.Live, p.Desired, config)
+	parser, _ := parserFor(p.Desired.GroupVersionKind())
+	result, err := gitops.Diff(p.Desired, p.Live, gitops.WithNormalizer(normalizer), gitops.WithLogr(logr.Discard()),
+		gitops.WithStructuredMergeDiff(e.serverSideApply), gitops.WithManager(common.ArgoCDSSAManager), gitops.WithGVKParser(parser))
 	if err != nil {
 		return outcome{}, err
 	}
@@ -105,7 +116,11 @@ func (e engine) compareStates(p Pair, ignores []*ignore) (outcome, error) {
 	}
 	found, err := newOutcome(p.GroupKind, withoutBookkeeping(predicted), withoutBookkeeping(live))
 	// A field that a rule takes from the desired side alone is one that a sync leaves as it is.
-	found.changes = slices.DeleteFunc(found.changes, func(c Change) bool { return c.Desired == nil && c.Steps.Exists(p.Desired.Object) })
+	fields := finder{}
+	found.changes = slices.DeleteFunc(found.changes, func(c Change) bool {
+		value := fields.valueAt(c.Steps, p.Desired.Object)
+		return c.Desired == nil && value != nil && !reflect.DeepEqual(value, null)
+	})
 	found.predicted, found.live, found.modified = p.Desired, p.Live, len(found.changes) > 0
 	return found, err
 }
@@ -113,18 +128,14 @@ func (e engine) compareStates(p Pair, ignores []*ignore) (outcome, error) {
 // normalize returns a prediction and its live object without what the ignores remove.
 func (e engine) normalize(p Pair, ignores []*ignore) (predicted, live *unstructured.Unstructured, err error) {
 	defer recoverAs(&err)
-	config, err := e.config(p, ignores)
-	if err != nil {
-		return nil, nil, err
-	}
 	// Compiled rules tell the desired side by its having no uid.
-	predicted = p.Desired.DeepCopy()
-	predicted.SetUID("")
-	result, err := argodiff.Normalize([]*unstructured.Unstructured{p.Live}, []*unstructured.Unstructured{predicted}, config)
+	p.Desired = p.Desired.DeepCopy()
+	p.Desired.SetUID("")
+	p, normalizer, err := e.prepare(p, ignores)
 	if err != nil {
 		return nil, nil, err
 	}
-	return result.Targets[0], result.Lives[0], nil
+	return p.Desired, p.Live, errors.Join(normalizer.Normalize(p.Desired), normalizer.Normalize(p.Live))
 }
 
 // withoutBookkeeping removes, in place, what the API server and kubectl change with every write.

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,7 +23,7 @@ func isSecret(kind schema.GroupKind) bool { return strings.EqualFold(kind.Kind, 
 // mapping, and its keys are no less secret.
 func isOneValue(path fieldpath.Path, value any) bool {
 	if path.HasPrefix("metadata") {
-		return path.HasPrefix("metadata", "annotations") && len(path) > 2
+		path = path[1:]
 	}
 	return len(path) > 1 || !isMap(value)
 }
@@ -42,12 +43,26 @@ func masked(path fieldpath.Path, value any, mask string) any {
 	return mask
 }
 
+// plainMetadata are the fields of metadata that hold nothing of a user's choice but names. Any other key there may be
+// a Secret's data, indented too far.
+var plainMetadata = []string{
+	"name", "generateName", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
+	"finalizers", "ownerReferences",
+}
+
 func isHarmless(path fieldpath.Path, value any) bool {
-	if !path.HasPrefix("metadata", "annotations") {
-		return path.HasPrefix("metadata") || path.Is("type") || path.Is("immutable") || path.Is("apiVersion")
+	text, isText := value.(string)
+	switch key := path.Last().Key; {
+	case isMap(value):
+		return false
+	case len(path) == 3 && path.HasPrefix("metadata", "annotations"):
+		// Tools other than kubectl keep copies of the object too, and OpenShift keeps a token.
+		return isText && !strings.Contains(text, "{") && key != corev1.LastAppliedConfigAnnotation &&
+			key != "openshift.io/token-secret.value"
+	case len(path) == 3 && path.HasPrefix("metadata", "labels"):
+		return isText
+	case len(path) == 2 && path.HasPrefix("metadata"):
+		return slices.Contains(plainMetadata, key)
 	}
-	// Tools other than kubectl keep copies of the object too, and OpenShift keeps a token.
-	text, ok := value.(string)
-	key := path.Last().Key
-	return ok && !strings.Contains(text, "{") && key != corev1.LastAppliedConfigAnnotation && key != "openshift.io/token-secret.value"
+	return path.Is("type") || path.Is("immutable") || path.Is("apiVersion")
 }

@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/common"
@@ -20,12 +21,16 @@ type Report struct {
 	UnusedRules []string  `json:"unusedRules,omitempty"`
 	Objects     []Object  `json:"objects"`
 	Failures    []Failure `json:"errors,omitempty"`
+	// Notes say what a verdict had to assume, or to leave out.
+	Notes []string `json:"notes,omitempty"`
 	// Warnings are the compiler's.
 	Warnings rules.Diagnostics `json:"-"`
 
 	// tried lists the rules that applied, in order, and used holds those that hid something.
 	tried []ruleID
 	used  map[ruleID]bool
+	// endless holds the expressions that there is a note on.
+	endless map[string]bool
 }
 
 // A Strategy says who compared.
@@ -114,7 +119,7 @@ func idOf(rule *rules.Rule) ruleID {
 }
 
 func newReport(strategy Strategy) *Report {
-	return &Report{Strategy: strategy, Objects: []Object{}, used: map[ruleID]bool{}}
+	return &Report{Strategy: strategy, Objects: []Object{}, used: map[ruleID]bool{}, endless: map[string]bool{}}
 }
 
 // Join makes one report of many Applications'. A rule is unused if it hid nothing in any that it applied to,
@@ -130,6 +135,7 @@ func Join(reports []*Report, failures []Failure, blocks []rules.Block) *Report {
 	for _, r := range reports {
 		joined.Objects = append(joined.Objects, r.Objects...)
 		joined.Warnings = append(joined.Warnings, r.Warnings...)
+		joined.Notes = append(joined.Notes, r.Notes...)
 		joined.tried = append(joined.tried, r.tried...)
 		for id := range r.used {
 			joined.used[id] = true
@@ -139,8 +145,21 @@ func Join(reports []*Report, failures []Failure, blocks []rules.Block) *Report {
 	return joined
 }
 
+func (r *Report) noteEndless(i *ignore, object kube.Key) {
+	if r.endless[i.Text] {
+		return
+	}
+	source := i.source
+	if len(i.rules) > 0 {
+		source = idOf(i.rules[0]).name
+	}
+	r.endless[i.Text] = true
+	r.Notes = append(r.Notes, fmt.Sprintf("%s: the jq expression does not end on %s, so Argo CD gives up after a second and "+
+		"it hides nothing; give its loop an end, as in recurse(.a; . != null): %s", source, object, i.Text))
+}
+
 func (r *Report) finish() {
-	r.tried, r.Warnings = check.Distinct(r.tried), check.Distinct(r.Warnings)
+	r.tried, r.Warnings, r.Notes = check.Distinct(r.tried), check.Distinct(r.Warnings), check.Distinct(r.Notes)
 	for _, id := range r.tried {
 		if !r.used[id] {
 			r.UnusedRules = append(r.UnusedRules, id.name)

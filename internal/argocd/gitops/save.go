@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/natefinch/atomic"
 )
@@ -24,11 +25,20 @@ const maxLocks = 100
 
 var errChanged = errors.New("it has changed since it was read; run the command again")
 
+var saving sync.Mutex
+
+// StopSaving waits for a Save that is under way, and holds back every later one. It is for a process that is about to exit.
+func StopSaving() { saving.Lock() }
+
 // Save writes all of the changes or none, and never over what someone else has saved since a file was read.
 //
 // Each file keeps its mode, owner, extended attributes and links. It is replaced atomically, unless only writing
 // into it can keep those.
-func Save(changes []Change) error { return save(changes, func(string) {}) }
+func Save(changes []Change) error {
+	saving.Lock()
+	defer saving.Unlock()
+	return save(changes, func(string) {})
+}
 
 // save calls replaced after each file, so that a test can come between two.
 func save(changes []Change, replaced func(path string)) error {

@@ -66,10 +66,14 @@ func Check(expression string) error {
 	if _, err := gojq.Parse(expression); err != nil {
 		return err
 	}
+	_, err := compileDeletion(expression)
+	return err
+}
+
+func compileDeletion(expression string) (*gojq.Code, error) {
 	query, err := gojq.Parse("del(" + expression + ")")
 	if err != nil {
-		return fmt.Errorf("inside Argo CD's del(...): %w", err)
+		return nil, fmt.Errorf("inside Argo CD's del(...): %w", err)
 	}
-	_, err = gojq.Compile(query)
-	return err
+	return gojq.Compile(query)
 }

@@ -52,7 +52,10 @@ func (d drift) betterCure() string {
 }
 
 // evidence words a change.
-func (d drift) evidence() string { return d.Field + ": " + d.Describe() }
+func (d drift) evidence() string {
+	shown := d.ForGit(d.pair.GroupKind)
+	return shown.Field + ": " + shown.Describe()
+}
 
 // evidenceOf words the first of some changes, and counts the others.
 func evidenceOf(drifts []drift) string {

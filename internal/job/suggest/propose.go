@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -121,12 +123,12 @@ func (d drift) droppedValue() json.RawMessage {
 // rulePath returns the narrowest path to a change that holds no index, since an index names another item as soon as
 // the list changes. An item is chosen by content where it can be, and else stands for all.
 func (d drift) rulePath() fieldpath.Path {
-	path := slices.Clone(d.Steps)
+	path := d.ForGit(d.pair.GroupKind).Steps
 	for i, step := range d.Steps {
 		if !step.IsIndex() {
 			continue
 		}
-		if field, value, ok := distinguishing(listsAt(d.Steps[:i], d.pair), step.Index, i == len(path)-1); ok {
+		if field, value, ok := distinguishing(d.pair.GroupKind, listsAt(d.Steps[:i], d.pair), step.Index, i == len(path)-1); ok {
 			path[i] = fieldpath.ItemStep(field, value)
 		} else {
 			path[i] = fieldpath.Step{Kind: fieldpath.Every}
@@ -149,7 +151,7 @@ func listsAt(path fieldpath.Path, pair compare.Pair) (lists [2][]any) {
 
 // distinguishing returns a field and its value that pick the item at an index, and no other, from both lists.
 // If the item is whole, one of them may lack it.
-func distinguishing(lists [2][]any, index int, whole bool) (field, value string, ok bool) {
+func distinguishing(kind schema.GroupKind, lists [2][]any, index int, whole bool) (field, value string, ok bool) {
 	longer := slices.MaxFunc(lists[:], func(a, b []any) int { return len(a) - len(b) })
 	if index >= len(longer) {
 		return "", "", false
@@ -164,7 +166,8 @@ func distinguishing(lists [2][]any, index int, whole bool) (field, value string,
 			}
 			return slices.Equal(picked, []int{index}) || whole && index >= len(list) && picked == nil
 		}
-		if isText && value != "" && !strings.Contains(value, "\n") && picksOnlyIt(lists[0]) && picksOnlyIt(lists[1]) {
+		if isText && value != "" && !strings.Contains(value, "\n") && compare.IsItemName(kind, field, value, index < len(lists[0])) &&
+			picksOnlyIt(lists[0]) && picksOnlyIt(lists[1]) {
 			return field, value, true
 		}
 	}

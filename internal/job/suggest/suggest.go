@@ -185,7 +185,7 @@ func (t *trial) faultsOf(proposals []*proposal, report *compare.Report, err erro
 		}
 		for _, d := range hiddenIn(report, t.left) {
 			if d.whyVisible() != "" {
-				byObject[d.pair.Key] = "a rule would also hide " + d.Field
+				byObject[d.pair.Key] = "a rule would also hide " + d.ForGit(d.pair.GroupKind).Field
 			}
 		}
 	}

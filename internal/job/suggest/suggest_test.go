@@ -16,13 +16,13 @@ import (
 // sides marks, as <desired|live>, where the two copies of a manifest differ.
 var sides = regexp.MustCompile(`<([^<>|]*)\|([^<>|]*)>`)
 
-func appOf(t *testing.T, manifests string) *compare.App {
+func appOf(t testing.TB, manifests string) *compare.App {
 	t.Helper()
 	desired, live := sides.ReplaceAllString(manifests, "$1"), sides.ReplaceAllString(manifests, "$2")
 	return compare.FromManifests(testutil.Objects(t, desired), testutil.Objects(t, live), "demo")
 }
 
-func suggestFor(t *testing.T, existing string, apps ...*compare.App) (string, *rules.File) {
+func suggestFor(t testing.TB, existing string, apps ...*compare.App) (string, *rules.File) {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -197,4 +197,44 @@ func TestSameDriftIsOneBlock(t *testing.T) {
 	if len(file.Applications) != 3 {
 		t.Errorf("want three blocks in:\n%s", text)
 	}
+}
+
+// Every value below that must not reach the file holds "sesame", or is 918273.
+func TestNoCredentialReachesTheFile(t *testing.T) {
+	for _, manifests := range []string{
+		deployment("", "", "containers: [{name: a, env: [{name: URL, value: <none|'postgres://app:sesame@db'>}]}]"),
+		deployment("", "", "containers: [{name: a, env: [{name: PIN, value: <sesame|'918273'>}]}]"),
+		deployment("", "", "containers: [{name: a, args: [<|--token=sesame>], command: [<a|sesame>]}]"),
+		deployment("annotations: {hook: <none|'https://hooks.example.com/sesame'>}", "", ""),
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {config: <none|'password: sesame'>}}",
+		widget("w", "pin: <1|918273>, login: <none|{user: a, word: sesame}>"),
+		widget("w", "name: <a|'app:sesame@db'>, hosts: [a, <|sesame>]"),
+		widget("w", "headers: [{value: a}, <|{value: Bearer sesame}>]"),
+		widget("w", "clients: [{key: a}, <|{key: sesame}>]"),
+		widget("w", "clients: [{url: 'https://sesame@a', weight: <1|2>}, {url: b, weight: 1}]"),
+		widget("w", "clients: [{apiToken: sesame, weight: <1|2>}, {apiToken: b, weight: 1}]"),
+		widget("w", "clients: [<{key: sesame1}, {key: sesame2}|{key: sesame2}, {key: sesame1}>]"),
+	} {
+		text, file := suggestFor(t, "", appOf(t, manifests))
+		if strings.Contains(text, "sesame") || strings.Contains(text, "918273") || len(file.Rules) == 0 &&
+			!strings.Contains(text, "Left visible") {
+			t.Errorf("%s\ngives:\n%s", manifests, text)
+		}
+	}
+}
+
+// BenchmarkSuggestKeys grows the drifted keys of one ConfigMap.
+func BenchmarkSuggestKeys(b *testing.B) {
+	testutil.ReportGrowth(b, 150, func(size int) func() {
+		var keys strings.Builder
+		for i := range size {
+			fmt.Fprintf(&keys, "key%d: <old|new>, ", i)
+		}
+		app := appOf(b, "{apiVersion: v1, kind: ConfigMap, metadata: {name: texts}, data: {"+keys.String()+"}}")
+		return func() {
+			if text, file := suggestFor(b, "", app); len(file.Rules) != 1 || len(file.Rules[0].Paths) != size {
+				b.Fatal(text)
+			}
+		}
+	})
 }
