@@ -31,6 +31,10 @@ const (
 	ShipsExclusions
 	// IgnoresAfterDryRun: server-side diff takes ignored fields out of the dry run's result, and not out of the manifest.
 	IgnoresAfterDryRun
+	// ServerSideShowsRemovals: server-side diff shows a field that Git has deleted.
+	ServerSideShowsRemovals
+	// AllowsAbsentListKeys: structured merge takes a list item that leaves out one of its key fields, and no longer fails.
+	AllowsAbsentListKeys
 	// RespectSkipsStatus: a sync under RespectIgnoreDifferences no longer copies the live status.
 	RespectSkipsStatus
 	// RespectRestoresOtherFields: in such a sync, desired values that no entry touches win. A list still counts as one value.
@@ -43,6 +47,8 @@ var since = map[Change][]Version{
 	ComparesPreserveUnknownFields: {{3, 0, 0}},
 	ShipsExclusions:               {{3, 0, 0}},
 	IgnoresAfterDryRun:            {{3, 2, 0}},
+	ServerSideShowsRemovals:       {{2, 14, 13}, {3, 0, 3}},
+	AllowsAbsentListKeys:          {{3, 2, 0}},
 	RespectSkipsStatus:            {{3, 3, 12}, {3, 4, 4}, {3, 5, 0}},
 	RespectRestoresOtherFields:    {{3, 3, 13}, {3, 4, 5}, {3, 5, 0}},
 }
@@ -61,11 +67,18 @@ func (v Version) Has(change Change) bool {
 
 var syntax = regexp.MustCompile(`^[vV]?([2-9])\.(\d{1,3})(?:\.(\d{1,3})(?:[-+].*)?)?$`)
 
-// Parse reads 3.4, 3.4.3, or v3.4.3+abc1234 as the server prints it. Without a patch number it is the first release of that version.
+// ended has the last release of the versions that get no more fixes, where it differs from their first.
+var ended = map[string]Version{"2.14": Default, "3.0": {3, 0, 23}}
+
+// Parse reads 3.4, 3.4.3, or v3.4.3+abc1234 as the server prints it. Without a patch number it is the first release of
+// that version, or the last if the version has ended.
 func Parse(text string) (Version, error) {
 	parts := syntax.FindStringSubmatch(text)
 	if parts == nil {
 		return Version{}, fmt.Errorf("%q is not a version of Argo CD 2 or later; write it as 2.14 or 3.4.3", text)
+	}
+	if last, ok := ended[parts[1]+"."+parts[2]]; ok && parts[3] == "" {
+		return last, nil
 	}
 	number := func(digits string) int {
 		n, _ := strconv.Atoi(digits) // no digits are 0

@@ -1,0 +1,137 @@
+package apiserver
+
+import (
+	"slices"
+	"sync"
+
+	enginescheme "github.com/argoproj/gitops-engine/pkg/utils/kube/scheme"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgo "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/kube-aggregator/pkg/apis/apiregistration"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+
+	"github.com/driftrules/driftrules/internal/base/kube"
+)
+
+// extensions has the kinds that the servers inside kube-apiserver add.
+var extensions = sync.OnceValue(func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(
+		apiextensions.AddToScheme, apiextensionsv1.AddToScheme, apiregistration.AddToScheme, apiregistrationv1.AddToScheme)
+	utilruntime.Must(builder.AddToScheme(scheme))
+	return scheme
+})
+
+// schemeOf returns the scheme of a built-in kind, else nil. The first two have Kubernetes' own defaults and conversions.
+func schemeOf(kind schema.GroupVersionKind) *runtime.Scheme {
+	for _, scheme := range []*runtime.Scheme{enginescheme.Scheme, extensions(), clientgo.Scheme} {
+		if scheme.Recognizes(kind) {
+			return scheme
+		}
+	}
+	return nil
+}
+
+// A protoMessage is a built-in object, which etcd holds as protobuf: an empty list or map comes back as none.
+type protoMessage interface {
+	runtime.Object
+	Marshal() ([]byte, error)
+	Reset()
+	Unmarshal([]byte) error
+}
+
+func (k *kind) storeBuiltin(object, old *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	typed, err := k.scheme.New(k.GroupVersionKind)
+	if err != nil {
+		return nil, err
+	}
+	if err := decode(object.Object, typed); err != nil {
+		return nil, err
+	}
+	if service, ok := typed.(*corev1.Service); ok {
+		keepAllocations(service, old)
+	}
+	if typed, err = k.defaultAndConvert(typed); err != nil {
+		return nil, reject(err)
+	}
+	if message, ok := typed.(protoMessage); ok {
+		data, err := message.Marshal()
+		if message.Reset(); err != nil {
+			return nil, err
+		}
+		if err := message.Unmarshal(data); err != nil {
+			return nil, err
+		}
+		if typed, err = k.defaultAndConvert(message); err != nil {
+			return nil, reject(err)
+		}
+	}
+	stored := &unstructured.Unstructured{}
+	if err := kubejson.Unmarshal(jsonOf(typed), &stored.Object); err != nil {
+		return nil, err
+	}
+	stored.SetGroupVersionKind(k.GroupVersionKind)
+	if k.keepsUnknown {
+		copyUnknown(kube.SchemaOf(k.GroupKind()), object.Object, stored.Object)
+	}
+	return stored, nil
+}
+
+// defaultAndConvert goes through the internal version, which for instance moves a Secret's stringData into its data.
+func (k *kind) defaultAndConvert(typed runtime.Object) (runtime.Object, error) {
+	k.scheme.Default(typed)
+	if !k.scheme.Recognizes(k.GroupKind().WithVersion(runtime.APIVersionInternal)) {
+		return typed, nil
+	}
+	internal, err := k.scheme.ConvertToVersion(typed, runtime.InternalGroupVersioner)
+	if err != nil {
+		return nil, err
+	}
+	return k.scheme.ConvertToVersion(internal, k.GroupVersion())
+}
+
+// keepAllocations gives a Service the addresses and ports that it has been given, where an update leaves them empty.
+func keepAllocations(service *corev1.Service, live *unstructured.Unstructured) {
+	var old corev1.Service
+	if decode(live.Object, &old) != nil || service.Spec.Type == corev1.ServiceTypeExternalName {
+		return
+	}
+	spec := &service.Spec
+	if spec.ClusterIP == "" {
+		spec.ClusterIP, spec.ClusterIPs = old.Spec.ClusterIP, old.Spec.ClusterIPs
+	}
+	hasNodePorts := spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer
+	for i, port := range spec.Ports {
+		j := slices.IndexFunc(old.Spec.Ports, func(other corev1.ServicePort) bool { return other.Name == port.Name })
+		if hasNodePorts && port.NodePort == 0 && j >= 0 {
+			spec.Ports[i].NodePort = old.Spec.Ports[j].NodePort
+		}
+	}
+}
+
+// copyUnknown gives back the fields that the Go types lack.
+func copyUnknown(at *kube.Schema, from, to any) {
+	switch from := from.(type) {
+	case map[string]any:
+		to, _ := to.(map[string]any)
+		for key, value := range from {
+			if to != nil && at.Shape() == kube.Object && at.Field(key) == nil {
+				to[key] = value
+			} else {
+				copyUnknown(at.Field(key), value, to[key])
+			}
+		}
+	case []any:
+		to, _ := to.([]any)
+		for i := range min(len(from), len(to)) {
+			copyUnknown(at.Elem(), from[i], to[i])
+		}
+	}
+}
