@@ -58,7 +58,7 @@ func (f *appFlags) register(cmd *cobra.Command) {
 func (f *appFlags) read(cmd *cobra.Command) (*argoapp.App, error) {
 	client := f.newClient()
 	defer client.Close()
-	app, err := diff.Read(cmd.Context(), client, f.name)
+	app, err := diff.Read(cmd.Context(), client, f.name, nil)
 	if err == nil && len(app.Objects) == 0 {
 		err = fmt.Errorf("the Application %q: %w", app.Name, argoapp.ErrEmpty)
 	}

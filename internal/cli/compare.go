@@ -1,22 +1,31 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
+// appVariable names the Application where the diff program gets no flags.
+const appVariable = "DRIFTRULES_APP"
+
 type compareCommand struct {
-	rules     rulesFlags
-	report    reportFlags
-	namespace string
+	rules          rulesFlags
+	report         reportFlags
+	environment    environmentFlags
+	namespace, app string
 }
 
 func newCompareCommand() *cobra.Command {
@@ -31,7 +40,8 @@ a sync would leave them, so a field that only LIVE has is one to be deleted. An
 empty side means that the objects are to be created, or deleted.
 
 kubectl drops every argument with a dot or a slash from KUBECTL_EXTERNAL_DIFF,
-so name the rules file in DRIFTRULES_FILE, or keep it in the current directory.`,
+so name the rules file in DRIFTRULES_FILE, or keep it in the current directory.
+For the file's applications blocks, name the Application in DRIFTRULES_APP.`,
 		Example: `  KUBECTL_EXTERNAL_DIFF="driftrules compare" argocd app diff shop
   KUBECTL_EXTERNAL_DIFF="driftrules compare" kubectl diff -k apps/shop
   driftrules compare live.yaml predicted.yaml`,
@@ -40,7 +50,9 @@ so name the rules file in DRIFTRULES_FILE, or keep it in the current directory.`
 	}
 	c.rules.register(cmd)
 	c.report.register(cmd)
+	c.environment.register(cmd, argoversion.Default)
 	namespaceFlag(cmd, &c.namespace)
+	cmd.Flags().StringVar(&c.app, "app", "", "apply the applications blocks that select this `NAME` (default $"+appVariable+")")
 	return cmd
 }
 
@@ -69,17 +81,45 @@ func (c *compareCommand) run(cmd *cobra.Command, livePath, desiredPath string) e
 	if len(live)+len(desired) == 0 {
 		return fmt.Errorf("neither %s nor %s holds a Kubernetes object", inputName(livePath), inputName(desiredPath))
 	}
+	if err := c.environment.load(cmd, file); err != nil {
+		return err
+	}
+	application := c.application(cmd, file)
+	application.Objects = desired
 	comparer, err := compare.NewComparer(file)
 	if err != nil {
 		return err
 	}
-	app := compare.FromPrediction(desired, live, c.namespace)
+	app := compare.FromPrediction(application, live)
 	noteNamespace(cmd, app, live)
 	report, err := comparer.Compare(app)
 	if err != nil {
 		return err
 	}
 	return c.report.print(cmd, report)
+}
+
+// application returns the Application that is known by its name at most, and takes from a file the blocks that need more.
+func (c *compareCommand) application(cmd *cobra.Command, file *rules.File) *argoapp.App {
+	app := argoapp.Of(nil, c.namespace)
+	c.environment.apply(app)
+	name := cmp.Or(c.app, os.Getenv(appVariable))
+	if app.Name = name; strings.Contains(name, "/") {
+		app.Namespace, app.Name, _ = strings.Cut(name, "/")
+	}
+	if app.Name == "" && len(file.Applications) > 0 {
+		note(cmd, "the file's applications blocks are left out; name the Application in %s or with --app", appVariable)
+		return app
+	}
+	file.Applications = slices.DeleteFunc(file.Applications, func(block rules.Block) bool {
+		needsMore := block.NeedsMoreThanName(app.Namespace, app.Name)
+		if needsMore {
+			note(cmd, "%s: this block is left out, since it selects by more than the name; use driftrules diff --app %s",
+				block.Position, name)
+		}
+		return needsMore
+	})
+	return app
 }
 
 // readSide reads a file, or every file in a folder: kubectl's have no extension.

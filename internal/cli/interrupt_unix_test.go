@@ -32,7 +32,7 @@ func TestSignalEndsACommand(t *testing.T) {
 			if err := cmd.Process.Signal(signal); err != nil {
 				t.Fatal(err)
 			}
-			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || stderr.String() != "error: interrupted\n" {
+			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || stderr.String() != "driftrules: interrupted\n" {
 				t.Errorf("%v, and on standard error %q", err, &stderr)
 			}
 		})

@@ -36,7 +36,7 @@ func (f *reportFlags) print(cmd *cobra.Command, r *compare.Report) error {
 	default:
 		err = report.Text(w, r, f.color == "always" || f.color == "auto" && isTerminal(w) && os.Getenv("NO_COLOR") == "")
 	}
-	if err = cmp.Or(err, errFailures(r.Failures)); err == nil && r.HasDrift() {
+	if err = cmp.Or(err, reportFailures(cmd, r.Failures)); err == nil && r.HasDrift() {
 		return errFound
 	}
 	return err

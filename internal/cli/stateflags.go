@@ -8,40 +8,43 @@ import (
 	"os"
 	"slices"
 
-	"github.com/driftrules/driftrules/internal/job/diff"
-
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
-	"github.com/driftrules/driftrules/internal/load/live"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
+	"github.com/driftrules/driftrules/internal/job/diff"
 	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // stateFlags say where diff and suggest find their rules, and the desired and live objects.
 type stateFlags struct {
-	rules  rulesFlags
-	render renderFlags
-	app    appFlags
-	kube   kubeFlags
+	rules       rulesFlags
+	render      renderFlags
+	app         appFlags
+	live        liveFlags
+	environment environmentFlags
 
-	source, namespace, live string
-	all                     bool
-	selector                string
+	source, namespace, application string
+	all                            bool
+	selector                       string
 }
 
 func (f *stateFlags) register(cmd *cobra.Command) {
 	f.rules.register(cmd)
 	f.render.register(cmd)
 	f.app.register(cmd)
-	f.kube.register(cmd)
+	f.live.register(cmd)
+	f.environment.register(cmd, argoversion.Default)
+	f.environment.registerStrategy(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "",
 		"the destination `NAMESPACE`, for objects that name none (default the kubeconfig's, or with --live \"default\")")
-	flags.StringVar(&f.live, "live", "", "read the live objects from `FILE`, as kubectl get -o yaml prints them, or - for standard input")
+	flags.StringVar(&f.application, "application", "",
+		"apply the entries and options of the Application in `FILE` to SOURCE, and those of argocd-cm if it holds that")
 	flags.BoolVar(&f.all, "all", false, "read every Application from the Argo CD API, in place of SOURCE")
 	flags.StringVarP(&f.selector, "selector", "l", "", "with --all, only the Applications whose labels match `SELECTOR`")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -61,29 +64,28 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 	switch inputs := slices.DeleteFunc([]bool{f.source != "", f.app.name != "", f.all}, func(given bool) bool { return !given }); {
 	case len(inputs) != 1:
 		return errors.New("give one of SOURCE, --app NAME and --all")
-	case f.source == "" && f.app.options.Core:
-		idle, with = []string{"live", "namespace", "parameter"}, "--app or --all, where Argo CD supplies both sides"
 	case f.source == "":
-		idle = []string{"live", "kubeconfig", "context", "namespace", "parameter"}
+		idle = []string{"live", "namespace", "parameter", "application", "strategy", "argocd-version", "dry-run-on-server"}
+		if !f.app.options.Core {
+			idle = append(idle, "kubeconfig", "context")
+		}
 		with = "--app or --all, where Argo CD supplies both sides"
-	case f.source == "-" && f.live == "-":
+	case f.source == "-" && f.live.path == "-":
 		return errors.New("only one of SOURCE and --live can be standard input")
-	case cmd.Flags().Changed("live") && f.live == "":
-		return errors.New("--live names no file")
-	case f.live != "" && f.kube != kubeFlags{}:
-		return errors.New("--live takes the place of a cluster, so it does not go with --kubeconfig or --context")
 	}
 	if i := slices.IndexFunc(idle, cmd.Flags().Changed); i >= 0 {
 		return fmt.Errorf("--%s does not go with %s", idle[i], with)
 	}
-	return nil
+	return f.live.check(cmd)
 }
 
-// eachApp returns what visit makes of each app that the flags name. Only with --all can there be failures, which
-// it has then printed.
+// eachApp returns what visit makes of each app that the flags name. Only with --all can there be failures.
 func eachApp[T any](
 	cmd *cobra.Command, f *stateFlags, file *rules.File, visit func(*compare.App) (T, error),
 ) ([]T, []compare.Failure, error) {
+	if err := f.environment.load(cmd, file); err != nil {
+		return nil, nil, err
+	}
 	if !f.all {
 		app, err := f.oneApp(cmd, file)
 		if err != nil {
@@ -92,23 +94,25 @@ func eachApp[T any](
 		result, err := visit(app)
 		return []T{result}, nil, err
 	}
-	stderr := cmd.ErrOrStderr()
 	if len(file.Rules) > 0 || file.Marks {
 		note(cmd, "--all applies defaults and applications blocks; "+
 			"the file's own rules, presets and marks are for one app, and are left out")
 	}
 	client := f.app.newClient()
 	defer client.Close()
-	results, failures, err := diff.Each(cmd.Context(), client, f.selector, visit, progress(stderr))
-	for _, failure := range failures {
-		report.Error(stderr, errors.New(failure.Application+": "+failure.Message))
-	}
-	return results, failures, err
+	return diff.Each(cmd.Context(), client, f.selector, f.environment.crds, visit, progress(cmd.ErrOrStderr()))
 }
 
-func errFailures(failures []compare.Failure) error {
+// reportFailures prints each failure, and returns the error that sums them up.
+func reportFailures(cmd *cobra.Command, failures []compare.Failure) error {
+	for _, failure := range failures {
+		report.Error(cmd.ErrOrStderr(), failure)
+	}
 	if len(failures) == 0 {
 		return nil
+	}
+	if slices.ContainsFunc(failures, func(f compare.Failure) bool { return f.Kind != "" }) {
+		return fmt.Errorf("%s could not be compared", report.Failures(failures))
 	}
 	return fmt.Errorf("%d of the Applications could not be compared", len(failures))
 }
@@ -131,36 +135,79 @@ func isTerminal(w io.Writer) bool {
 }
 
 func (f *stateFlags) oneApp(cmd *cobra.Command, file *rules.File) (*compare.App, error) {
-	switch {
-	case f.app.name != "":
+	if f.app.name != "" {
 		client := f.app.newClient()
 		defer client.Close()
-		return diff.Read(cmd.Context(), client, f.app.name)
-	case f.live != "":
-		return f.fromFile(cmd, file)
+		return diff.Read(cmd.Context(), client, f.app.name, f.environment.crds)
 	}
-	return f.fromCluster(cmd)
-}
-
-func (f *stateFlags) fromFile(cmd *cobra.Command, file *rules.File) (*compare.App, error) {
-	desired, err := readSource(cmd, f.source, f.namespace, &f.render)
+	if err := f.live.load(cmd); err != nil {
+		return nil, err
+	}
+	application, err := f.sourceApplication(cmd)
 	if err != nil {
 		return nil, err
 	}
-	live, err := readManifests(cmd, f.live)
+	f.environment.apply(application)
+	app, err := f.live.pair(cmd, application)
 	if err != nil {
 		return nil, err
 	}
-	if len(live) == 0 {
-		return nil, fmt.Errorf("%s holds no Kubernetes objects", inputName(f.live))
+	app.DefaultVersion, app.AssumesClientSide = argoversion.Default, app.Name == "" && !f.environment.hasStrategy()
+	if f.live.path == "" {
+		return app, nil
 	}
-	app := compare.FromManifests(desired, live, f.namespace)
-	noteNamespace(cmd, app, live)
+	noteNamespace(cmd, app, f.live.objects)
 	namesManagers := func(rule rules.Rule) bool { return len(rule.Managers) > 0 }
 	if slices.ContainsFunc(slices.Concat(file.Rules, file.Defaults), namesManagers) && !app.HasManagers() {
 		note(cmd, "the live objects have no managedFields, so a managers rule can hide nothing; add --show-managed-fields to kubectl get")
 	}
 	return app, nil
+}
+
+// sourceApplication returns SOURCE's objects, in the Application that --application or the live file holds, if any.
+func (f *stateFlags) sourceApplication(cmd *cobra.Command) (*argoapp.App, error) {
+	app, described, err := readApplication(cmd, f.application)
+	if err != nil {
+		return nil, err
+	}
+	namespace := cmp.Or(f.namespace, app.Destination.Namespace, f.live.namespace)
+	desired, err := readSource(cmd, f.source, namespace, &f.render)
+	if err != nil {
+		return nil, err
+	}
+	if found := compare.ApplicationAmong(f.live.objects, desired); found != nil && app.Name == "" {
+		note(cmd, "%s holds the %s, so its entries and options apply", inputName(f.live.path), found)
+		if app = found; namespace == "" && found.Destination.Namespace != "" && f.source != "-" {
+			namespace = found.Destination.Namespace
+			if desired, err = readSource(cmd, f.source, namespace, &f.render); err != nil {
+				return nil, err
+			}
+		}
+		namespace = cmp.Or(namespace, found.Destination.Namespace)
+	}
+	app.Objects, app.Destination.Namespace = desired, namespace
+	return app, app.Configure(slices.Concat(f.live.objects, described))
+}
+
+// readApplication returns the Application in a file and all of its objects. The file may hold argocd-cm alone, or be "".
+func readApplication(cmd *cobra.Command, path string) (app *argoapp.App, objects []*unstructured.Unstructured, err error) {
+	if path == "" {
+		return argoapp.Of(nil, ""), nil, nil
+	}
+	if objects, err = readManifests(cmd, path); err != nil {
+		return nil, nil, err
+	}
+	for _, object := range objects {
+		if found, ok := argoapp.Read(object); ok && app != nil {
+			return nil, nil, fmt.Errorf("%s holds the %s and the %s; give a file with one, or use --repo", inputName(path), app, found)
+		} else if ok {
+			app = found
+		}
+	}
+	if app == nil && !slices.ContainsFunc(objects, argoapp.IsConfigMap) {
+		return nil, nil, fmt.Errorf("%s holds neither an Application nor argocd-cm", inputName(path))
+	}
+	return cmp.Or(app, argoapp.Of(nil, "")), objects, nil
 }
 
 // noteNamespace explains an object that is missing only because -n was forgotten.
@@ -177,29 +224,4 @@ func noteNamespace(cmd *cobra.Command, app *compare.App, live []*unstructured.Un
 			return
 		}
 	}
-}
-
-func (f *stateFlags) fromCluster(cmd *cobra.Command) (*compare.App, error) {
-	kubeconfig := f.kube.config()
-	config, err := kubeconfig.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no live objects to compare with: give --live FILE or --kubeconfig, or set KUBECONFIG")
-	}
-	if err != nil {
-		return nil, err
-	}
-	home, _, err := kubeconfig.Namespace()
-	if err != nil {
-		return nil, err
-	}
-	namespace := cmp.Or(f.namespace, home)
-	desired, err := readSource(cmd, f.source, namespace, &f.render)
-	if err != nil {
-		return nil, err
-	}
-	live, err := live.Objects(cmd.Context(), config, desired, namespace)
-	if err != nil {
-		return nil, err
-	}
-	return compare.FromManifests(desired, live, namespace), nil
 }

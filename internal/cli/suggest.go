@@ -49,14 +49,20 @@ func runSuggest(cmd *cobra.Command, state *stateFlags) error {
 	}
 	// With no app studied, the file would claim that there is no drift.
 	if len(studies) == 0 {
-		return errFailures(failures)
+		return reportFailures(cmd, failures)
+	}
+	for _, study := range studies {
+		failures = append(failures, study.Failures...)
+		for _, text := range study.Notes {
+			note(cmd, "%s", text)
+		}
 	}
 	text, err := suggester.File(studies)
 	if err != nil {
 		return err
 	}
 	_, err = cmd.OutOrStdout().Write(text)
-	return cmp.Or(err, errFailures(failures))
+	return cmp.Or(err, reportFailures(cmd, failures))
 }
 
 // rulesToAddTo passes over an empty file that nobody named: "suggest . > driftrules.yaml" has just made it.

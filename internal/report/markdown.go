@@ -32,15 +32,23 @@ func Markdown(w io.Writer, r *compare.Report) error {
 	}
 	fmt.Fprintf(c, "### %s\n\n%s\n", title, summary(r))
 
-	var failures, unused []string
+	var failures, notes, unused []string
 	for _, failure := range r.Failures {
-		failures = append(failures, "- "+code(failure.Application)+": "+code(failure.Message))
+		line := code(failure.Message)
+		if failure.Application != "" {
+			line = code(failure.Application) + ": " + line
+		}
+		failures = append(failures, "- "+line)
+	}
+	for _, text := range r.Notes {
+		notes = append(notes, "- "+code(text))
 	}
 	for _, name := range r.UnusedRules {
 		unused = append(unused, "- "+code(name))
 	}
 	c.section("**Failed**", failures, "")
 	c.section("**Out of sync**", objectLines(r, false), "")
+	c.section("**Notes**", notes, "")
 	c.section("<details><summary>Ignored changes</summary>", objectLines(r, true), "\n</details>\n")
 	c.section("**Rules that hid nothing**", unused, "")
 	return c.finish(w)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 )
 
@@ -78,7 +79,7 @@ func TestUsersTextStaysInCodeSpans(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	r := &compare.Report{Strategy: compare.ClientSide}
+	r := &compare.Report{Strategy: argoapp.ClientSide}
 	for i := range 5000 {
 		change := compare.Change{Field: "data.key", Desired: strings.Repeat("é", 9000), Live: "b", IgnoredBy: "rule"}
 		r.Objects = append(r.Objects,

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
@@ -103,7 +104,20 @@ func summary(r *compare.Report) string {
 		text += "; " + count(ignored, "change") + " ignored"
 	}
 	if len(r.Failures) > 0 {
-		text += "; " + count(len(r.Failures), "Application") + " failed"
+		text += "; " + Failures(r.Failures) + " failed"
 	}
 	return fmt.Sprintf("%s (%s diff)", text, r.Strategy)
+}
+
+// Failures counts the Applications and the objects that could not be compared.
+func Failures(failures []compare.Failure) string {
+	objects := len(slices.DeleteFunc(slices.Clone(failures), func(f compare.Failure) bool { return f.Kind == "" }))
+	switch applications := len(failures) - objects; {
+	case objects == 0:
+		return count(applications, "Application")
+	case applications == 0:
+		return count(objects, "object")
+	default:
+		return count(applications, "Application") + " and " + count(objects, "object")
+	}
 }

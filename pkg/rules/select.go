@@ -106,3 +106,14 @@ func (f *File) For(identities ...Application) (Set, error) {
 	}
 	return f.With(*selected)
 }
+
+// NeedsMoreThanName reports whether the block may select an Application of this name, but only by what else it knows of it.
+// The namespace is empty if it is unknown.
+func (b Block) NeedsMoreThanName(namespace, name string) bool {
+	s := b.selector
+	if !s.name.Match(name) || namespace != "" && !s.namespace.Match(namespace) {
+		return false
+	}
+	return namespace == "" && !s.namespace.IsAny() || !s.project.IsAny() || !s.destination.IsAny() || s.path != "" ||
+		s.labels != nil && !s.labels.Empty()
+}

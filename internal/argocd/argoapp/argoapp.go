@@ -10,6 +10,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
@@ -33,6 +34,16 @@ type App struct {
 	GeneratedBy *App
 	// Path is the file that declares it, with slashes and from the top of the repository, where that is known.
 	Path string
+
+	// CompareOptions are those in its annotation. ServerSideDiffByDefault is the controller's flag.
+	CompareOptions          []string
+	ServerSideDiffByDefault bool
+	// Version is that of its Argo CD, or zero if it is unknown.
+	Version argoversion.Version
+	// ConfigMap is argocd-cm's data, or nil if it is unknown.
+	ConfigMap map[string]string
+	// CRDs define custom kinds, beside the definitions among its Objects, which come first.
+	CRDs []*unstructured.Unstructured
 
 	hasSpec bool
 }
@@ -63,6 +74,7 @@ func Read(object *unstructured.Unstructured) (*App, bool) {
 	spec, _ := kube.ValueAt(object.Object, path...).(map[string]any)
 	app := ReadSpec(spec)
 	app.Name, app.Namespace, app.Labels = object.GetName(), object.GetNamespace(), kube.Texts(object, "metadata", "labels")
+	app.CompareOptions = compareOptionsOf(object, path)
 	if len(path) > 1 {
 		app.Template = &Template{SetName: app.Name, IsGo: kube.ValueAt(object.Object, "spec", "goTemplate") == true}
 		app.Template.Patch = textAt(object.Object, "spec", "templatePatch")
@@ -115,7 +127,7 @@ func (a *App) String() string {
 func (a *App) HasRespect() bool { return slices.Contains(a.SyncOptions, ignoredifferences.Respect) }
 
 // AppliesServerSide reports whether it has the sync option ServerSideApply=true.
-func (a *App) AppliesServerSide() bool { return slices.Contains(a.SyncOptions, "ServerSideApply=true") }
+func (a *App) AppliesServerSide() bool { return slices.Contains(a.SyncOptions, serverSideApply) }
 
 func textAt(content map[string]any, keys ...string) string {
 	text, _ := kube.ValueAt(content, keys...).(string)

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/argoproj/argo-cd/v2/common"
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
@@ -37,6 +39,7 @@ type Settings struct {
 	AppLabelKey, TrackingMethod string
 	// Namespace is Argo CD's own.
 	Namespace string
+	Version   argoversion.Version
 }
 
 // ErrEmpty is for a source that renders without an error, but to nothing.
@@ -49,7 +52,8 @@ func (s *State) App(settings *Settings) (*App, error) {
 	_ = json.Unmarshal(text, &spec)
 	app := ReadSpec(spec)
 	app.Name, app.Namespace, app.Labels = s.Application.Name, s.Application.Namespace, s.Application.Labels
-	app.Overrides = settings.Overrides.Entries()
+	app.Overrides, app.Version = settings.Overrides.Entries(), settings.Version
+	app.CompareOptions = splitOptions(s.Application.Annotations[common.AnnotationCompareOptions])
 	var err error
 	app.Objects, err = s.Objects()
 	return app, err

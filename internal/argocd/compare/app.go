@@ -8,8 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
 // An App is desired and live objects, paired and ready to compare under any rules.
@@ -21,10 +24,17 @@ type App struct {
 	OneOfMany bool
 	Pairs     []Pair
 
-	strategy Strategy
-	engine   engine
-	// stored is what Argo CD ignores before any of the rules.
-	stored *ignoreIndex
+	// DefaultVersion is the release whose verdicts are given if the App's own is unknown. Zero is the newest.
+	DefaultVersion argoversion.Version
+	// AssumesClientSide says that nothing is known of the Application's options.
+	AssumesClientSide bool
+	// DryRun, if set, takes the place of the simulated API server in a server-side diff.
+	DryRun DryRun
+
+	server *apiserver.Server
+	// served is set for an Application that Argo CD has compared. It had these entries then.
+	served   *argoapp.Settings
+	compared []stored.Entry
 	// partial says that the app has other objects too, so that a rule which reaches none of these may still be of use.
 	partial bool
 	// viaPlugin says that a plugin, which may be the sidecar, has rendered the desired objects.
@@ -42,14 +52,19 @@ type Pair struct {
 	served *argoapp.Resource
 }
 
-// FromManifests pairs an app's manifests with live objects. Of the live ones without a partner, those count that
-// Argo CD would prune. Objects that name no namespace are in the given one.
+// FromManifests is FromApplication for an app that is known by its manifests alone. Objects that name no namespace
+// are in the given one.
 func FromManifests(desired, live []*unstructured.Unstructured, namespace string) *App {
-	app := &App{
-		App:      argoapp.Of(desired, namespace),
-		strategy: ClientSide, stored: builtinIgnores(),
-	}
-	pairs := pairUp(desired, live, namespace)
+	app := FromApplication(argoapp.Of(desired, namespace), live)
+	app.DefaultVersion, app.AssumesClientSide = argoversion.Default, true
+	return app
+}
+
+// FromApplication pairs an Application's objects with live ones. Of the live ones without a partner, those count that
+// Argo CD would prune.
+func FromApplication(application *argoapp.App, live []*unstructured.Unstructured) *App {
+	app := &App{App: application, server: apiserver.New(slices.Concat(application.CRDs, application.Objects, live))}
+	pairs := pairUp(application.Objects, live, application.Destination.Namespace, application.CRDs)
 	owners := map[string]bool{}
 	for _, p := range pairs {
 		if p.Desired != nil && p.Live != nil {
@@ -65,10 +80,13 @@ func FromManifests(desired, live []*unstructured.Unstructured, namespace string)
 
 // FromPrediction pairs what kubectl diff and argocd app diff hand to a diff program: live objects, and the same
 // as a sync would leave them. A field that only the live side has is therefore one to be deleted.
-func FromPrediction(predicted, live []*unstructured.Unstructured, namespace string) *App {
+// The predictions are the Application's Objects.
+func FromPrediction(application *argoapp.App, live []*unstructured.Unstructured) *App {
+	known := *application
+	known.Objects = []*unstructured.Unstructured{}
 	app := &App{
-		App:   argoapp.Of([]*unstructured.Unstructured{}, namespace),
-		Pairs: pairUp(predicted, live, namespace), strategy: ClientSide, stored: builtinIgnores(), partial: true,
+		App: &known, Pairs: pairUp(application.Objects, live, known.Destination.Namespace, known.CRDs),
+		DefaultVersion: argoversion.Default, server: apiserver.New(slices.Concat(known.CRDs, live)), partial: true,
 	}
 	for i, p := range app.Pairs {
 		switch {
@@ -104,9 +122,13 @@ func withoutLiveOnlyKeys(predicted, live *unstructured.Unstructured) *unstructur
 }
 
 // pairUp keeps the order of the desired objects. As in Argo CD, the last of several with one key counts.
-func pairUp(desired, live []*unstructured.Unstructured, namespace string) []Pair {
-	// Only the cluster knows the scope of a custom kind that the app does not define.
+func pairUp(desired, live []*unstructured.Unstructured, namespace string, crds []*unstructured.Unstructured) []Pair {
+	// The scope of a custom kind that the app does not define shows in its CRD, or in a live object.
 	clusterScoped := map[schema.GroupKind]bool{}
+	for _, crd := range crds {
+		kind, _ := apiserver.Defines(crd)
+		clusterScoped[kind] = kube.ValueAt(crd.Object, "spec", "scope") == "Cluster"
+	}
 	for _, object := range live {
 		if object.GetNamespace() == "" && object.GetUID() != "" {
 			clusterScoped[kube.KeyOf(object).GroupKind] = true
@@ -130,6 +152,17 @@ func pairUp(desired, live []*unstructured.Unstructured, namespace string) []Pair
 		}
 	}
 	return pairs
+}
+
+// strategyFor returns the strategy for a desired object, or for nil the Application's own.
+func (a *App) strategyFor(desired *unstructured.Unstructured) argoapp.Strategy {
+	switch {
+	case a.served != nil:
+		return Server
+	case desired == nil || a.partial:
+		return a.Strategy()
+	}
+	return a.StrategyFor(desired)
 }
 
 // isHook reports whether Argo CD gives the object no sync status.

@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
@@ -30,7 +28,7 @@ func NewComparer(file *rules.File) (*Comparer, error) {
 }
 
 // Compare judges an app under the file's defaults, the rules that the file has for it, and any more. If a check
-// refuses, the error is a [rules.Diagnostics].
+// refuses, the error is a [rules.Diagnostics]. An object that cannot be compared is among the report's failures.
 func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 	set, err := c.setFor(app, more)
 	if err != nil {
@@ -40,22 +38,23 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := newReport(app.strategy)
+	engine, err := newEngine(app, &c.watchdog)
+	if err != nil {
+		return nil, err
+	}
+	report := newReport(app.strategyFor(nil))
 	isNote := func(d rules.Diagnostic) bool { return d.Severity == rules.Note }
 	report.Warnings = slices.DeleteFunc(slices.Concat(c.warnings, spec.Diagnostics), isNote)
-	j := &judge{app: app, engine: app.engine, own: newIndex(compiledIgnores(spec.Compiled)), defaults: c.defaults, report: report}
-	j.engine.watchdog = &c.watchdog
-	for _, p := range app.Pairs {
-		object, err := j.object(p)
-		if err != nil && isSecret(p.GroupKind) {
-			err = errors.New("it is malformed, and the cause is not shown since it may quote a value")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be compared: %w", p.Key, err)
-		}
-		report.Objects = append(report.Objects, object)
+	j := &judge{
+		app: app, engine: engine, report: report,
+		stored: engine.storedIgnores(), own: newIndex(compiledIgnores(spec.Compiled)), defaults: c.defaults,
 	}
-	if !app.partial {
+	for _, p := range app.Pairs {
+		j.add(p)
+	}
+	report.Notes = j.notes.texts()
+	// A rule may have been meant for an object that has failed.
+	if !app.partial && len(report.Failures) == 0 {
 		for _, rule := range slices.Concat(set.Rules, c.file.Defaults) {
 			report.tried = append(report.tried, idOf(&rule))
 			// What the sidecar has left out never reaches the server, so nobody can tell what the rule hides.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -286,7 +287,7 @@ func TestPredictions(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			app := FromPrediction(testutil.Objects(t, test.predicted), testutil.Objects(t, test.live), "demo")
+			app := FromPrediction(argoapp.Of(testutil.Objects(t, test.predicted), "demo"), testutil.Objects(t, test.live))
 			wantLines(t, mustCompare(t, app, test.rules), test.want...)
 		})
 	}
@@ -317,7 +318,9 @@ func TestSecretValuesNeverShow(t *testing.T) {
 	for _, desired := range forms {
 		for _, live := range forms {
 			a, b := testutil.Objects(t, desired), testutil.Objects(t, live)
-			for _, app := range []*App{FromManifests(a, b, ""), FromPrediction(a, b, "")} {
+			serverSide := FromApplication(argoapp.Of(a, ""), b)
+			serverSide.SetStrategy(argoapp.ServerSide)
+			for _, app := range []*App{FromManifests(a, b, ""), FromPrediction(argoapp.Of(a, ""), b), serverSide} {
 				report, err := comparer.Compare(app)
 				if shown := fmt.Sprint(compact(report), err); strings.Contains(shown, "hunter") || strings.Contains(shown, "aHVudGVy") {
 					t.Errorf("%s\n%s\nshows %s", desired, live, shown)
@@ -329,11 +332,11 @@ func TestSecretValuesNeverShow(t *testing.T) {
 	wantLines(t, mustCompare(t, app, ""), "s drifted", "data.k *** (desired)>*** (live)")
 }
 
-func TestMalformedObjectIsAnError(t *testing.T) {
-	comparer, _ := NewComparer(&rules.File{})
-	objects := testutil.Objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: text}")
-	if _, err := comparer.Compare(FromManifests(objects, objects, "")); err == nil || !strings.Contains(err.Error(), "cannot be compared") {
-		t.Errorf("got %v", err)
+func TestMalformedObjectFailsAlone(t *testing.T) {
+	objects := testutil.Objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: text}\n"+object("ConfigMap", "a", "", ""))
+	report := mustCompare(t, FromManifests(objects, objects, ""), "")
+	if wantLines(t, report, "a synced"); len(report.Failures) != 1 || !strings.Contains(report.Failures[0].Message, "cannot be compared") {
+		t.Errorf("got %v", report.Failures)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/compiler/match"
-	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -18,12 +17,11 @@ import (
 func (j *judge) credit(p Pair, bare outcome, hidden []Change, ignores []*ignore) {
 	byPath := indexChanges(hidden)
 	for _, by := range ignores {
-		// Every Argo CD ignores the status of some kinds, which is not worth a line.
-		if by.source != "" && by.Text == "/status" {
+		if !by.isWorthCrediting() {
 			continue
 		}
 		states := Pair{Key: p.Key, Desired: bare.predicted, Live: bare.live}
-		if by.List == stored.Managers {
+		if by.isManager() {
 			states = p // Argo CD takes a manager's fields out before it predicts anything
 		}
 		var touched []*Change
@@ -37,6 +35,9 @@ func (j *judge) credit(p Pair, bare outcome, hidden []Change, ignores []*ignore)
 		}
 	}
 }
+
+// isWorthCrediting is false for the status, which every Argo CD ignores on some kinds.
+func (i *ignore) isWorthCrediting() bool { return i.source == "" || i.Text != "/status" }
 
 // A changeIndex has changes by their own path, and by each path above them.
 type changeIndex struct{ at, below map[string][]*Change }

@@ -1,34 +1,55 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
-	"github.com/argoproj/argo-cd/v2/common"
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	argodiff "github.com/argoproj/argo-cd/v2/util/argo/diff"
 	gitops "github.com/argoproj/gitops-engine/pkg/diff"
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/jq"
-	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
 // An engine runs Argo CD's diff code as one Application's controller would.
 type engine struct {
-	appLabelKey, trackingMethod string
-	knownTypes                  map[string]v1alpha1.ResourceOverride
-	serverSideApply             bool
+	configuration
+	app     *App
+	version argoversion.Version
 
 	watchdog *jq.Watchdog
 	// onEndless is told of each jq expression that Argo CD would give up on.
 	onEndless func(*ignore)
+}
+
+func newEngine(app *App, watchdog *jq.Watchdog) (e engine, err error) {
+	e = engine{app: app, version: cmp.Or(app.Version, app.DefaultVersion), watchdog: watchdog}
+	if app.served != nil {
+		// The server has left out what is excluded, and its overrides hold the built-in entries.
+		e.knownTypes = knownTypesIn(app.served.Overrides)
+		return e, nil
+	}
+	e.configuration, err = readConfiguration(app.ConfigMap, e.version)
+	return e, err
+}
+
+// storedIgnores returns what Argo CD ignores before any of the rules.
+func (e engine) storedIgnores() *ignoreIndex {
+	entries := e.app.Entries
+	if e.app.served != nil {
+		entries = e.app.compared
+	}
+	return newIndex(
+		storedIn("spec.ignoreDifferences", entries...), storedIn("argocd-cm", e.app.Overrides...), storedIn("Argo CD", e.builtin...))
 }
 
 // An outcome is one comparison: the live object after a sync and before it, without what is ignored.
@@ -49,26 +70,39 @@ func newOutcome(kind schema.GroupKind, predicted, live *unstructured.Unstructure
 	return outcome{predicted: predicted, live: live, changes: changes}, err
 }
 
-// prepare does what Argo CD does before any strategy: it returns copies of both sides without the fields of the ignored
-// managers, and the normalizer for the other ignores.
-func (e engine) prepare(p Pair, ignores []*ignore) (Pair, normalizer, error) {
-	parser, err := parserFor(p.Desired.GroupVersionKind())
-	if err != nil {
-		return p, nil, err
+// An input is what every strategy starts from: copies of both sides without the fields of the ignored managers, and
+// the normalizer for the other ignores.
+type input struct {
+	desired, live *unstructured.Unstructured
+	normalizer    normalizer
+	parser        *managedfields.GvkParser
+}
+
+// needsSchema reports whether the comparison depends on how the kind's lists merge.
+func (e engine) needsSchema(p Pair, ignores []*ignore) bool {
+	return slices.ContainsFunc(ignores, (*ignore).isManager) || !p.predicted && e.app.StrategyFor(p.Desired) != argoapp.ClientSide
+}
+
+func (e engine) prepare(p Pair, ignores []*ignore) (in input, err error) {
+	if e.needsSchema(p, ignores) {
+		if in.parser, err = e.app.server.Parser(p.Desired.GroupVersionKind(), p.Live, e.version); err != nil {
+			return in, err
+		}
 	}
-	managers := slices.DeleteFunc(slices.Clone(ignores), func(i *ignore) bool { return i.List != stored.Managers })
+	managers := slices.DeleteFunc(slices.Clone(ignores), func(i *ignore) bool { return !i.isManager() })
+	tracking := cmp.Or(e.app.served, &argoapp.Settings{}) // offline, the stamp is the live object's own
 	config, err := argodiff.NewDiffConfigBuilder().WithDiffSettings(entriesOf(managers), nil, false, patience).
-		WithTracking(e.appLabelKey, e.trackingMethod).WithGVKParser(parser).WithNoCache().Build()
+		WithTracking(tracking.AppLabelKey, tracking.TrackingMethod).WithGVKParser(in.parser).WithNoCache().Build()
 	if err != nil {
-		return p, nil, err
+		return in, err
 	}
 	result, err := argodiff.Normalize([]*unstructured.Unstructured{p.Live}, []*unstructured.Unstructured{p.Desired}, config)
 	if err != nil {
-		return p, nil, err
+		return in, err
 	}
-	p.Desired, p.Live = result.Targets[0], result.Lives[0]
-	normalizer, err := e.normalizer(ignores)
-	return p, normalizer, err
+	in.desired, in.live = result.Targets[0], result.Lives[0]
+	in.normalizer, err = e.normalizer(ignores)
+	return in, err
 }
 
 // compare runs whichever comparison suits the pair.
@@ -77,32 +111,6 @@ func (e engine) compare(p Pair, ignores []*ignore) (outcome, error) {
 		return e.compareStates(p, ignores)
 	}
 	return e.predict(p, ignores)
-}
-
-// predict is Argo CD's client-side diff.
-func (e engine) predict(p Pair, ignores []*ignore) (_ outcome, err error) {
-	defer recoverAs(&err)
-	p, normalizer, err := e.prepare(p, ignores)
-	if err != nil {
-		return outcome{}, err
-	}
-	parser, _ := parserFor(p.Desired.GroupVersionKind())
-	result, err := gitops.Diff(p.Desired, p.Live, gitops.WithNormalizer(normalizer), gitops.WithLogr(logr.Discard()),
-		gitops.WithStructuredMergeDiff(e.serverSideApply), gitops.WithManager(common.ArgoCDSSAManager), gitops.WithGVKParser(parser))
-	if err != nil {
-		return outcome{}, err
-	}
-	var predicted, live unstructured.Unstructured
-	err = errors.Join(json.Unmarshal(result.PredictedLive, &predicted.Object), json.Unmarshal(result.NormalizedLive, &live.Object))
-	if err != nil {
-		return outcome{}, err
-	}
-	if !result.Modified {
-		return outcome{predicted: &predicted, live: &live}, nil
-	}
-	found, err := newOutcome(p.GroupKind, &predicted, &live)
-	found.modified = true
-	return found, err
 }
 
 // compareStates compares a prediction that another has made, once Argo CD's normalizers have been over both sides.
@@ -131,11 +139,11 @@ func (e engine) normalize(p Pair, ignores []*ignore) (predicted, live *unstructu
 	// Compiled rules tell the desired side by its having no uid.
 	p.Desired = p.Desired.DeepCopy()
 	p.Desired.SetUID("")
-	p, normalizer, err := e.prepare(p, ignores)
+	in, err := e.prepare(p, ignores)
 	if err != nil {
 		return nil, nil, err
 	}
-	return p.Desired, p.Live, errors.Join(normalizer.Normalize(p.Desired), normalizer.Normalize(p.Live))
+	return in.desired, in.live, errors.Join(in.normalizer.Normalize(in.desired), in.normalizer.Normalize(in.live))
 }
 
 // withoutBookkeeping removes, in place, what the API server and kubectl change with every write.

@@ -57,13 +57,6 @@ func storedIn(source string, entries ...stored.Entry) (ignores []*ignore) {
 	return ignores
 }
 
-// builtinIgnores are what Argo CD 2.14 adds to an empty argocd-cm.
-func builtinIgnores() *ignoreIndex {
-	return newIndex(storedIn("Argo CD", stored.Entry{
-		Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", JSONPointers: []string{"/status", "/spec/preserveUnknownFields"},
-	}))
-}
-
 func compiledIgnores(entries []normalizers.Entry) (ignores []*ignore) {
 	for _, entry := range entries {
 		compiled := slices.Concat(entry.Pointers, entry.JQ, entry.Managers)
@@ -74,9 +67,11 @@ func compiledIgnores(entries []normalizers.Entry) (ignores []*ignore) {
 	return ignores
 }
 
+func (i *ignore) isManager() bool { return i.List == stored.Managers }
+
 // neededKey returns a manager's name, or the last key that a single path spells out.
 func (i *ignore) neededKey() string {
-	if i.List == stored.Managers {
+	if i.isManager() {
 		return i.Text
 	}
 	if reach := i.Reach(); !reach.Partial && len(reach.Paths) == 1 {

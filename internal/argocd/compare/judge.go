@@ -2,53 +2,100 @@ package compare
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
 // A judge compares each object twice, with and without what is ignored: the changes that go away are the hidden ones.
 type judge struct {
-	app           *App
-	engine        engine
-	own, defaults *ignoreIndex
-	report        *Report
+	app                   *App
+	engine                engine
+	stored, own, defaults *ignoreIndex
+	report                *Report
+	notes                 notes
 }
 
-func (j *judge) object(p Pair) (Object, error) {
-	object := Object{Application: j.app.Title, Group: p.Group, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name, Status: Synced}
+// add puts the verdict on a pair into the report, or the reason why there is none.
+func (j *judge) add(p Pair) {
+	if j.app.served == nil && !j.app.partial && j.engine.filter.IsExcludedResource(p.Group, p.Kind, j.app.Destination.Server) {
+		if p.Desired != nil {
+			j.notes.add(noteExcluded, p.Key)
+		}
+		return
+	}
+	object := Object{
+		Application: j.app.Title, Group: p.Group, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name,
+		Status: Synced, Strategy: j.app.strategyFor(p.Desired),
+	}
+	if err := j.judge(p, &object); err != nil {
+		j.report.Failures = append(j.report.Failures, failureOf(object, err))
+	} else {
+		j.report.Objects = append(j.report.Objects, object)
+	}
+}
+
+func (j *judge) judge(p Pair, object *Object) error {
+	if p.Desired != nil && p.served == nil {
+		if err := j.app.server.CheckCRD(p.Desired); err != nil {
+			return err
+		}
+	}
 	switch {
 	case p.Live == nil:
 		object.Status = Missing
-		return object, nil
+		return nil
 	case p.Desired == nil:
 		object.Status = Extra
-		return object, nil
+		return nil
 	case p.served == nil:
+		j.noteOwnership(p, object.Strategy)
 		if p = p.asInArgoCD(); j.own.hasScopeOf(p) && !p.predicted {
 			copyMarks(p.Desired, p.Live)
 		}
 	}
-	j.engine.onEndless = func(i *ignore) { j.report.noteEndless(i, p.Key) }
+	j.engine.onEndless = func(i *ignore) { j.notes.add(noteEndless(i), p.Key) }
 	keys := p.keys()
-	stored, compiled := j.app.stored.find(p, keys), slices.Concat(j.own.find(p, keys), j.defaults.find(p, keys))
+	stored, compiled := j.stored.find(p, keys), slices.Concat(j.own.find(p, keys), j.defaults.find(p, keys))
 	result, err := j.engine.verdict(p, stored, compiled)
 	if err != nil {
-		return object, err
+		return err
 	}
 	if result.modified {
 		object.Status = Drifted
 	}
 	object.Changes = result.changes
-	if ignores := slices.Concat(compiled, stored); len(ignores) > 0 {
+	ignores := slices.Concat(compiled, stored)
+	if slices.ContainsFunc(ignores, (*ignore).isWorthCrediting) {
 		object.Changes = j.withHidden(p, result.changes, ignores)
 	}
+	if p.served == nil && j.engine.needsSchema(p, ignores) && !j.app.server.Knows(p.Desired.GroupVersionKind()) {
+		object.NoSchema = true
+		j.notes.add(noteNoSchema, p.Key)
+	}
 	describe(object.Changes, p, result.predicted)
-	return object, nil
+	return nil
+}
+
+// failureOf names the field at fault, where there is one.
+func failureOf(object Object, err error) Failure {
+	failure := Failure{Application: object.Application, Group: object.Group, Kind: object.Kind, Namespace: object.Namespace,
+		Name: object.Name}
+	if rejection, ok := apiserver.AsRejection(err); ok {
+		failure.Field, err = rejection.Field, rejection
+	}
+	if isSecret(object.Key().GroupKind) && failure.Field == "" {
+		err = errors.New("it is malformed, and the cause is not shown since it may quote a value")
+	}
+	failure.Message = fmt.Sprintf("%s cannot be compared: %v", object.Key(), err)
+	return failure
 }
 
 // asInArgoCD adds what objects from files may lack: the tracking stamp, and the uid by which rules tell the live side.

@@ -2,8 +2,10 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
+	"github.com/argoproj/argo-cd/v2/common"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
@@ -24,11 +26,18 @@ type fieldManagers struct {
 	named, atomic map[string]string
 }
 
-// managersOf reads managedFields. Of several managers of one field, the latest counts.
+// managersOf reads managedFields. Of several managers of one field, the latest counts, and Argo CD only if it is alone:
+// a sync that applies the value which another has set makes it an owner too.
 func managersOf(live *unstructured.Unstructured) fieldManagers {
 	m, entries := fieldManagers{map[string]string{}, map[string]string{}}, live.GetManagedFields()
+	rank := func(entry metav1.ManagedFieldsEntry) int {
+		if entry.Manager == common.ArgoCDSSAManager {
+			return 0
+		}
+		return 1
+	}
 	slices.SortStableFunc(entries, func(a, b metav1.ManagedFieldsEntry) int {
-		return ptr.Deref(a.Time, metav1.Time{}).Compare(ptr.Deref(b.Time, metav1.Time{}).Time)
+		return cmp.Or(rank(a)-rank(b), ptr.Deref(a.Time, metav1.Time{}).Compare(ptr.Deref(b.Time, metav1.Time{}).Time))
 	})
 	for _, entry := range entries {
 		if fields := new(smd.Set); entry.FieldsV1 != nil && fields.FromJSON(bytes.NewReader(entry.FieldsV1.Raw)) == nil {

@@ -3,12 +3,13 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -17,10 +18,10 @@ import (
 
 // A Report is the verdicts on one app or several. Its JSON form is a public contract, and it holds no Secret value.
 type Report struct {
-	Strategy    Strategy  `json:"strategy"`
-	UnusedRules []string  `json:"unusedRules,omitempty"`
-	Objects     []Object  `json:"objects"`
-	Failures    []Failure `json:"errors,omitempty"`
+	Strategy    argoapp.Strategy `json:"strategy"`
+	UnusedRules []string         `json:"unusedRules,omitempty"`
+	Objects     []Object         `json:"objects"`
+	Failures    []Failure        `json:"errors,omitempty"`
 	// Notes say what a verdict had to assume, or to leave out.
 	Notes []string `json:"notes,omitempty"`
 	// Warnings are the compiler's.
@@ -29,34 +30,47 @@ type Report struct {
 	// tried lists the rules that applied, in order, and used holds those that hid something.
 	tried []ruleID
 	used  map[ruleID]bool
-	// endless holds the expressions that there is a note on.
-	endless map[string]bool
 }
 
-// A Strategy says who compared.
-type Strategy string
-
-// The strategies.
+// What stands in the place of a strategy.
 const (
-	ClientSide Strategy = "client-side"
-	Server     Strategy = "server"
+	// Server says that Argo CD has computed the states.
+	Server argoapp.Strategy = "server"
+	// Mixed is for several Applications that have different ones.
+	Mixed argoapp.Strategy = "mixed"
 )
 
-// A Failure is an Application that could not be compared.
+// A Failure is an object, or else a whole Application, that could not be compared.
 type Failure struct {
-	Application string `json:"application"`
-	Message     string `json:"message"`
+	Application string `json:"application,omitempty"`
+	Group       string `json:"group,omitempty"`
+	Kind        string `json:"kind,omitempty"`
+	Namespace   string `json:"namespace,omitempty"`
+	Name        string `json:"name,omitempty"`
+	// Field is the one at fault, in the object or in its CRD.
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message"`
+}
+
+func (f Failure) Error() string { return strings.TrimPrefix(f.Application+": "+f.Message, ": ") }
+
+// Key returns the identity of the object that has failed.
+func (f Failure) Key() kube.Key {
+	return Object{Group: f.Group, Kind: f.Kind, Namespace: f.Namespace, Name: f.Name}.Key()
 }
 
 // An Object is the verdict on one.
 type Object struct {
-	Application string   `json:"application,omitempty"`
-	Group       string   `json:"group,omitempty"`
-	Kind        string   `json:"kind"`
-	Namespace   string   `json:"namespace,omitempty"`
-	Name        string   `json:"name"`
-	Status      Status   `json:"status"`
-	Changes     []Change `json:"changes,omitempty"`
+	Application string           `json:"application,omitempty"`
+	Group       string           `json:"group,omitempty"`
+	Kind        string           `json:"kind"`
+	Namespace   string           `json:"namespace,omitempty"`
+	Name        string           `json:"name"`
+	Status      Status           `json:"status"`
+	Strategy    argoapp.Strategy `json:"strategy"`
+	// NoSchema says that the verdict needed the kind's schema, and had to do without.
+	NoSchema bool     `json:"noSchema,omitempty"`
+	Changes  []Change `json:"changes,omitempty"`
 }
 
 // Key returns the object's identity within its app.
@@ -118,8 +132,8 @@ func idOf(rule *rules.Rule) ruleID {
 	return ruleID{rule.Position, rule.String()}
 }
 
-func newReport(strategy Strategy) *Report {
-	return &Report{Strategy: strategy, Objects: []Object{}, used: map[ruleID]bool{}, endless: map[string]bool{}}
+func newReport(strategy argoapp.Strategy) *Report {
+	return &Report{Strategy: strategy, Objects: []Object{}, used: map[ruleID]bool{}}
 }
 
 // Join makes one report of many Applications'. A rule is unused if it hid nothing in any that it applied to,
@@ -132,7 +146,13 @@ func Join(reports []*Report, failures []Failure, blocks []rules.Block) *Report {
 			joined.tried = append(joined.tried, idOf(&rule))
 		}
 	}
-	for _, r := range reports {
+	for i, r := range reports {
+		if i == 0 {
+			joined.Strategy = r.Strategy
+		} else if r.Strategy != joined.Strategy {
+			joined.Strategy = Mixed
+		}
+		joined.Failures = append(joined.Failures, r.Failures...)
 		joined.Objects = append(joined.Objects, r.Objects...)
 		joined.Warnings = append(joined.Warnings, r.Warnings...)
 		joined.Notes = append(joined.Notes, r.Notes...)
@@ -143,19 +163,6 @@ func Join(reports []*Report, failures []Failure, blocks []rules.Block) *Report {
 	}
 	joined.finish()
 	return joined
-}
-
-func (r *Report) noteEndless(i *ignore, object kube.Key) {
-	if r.endless[i.Text] {
-		return
-	}
-	source := i.source
-	if len(i.rules) > 0 {
-		source = idOf(i.rules[0]).name
-	}
-	r.endless[i.Text] = true
-	r.Notes = append(r.Notes, fmt.Sprintf("%s: the jq expression does not end on %s, so Argo CD gives up after a second and "+
-		"it hides nothing; give its loop an end, as in recurse(.a; . != null): %s", source, object, i.Text))
 }
 
 func (r *Report) finish() {

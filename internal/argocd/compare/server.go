@@ -6,11 +6,12 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 )
 
 // FromServer returns an Application as Argo CD last compared it. Rules then apply on top of what it has stored.
-func FromServer(state *argoapp.State, settings *argoapp.Settings) (*App, error) {
+func FromServer(state *argoapp.State, settings *argoapp.Settings, crds ...*unstructured.Unstructured) (*App, error) {
 	desired, err := state.App(settings)
 	if err != nil && len(state.Resources) == 0 {
 		return nil, err
@@ -18,16 +19,12 @@ func FromServer(state *argoapp.State, settings *argoapp.Settings) (*App, error) 
 	if err != nil {
 		desired.Objects = []*unstructured.Unstructured{} // all is to be pruned
 	}
+	desired.CRDs = crds
 	status := state.Application.Status
-	compared := status.Sync.ComparedTo.IgnoreDifferences // the spec may have changed since
 	app := &App{
-		App: desired, Title: settings.NameOf(state.Application),
-		strategy: Server, stored: newIndex(storedIn("spec.ignoreDifferences", compared...), storedIn("argocd-cm", desired.Overrides...)),
+		App: desired, Title: settings.NameOf(state.Application), server: apiserver.New(slices.Concat(crds, desired.Objects)),
+		served: settings, compared: status.Sync.ComparedTo.IgnoreDifferences,
 		viaPlugin: slices.Contains(append(slices.Clip(status.SourceTypes), status.SourceType), v1alpha1.ApplicationSourceTypePlugin),
-		engine: engine{
-			appLabelKey: settings.AppLabelKey, trackingMethod: settings.TrackingMethod, knownTypes: knownTypes(settings),
-			serverSideApply: desired.AppliesServerSide(),
-		},
 	}
 	for i, r := range state.Resources {
 		p := Pair{Key: r.Key, Desired: r.Desired, Live: r.Live, served: &state.Resources[i]}
@@ -38,20 +35,10 @@ func FromServer(state *argoapp.State, settings *argoapp.Settings) (*App, error) 
 	return app, nil
 }
 
-func knownTypes(settings *argoapp.Settings) map[string]v1alpha1.ResourceOverride {
-	overrides := map[string]v1alpha1.ResourceOverride{}
-	for key, override := range settings.Overrides {
-		if len(override.KnownTypeFields) > 0 {
-			overrides[key] = v1alpha1.ResourceOverride{KnownTypeFields: override.KnownTypeFields}
-		}
-	}
-	return overrides
-}
-
 // verdict compares a pair. Where the server has done that, the ignores that it does not have yet go on top of its outcome.
 func (e engine) verdict(p Pair, stored, compiled []*ignore) (outcome, error) {
 	if p.served == nil {
-		return e.compare(p, slices.Concat(compiled, stored))
+		return e.compare(p, slices.Concat(compiled, without(stored, compiled)))
 	}
 	if p.served.Status == v1alpha1.SyncStatusCodeSynced {
 		return outcome{}, nil
@@ -66,7 +53,7 @@ func (e engine) verdict(p Pair, stored, compiled []*ignore) (outcome, error) {
 		return reported, err
 	}
 	// A rule changes what a sync would patch, and with that the prediction. So where the diff code at hand
-	// reproduces the server's result, as it cannot for a server-side diff, it is run again in full.
+	// reproduces the server's result, it is run again in full.
 	if replay, err := e.predict(p, stored); err == nil && sameChanges(replay.changes, reported.changes) {
 		return e.predict(p, slices.Concat(stored, fresh))
 	}

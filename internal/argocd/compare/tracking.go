@@ -2,12 +2,14 @@ package compare
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -90,4 +92,30 @@ func ownerOf(live *unstructured.Unstructured) string {
 		}
 	}
 	return ""
+}
+
+// ApplicationAmong returns the Application of some desired objects, if the live ones include it. It is the one that their
+// stamps name or, without any stamp, the only one that is not desired itself.
+func ApplicationAmong(live, desired []*unstructured.Unstructured) *argoapp.App {
+	isDesired, stamps := map[[2]string]bool{}, map[string]bool{}
+	for _, object := range desired {
+		isDesired[[2]string{object.GetKind(), object.GetName()}] = true
+	}
+	var others []*argoapp.App
+	for _, object := range live {
+		if isDesired[[2]string{object.GetKind(), object.GetName()}] {
+			if _, name, isStamped := strings.Cut(ownerOf(object), "="); isStamped {
+				stamps[name] = true
+			}
+		} else if app, ok := argoapp.Read(object); ok && app.Template == nil {
+			others = append(others, app)
+		}
+	}
+	others = slices.DeleteFunc(others, func(app *argoapp.App) bool {
+		return len(stamps) > 0 && !stamps[app.Name] && !stamps[app.Namespace+"_"+app.Name]
+	})
+	if len(others) != 1 {
+		return nil
+	}
+	return others[0]
 }

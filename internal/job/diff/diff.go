@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
@@ -26,7 +27,8 @@ const (
 // visit makes of them, in order of name. One that fails is among the failures, and the rest go on. Progress is
 // called for each, one call at a time.
 func Each[T any](
-	ctx context.Context, client *live.Client, selector string, visit func(*compare.App) (T, error), progress func(done, total int),
+	ctx context.Context, client *live.Client, selector string, crds []*unstructured.Unstructured,
+	visit func(*compare.App) (T, error), progress func(done, total int),
 ) ([]T, []compare.Failure, error) {
 	apps, err := client.List(ctx, selector)
 	if err != nil {
@@ -56,7 +58,7 @@ func Each[T any](
 				return err
 			}
 			var app *compare.App
-			if app, errs[i] = read(ctx, client, apps[i].QualifiedName(), settings); errs[i] == nil {
+			if app, errs[i] = read(ctx, client, apps[i].QualifiedName(), settings, crds); errs[i] == nil {
 				app.OneOfMany = true
 				results[i], errs[i] = visit(app)
 			}
@@ -83,18 +85,20 @@ func Each[T any](
 }
 
 // Read returns the Application called NAME, or NAMESPACE/NAME.
-func Read(ctx context.Context, client *live.Client, name string) (*compare.App, error) {
+func Read(ctx context.Context, client *live.Client, name string, crds []*unstructured.Unstructured) (*compare.App, error) {
 	settings, err := client.Settings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, client, name, settings)
+	return read(ctx, client, name, settings, crds)
 }
 
-func read(ctx context.Context, client *live.Client, name string, settings *argoapp.Settings) (*compare.App, error) {
+func read(
+	ctx context.Context, client *live.Client, name string, settings *argoapp.Settings, crds []*unstructured.Unstructured,
+) (*compare.App, error) {
 	state, err := client.Read(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return compare.FromServer(state, settings)
+	return compare.FromServer(state, settings, crds...)
 }

@@ -17,10 +17,11 @@ Add onSync: keep if a sync is to leave these fields alone too.`
 // File returns the rules file for some studies, with what it leaves visible in a closing comment. It compiles that
 // very text and runs the diff again. Apps that are one of many get blocks, and share one for the same drift.
 func (s *Suggester) File(studies []*Study) ([]byte, error) {
+	hasFailures := slices.ContainsFunc(studies, func(study *Study) bool { return len(study.Failures) > 0 })
 	studies = slices.DeleteFunc(slices.Clone(studies), func(study *Study) bool { return study.app == nil })
 	file := rulesfile.Draft{Comment: header}
 	switch blocks := blocksOf(studies); {
-	case len(studies) == 0:
+	case len(studies) == 0 && !hasFailures:
 		file.Comment = "There is no drift, so no rule is needed."
 	case len(blocks) == 0:
 		file.Comment = "No rule is suggested."

@@ -33,6 +33,10 @@ func New(file *rules.File) (*Suggester, error) {
 
 // A Study is what one app needs.
 type Study struct {
+	// Notes and Failures are those of its diff.
+	Notes    []string
+	Failures []compare.Failure
+
 	app   *compare.App
 	pairs map[kube.Key]compare.Pair
 	// before is the drift at the start.
@@ -71,15 +75,24 @@ type trial struct {
 // Study finds the presets and rules for an app.
 func (s *Suggester) Study(app *compare.App) (*Study, error) {
 	report, err := s.comparer.Compare(app)
-	if err != nil || !report.HasDrift() {
-		return &Study{}, err
+	if err != nil {
+		return nil, err
 	}
-	study := &Study{app: app, pairs: map[kube.Key]compare.Pair{}, presets: map[string][]*proposal{}, refusals: map[location]string{}}
+	if !report.HasDrift() {
+		return &Study{Notes: report.Notes, Failures: report.Failures}, nil
+	}
+	study := &Study{
+		Notes: report.Notes, Failures: report.Failures, app: app,
+		pairs: map[kube.Key]compare.Pair{}, presets: map[string][]*proposal{}, refusals: map[location]string{},
+	}
 	t := &trial{Study: study, comparer: s.comparer, drifted: *app}
 	t.drifted.Pairs = nil
-	for i, pair := range app.Pairs {
-		if study.pairs[pair.Key] = pair; report.Objects[i].Status == compare.Drifted {
-			t.drifted.Pairs = append(t.drifted.Pairs, pair)
+	for _, pair := range app.Pairs {
+		study.pairs[pair.Key] = pair
+	}
+	for _, object := range report.Objects {
+		if object.Status == compare.Drifted {
+			t.drifted.Pairs = append(t.drifted.Pairs, study.pairs[object.Key()])
 		}
 	}
 	study.before = study.visibleIn(report)
@@ -135,7 +148,7 @@ func (t *trial) tryPreset(preset rules.Preset) {
 	}
 	accepted := slices.Concat(t.accepted, preset.Rules)
 	report, err := t.comparer.Compare(&t.drifted, accepted...)
-	if err != nil {
+	if err != nil || len(report.Failures) > 0 {
 		return
 	}
 	hidden, left := hiddenIn(report, t.left), t.visibleIn(report)
@@ -180,11 +193,14 @@ func (t *trial) faultsOf(proposals []*proposal, report *compare.Report, err erro
 		}
 	}
 	if err == nil {
+		for _, failure := range report.Failures {
+			byObject[failure.Key()] = "with a rule, Argo CD could not compare the object"
+		}
 		for _, name := range report.UnusedRules {
 			byRule[name] = noRuleHelps
 		}
 		for _, d := range hiddenIn(report, t.left) {
-			if d.whyVisible() != "" {
+			if d.whyVisible() != "" && byObject[d.pair.Key] == "" {
 				byObject[d.pair.Key] = "a rule would also hide " + d.ForGit(d.pair.GroupKind).Field
 			}
 		}

@@ -9,9 +9,12 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/account"
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/application"
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/settings"
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient/version"
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 )
 
 // List returns the Applications that match a label selector and that the token may get, in order of name.
@@ -60,6 +63,13 @@ func (c *Client) Settings(ctx context.Context) (*argoapp.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
+	release, err := call(ctx, c, func(ctx context.Context, conn *connection) (*version.VersionMessage, error) {
+		return conn.version.Version(ctx, &emptypb.Empty{})
+	})
+	if err != nil {
+		return nil, err
+	}
+	number, _ := argoversion.Parse(release.Version) // a build of Argo CD's main branch counts as the newest release
 	overrides := make(map[string]v1alpha1.ResourceOverride, len(answer.ResourceOverrides))
 	for key, override := range answer.ResourceOverrides {
 		if override != nil {
@@ -68,5 +78,6 @@ func (c *Client) Settings(ctx context.Context) (*argoapp.Settings, error) {
 	}
 	return &argoapp.Settings{
 		Overrides: overrides, AppLabelKey: answer.AppLabelKey, TrackingMethod: answer.TrackingMethod, Namespace: answer.ControllerNamespace,
+		Version: number,
 	}, nil
 }

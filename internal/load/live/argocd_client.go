@@ -14,6 +14,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/account"
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/application"
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/settings"
+	"github.com/argoproj/argo-cd/v2/pkg/apiclient/version"
 	"github.com/sirupsen/logrus"
 )
 
@@ -38,6 +39,7 @@ type connection struct {
 	applications application.ApplicationServiceClient
 	settings     settings.SettingsServiceClient
 	accounts     account.AccountServiceClient
+	version      version.VersionServiceClient
 	closers      []io.Closer
 }
 
@@ -132,6 +134,7 @@ func (c *connection) dial(options *apiclient.ClientOptions, done func()) {
 	c.applications = open(c, client.NewApplicationClient)
 	c.settings = open(c, client.NewSettingsClient)
 	c.accounts = open(c, client.NewAccountClient)
+	c.version = open(c, client.NewVersionClient)
 }
 
 func (c *connection) preflight() error {
