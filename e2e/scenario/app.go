@@ -76,6 +76,11 @@ func ViaSidecar(a *application) { a.Spec.Source.Plugin = object{"name": "driftru
 // ServerSide has syncs use server-side apply.
 func ServerSide(a *application) { a.Spec.SyncPolicy.SyncOptions = []string{serverSideApply} }
 
+// ServerSideDiff has Argo CD compare by a dry run.
+func ServerSideDiff(a *application) {
+	metav1.SetMetaDataAnnotation(&a.ObjectMeta, "argocd.argoproj.io/compare-options", "ServerSideDiff=true")
+}
+
 // Deploy commits files to a folder of the repository, creates an Application for it, and syncs that once.
 func (s *Scenario) Deploy(files Files, options ...Option) *App {
 	s.t.Helper()

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/driftrules/driftrules/e2e/stack"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 )
 
 // crossCheck fails unless driftrules diff, given the rules in force, finds the same objects out of sync as Argo CD.
@@ -19,16 +20,29 @@ func (a *App) crossCheck(app *application) error {
 	if err := a.diffAgrees(app.Status.outOfSync(true), "--app", a.Name); err != nil {
 		return err
 	}
-	// With only a kubeconfig, diff compares client-side, knows no entries but the rules', and looks for nothing to prune.
-	if slices.Contains(app.Spec.SyncPolicy.SyncOptions, serverSideApply) || a.rules == "" && len(app.Spec.IgnoreDifferences) > 0 {
-		return nil
-	}
 	source, namespace := path.Join("repo", app.Spec.Source.Path), app.Spec.Destination.Namespace
 	// The sidecar writes an app's own rules into its objects. render does the same, and diff does not.
 	if _, err := os.Stat(filepath.Join(a.s.Dir, source, "driftrules.yaml")); err == nil && app.Spec.Source.Plugin != nil {
 		source = a.s.Write("rendered.yaml", a.s.Output("driftrules", "render", source, "-n", namespace))
 	}
-	return a.diffAgrees(app.Status.outOfSync(false), source, "-n", namespace)
+	// With only a kubeconfig, diff looks for nothing to prune. Where the rules are known, it must not need the entries.
+	if a.rules != "" {
+		app.Spec.IgnoreDifferences = nil
+	}
+	text, err := json.Marshal(app)
+	a.s.must(err)
+	return a.diffAgrees(app.Status.outOfSync(false), source,
+		"--application", a.s.Write("compared.json", string(text)), "--argocd-version", a.s.ArgoCDVersion().String())
+}
+
+// ArgoCDVersion returns the release that the suite runs on.
+func (s *Scenario) ArgoCDVersion() argoversion.Version {
+	s.t.Helper()
+	var answer struct{ Version string }
+	s.must(s.Stack.Get("/api/version", &answer))
+	version, err := argoversion.Parse(answer.Version)
+	s.must(err)
+	return version
 }
 
 func (a *App) diffAgrees(want []string, input ...string) error {

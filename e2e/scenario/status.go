@@ -86,6 +86,25 @@ func (a *App) wantOutOfSync(want []string) {
 	})
 }
 
+// Verdicts waits as WantSynced does, and returns whether Argo CD shows each object, written as Kind/name, as Synced.
+func (a *App) Verdicts() map[string]bool {
+	a.s.t.Helper()
+	synced := map[string]bool{}
+	for _, r := range a.mustCompare().Status.Resources {
+		synced[r.Kind+"/"+r.Name] = r.Status == "Synced"
+	}
+	return synced
+}
+
+func (a *App) mustCompare() (app *application) {
+	a.s.t.Helper()
+	a.s.Await("Argo CD to compare "+a.Name, func() (err error) {
+		app, err = a.compare()
+		return err
+	})
+	return app
+}
+
 // Sync syncs the last commit with the Application's own sync options, and prunes.
 func (a *App) Sync() {
 	a.s.t.Helper()
@@ -97,11 +116,7 @@ func (a *App) Sync() {
 // TrySync is Sync for one that may fail. The error is Argo CD's message.
 func (a *App) TrySync() error {
 	a.s.t.Helper()
-	var app *application
-	a.s.Await("Argo CD to compare "+a.Name, func() (err error) {
-		app, err = a.compare()
-		return err
-	})
+	app := a.mustCompare()
 	sync := object{"revision": app.Status.Sync.Revision, "prune": true, "syncOptions": app.Spec.SyncPolicy.SyncOptions}
 	a.s.must(a.request(object{}, object{"operation": object{"sync": sync}, "status": object{"operationState": nil}}))
 	a.s.Await("the sync of "+a.Name, func() (err error) {
