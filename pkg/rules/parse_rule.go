@@ -62,6 +62,8 @@ func (p *parser) rule(node *yaml.Node, context ruleContext) Rule {
 		OmitWhen:    p.value(fields["omitWhen"]),
 	}
 	if fields["target"] != nil {
+		p.refuseBlank(fields["target"], "target", "object")
+		p.noteEmpty(fields["target"], "target")
 		rule.Target = p.target(fields["target"], rule.Allow)
 	}
 	rule.Except = p.exceptions(fields["except"], rule.Allow)
@@ -91,6 +93,9 @@ func (p *parser) checkRule(node *yaml.Node, rule Rule) {
 }
 
 func (p *parser) exceptions(node *yaml.Node, allow []string) []Target {
+	if node != nil && yamlfile.IsNull(node) {
+		p.report(node, Warning, check.InvalidRules, "except is empty, so the rule leaves out no object; fill it in, or remove the key")
+	}
 	var targets []Target
 	for _, item := range p.list(node, "except") {
 		before := len(p.diagnostics)

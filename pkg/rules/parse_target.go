@@ -35,6 +35,7 @@ func (p *parser) target(node *yaml.Node, allow []string) Target {
 	if group, ok := kube.GroupOf(target.Kind); ok {
 		p.checkBuiltin(fields, &target, group)
 	}
+	p.refuseBlank(fields["has"], "has", "object")
 	for _, path := range p.scalars(fields["has"], "has") {
 		p.readings(path, target)
 		target.Has = append(target.Has, path.Value)
@@ -142,5 +143,22 @@ func (p *parser) required(node *yaml.Node, what string) string {
 	if node != nil && yamlfile.IsNull(node) {
 		p.errorf(node, "%s has no value; give one, or remove the key to match anything", what)
 	}
+	if what != "group" && what != "namespace" { // Kubernetes itself leaves these empty
+		p.noteEmpty(node, what)
+	}
 	return p.text(node, what)
+}
+
+// refuseBlank refuses a key that narrows a selection and has lost its content, for example to a comment.
+func (p *parser) refuseBlank(node *yaml.Node, key, selected string) {
+	if node != nil && yamlfile.IsNull(node) {
+		p.errorf(node, "%s is empty, so it would match every %s; fill it in, or remove the key if you mean that", key, selected)
+	}
+}
+
+// noteEmpty says what is made of {} and "", which may be meant, or be left by a variable that was not set.
+func (p *parser) noteEmpty(node *yaml.Node, key string) {
+	if !yamlfile.IsNull(node) && node.Value == "" && len(node.Content) == 0 {
+		p.corrected(node, "%s is empty, and is read as matching anything; remove the key if you mean that", key)
+	}
 }

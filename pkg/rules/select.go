@@ -40,6 +40,7 @@ type selector struct {
 var selectKeys = []string{"name", "project", "labelSelector", "namespace", "destination", "path"}
 
 func (p *parser) selector(node *yaml.Node) selector {
+	p.refuseBlank(node, "select", "Application")
 	fields := p.mapping(node, "select", selectKeys)
 	var s selector
 	_, s.name = p.pattern(fields["name"], "name")
@@ -52,6 +53,7 @@ func (p *parser) selector(node *yaml.Node) selector {
 		_, s.destination = p.pattern(fields["destination"], "destination")
 	}
 	if fields["path"] != nil {
+		p.refuseBlank(fields["path"], "path", "Application")
 		s.path = p.fileGlob(fields["path"], "path")
 	}
 	var given []string

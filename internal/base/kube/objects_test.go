@@ -23,13 +23,14 @@ func TestParseAsPeopleSave(t *testing.T) {
 	const a, b = `{"kind": "A", "spec": {"x": 1, "s": "---"}}`, `{"kind": "B", "spec": {"x": 1, "s": "---"}}`
 	for name, text := range map[string]string{
 		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
-		"end markers":      strings.ReplaceAll(clean, "\n---\n", "\n...\n"),
+		"end markers":      strings.ReplaceAll(clean, "\n---\n", "\n...\n---\n"),
+		"glued comment":    strings.ReplaceAll(clean, "\n---\n", "\n---# next\n"),
+		"joined files":     strings.ReplaceAll(clean, "\n---\n", "\n---\n\ufeff"),
+		"flow style":       "{kind: A, spec: {x: 1, s: '---'}}\n---\n" + b,
 		"byte-order mark":  "\ufeff" + clean,
 		"UTF-16":           utf16,
 		"no final newline": strings.TrimSpace(clean),
 		"empty documents":  "---\n# a comment\n--- # another\n" + clean + "...\n---\n",
-		"directive":        "%YAML 1.1\n---\n" + clean,
 		"merge keys":       "kind: List\nitems:\n- &a {kind: A, spec: {x: 1, s: '---'}}\n- {<<: *a, kind: B}\n",
 		"JSON list":        "{\n\t\"kind\": \"List\",\n\t\"items\": [" + a + "," + b + "]\n}",
 		"JSON stream":      a + "\n" + b,
@@ -45,9 +46,16 @@ func TestParseAsPeopleSave(t *testing.T) {
 
 func TestParseErrorsHaveALineAndNoValue(t *testing.T) {
 	for text, want := range map[string]string{
-		"kind: A\n---\nkind: B\n\tdata: hunter2\n":     "f:4: invalid YAML",
-		"kind: A\n---\ndata: {a: hunter2}\n":           "f:2: not a Kubernetes object: it has no kind",
-		"kind:\u00a0A\ndata: hunter2":                  "no-break space",
+		"kind: A\n---\nkind: B\n\tdata: hunter2\n":             "f:4: invalid YAML",
+		"kind: A\n---\ndata: {a: hunter2}\n":                   "f:2: not a Kubernetes object: it has no kind",
+		"kind:\u00a0A\ndata: hunter2":                          "no-break space",
+		"kind: A\n---kind: B\ndata: hunter2\n":                 "f:2: invalid YAML: text follows ---",
+		"kind: A\n---\n\n--- {a: hunter2}\n":                   "f:4: invalid YAML: text follows ---",
+		"kind: A\n...\n# next\nkind: hunter2\n":                "f:2: Argo CD would not read the next document",
+		"kind: A\r---\rkind: hunter2\r":                        "f:1: Argo CD would not read the next document",
+		"%YAML 1.1\n---\nkind: hunter2\n":                      "cannot read a %YAML line",
+		"kind: A\n\ufeff---\nkind: hunter2\n":                  "byte-order mark",
+		"---\nkind: A\n---\n---\nb: &b hunter2\nc: *b\n\td: e": "f:7: invalid YAML",
 		"hunter2":                                      "f:1: not a Kubernetes object",
 		"kind: Secret\ndata: {a: *hunter2}\n":          "quote a value that starts with *",
 		"kind: Secret\ndata: {a: !!int hunter2}\n":     "does not fit its tag",

@@ -17,6 +17,7 @@ type budget struct {
 	limits  settings.Limits
 	anchors map[*yaml.Node]extent // complete anchors only, so a missing one is a cycle
 	aliased extent
+	offset  int // the lines of the file before the text that the nodes are from
 }
 
 func newBudget(name string, limits settings.Limits) *budget {
@@ -26,6 +27,25 @@ func newBudget(name string, limits settings.Limits) *budget {
 func (b *budget) spend(root *yaml.Node) error {
 	_, err := b.measure(root, 0)
 	return err
+}
+
+// spendText measures the one document in a text, which starts on a line of the file.
+func (b *budget) spendText(text []byte, line int) error {
+	if !mayHoldAlias(text) {
+		return nil
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return SyntaxError(b.name, line, err).In(text)
+	}
+	clear(b.anchors)
+	b.offset = line - 1
+	for _, root := range document.Content {
+		if err := b.spend(root); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *budget) measure(node *yaml.Node, level int64) (extent, error) {
@@ -67,5 +87,5 @@ func (b *budget) measureAlias(alias *yaml.Node, level int64) (extent, error) {
 }
 
 func (b *budget) refuse(node *yaml.Node, err error) error {
-	return &Error{File: b.name, Line: node.Line, Column: node.Column, Err: err}
+	return &Error{File: b.name, Line: b.offset + node.Line, Column: node.Column, Err: err}
 }

@@ -67,13 +67,23 @@ var ErrConflict = errors.New("the file has an unresolved merge conflict; resolve
 
 var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)`)
 
-// In adds what the parser cannot see in the text that it failed on: a merge conflict, or a space that is none, as
-// web pages hand out.
+// hiddenCauses are what the parser cannot name in the text that it failed on, and what people cannot see.
+var hiddenCauses = []struct{ text, cause string }{
+	{"\u00a0", "the text holds a no-break space (U+00A0), which YAML does not take for a space"},
+	{"\n\ufeff", "a line starts with a byte-order mark (U+FEFF), as in files that were joined; remove the mark"},
+	{"%YAML ", "Argo CD cannot read a %YAML line; remove it"},
+}
+
+// In adds the likely cause, if the text that the parser failed on shows one.
 func (e *Error) In(text []byte) *Error {
 	if at := conflictMarker.FindIndex(text); at != nil {
-		e.Line, e.Err = e.firstLine+bytes.Count(text[:at[0]], []byte("\n")), ErrConflict
-	} else if bytes.ContainsRune(text, '\u00a0') {
-		e.Err = fmt.Errorf("%w; the text holds a no-break space (U+00A0), which YAML does not take for a space", e.Err)
+		e.Line, e.Err = e.firstLine+lineBreaks(text[:at[0]]), ErrConflict
+		return e
+	}
+	for _, hidden := range hiddenCauses {
+		if bytes.Contains(text, []byte(hidden.text)) {
+			e.Err = fmt.Errorf("%w; %s", e.Err, hidden.cause)
+		}
 	}
 	return e
 }

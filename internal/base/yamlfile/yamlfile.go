@@ -58,6 +58,9 @@ func Documents(name string, data []byte, limits settings.Limits) ([]*yaml.Node, 
 	if err != nil {
 		return nil, err
 	}
+	if text, err = respelt(name, text); err != nil {
+		return nil, err
+	}
 	var roots []*yaml.Node
 	budget := newBudget(name, limits)
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -80,12 +83,14 @@ func Documents(name string, data []byte, limits settings.Limits) ([]*yaml.Node, 
 // CheckAliases measures aliases before Kubernetes' decoder expands them. That takes a second parse,
 // which text without an anchor is spared.
 func CheckAliases(name string, text []byte, limits settings.Limits) error {
-	if !follows(text, '&') || !follows(text, '*') {
+	if !mayHoldAlias(text) {
 		return nil
 	}
 	_, err := Documents(name, text, limits)
 	return err
 }
+
+func mayHoldAlias(text []byte) bool { return follows(text, '&') && follows(text, '*') }
 
 // follows reports whether sigil may start an anchor or an alias: before a name, and not inside a word or a URL.
 func follows(text []byte, sigil byte) bool {

@@ -11,13 +11,16 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/gobwas/glob"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
-	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/render/source"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // skipMarker in a file tells Argo CD 3.1 and later to pass over it.
@@ -25,9 +28,9 @@ const skipMarker = "+argocd:skip-file-rendering"
 
 var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
 
-// renderDirectory returns the objects in the app's files. A rules file is never a broken manifest.
+// renderDirectory returns the objects in the app's files.
 func renderDirectory(in source.Input, o options) (source.Output, error) {
-	r := directoryRenderer{in: in, options: o.directory, rulesFile: source.Join(in.Dir, o.rulesFile)}
+	r := directoryRenderer{in: in, options: o.directory, rulesFile: source.Join(in.Dir, o.rulesFile), isNative: o.isNative}
 	var err error
 	if r.include, err = compileGlob("directory.include", r.options.Include); err != nil {
 		return r.output, err
@@ -56,6 +59,7 @@ type directoryRenderer struct {
 	options          v1alpha1.ApplicationSourceDirectory
 	include, exclude glob.Glob
 	rulesFile        string
+	isNative         bool
 	output           source.Output
 }
 
@@ -98,7 +102,8 @@ func (r *directoryRenderer) add(file string) error {
 	if err != nil {
 		return err
 	}
-	text, err := yamlfile.Text(data)
+	// As in Argo CD, a byte that is not UTF-8 becomes U+FFFD, and so does no harm in a comment.
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
@@ -124,10 +129,18 @@ func (r *directoryRenderer) parse(file string, text []byte) ([]*unstructured.Uns
 		return nil, fmt.Errorf("%s: a JSON file must hold exactly one object", file)
 	case err == nil || len(objects) > 0 || errors.Is(err, settings.ErrLimit):
 		return objects, err
-	case path.Base(file) == rulesfile.Name || file == r.rulesFile || !isJSON && !resemblesManifest(text):
+	case !isJSON && !resemblesManifest(text):
 		return nil, nil
+	case path.Base(file) != rulesfile.Name && file != r.rulesFile:
+		return nil, err
+	case r.isNative:
+		return nil, rules.Diagnostics{{
+			Position: rules.Position{File: file}, Severity: rules.Error, Check: check.InvalidRules,
+			Message: `Argo CD takes this file for a broken manifest and fails the app, because it holds "apiVersion:", "kind:" and ` +
+				`"metadata:"; write group in place of apiVersion, or name the file in the source's directory.exclude`,
+		}}
 	}
-	return nil, err
+	return nil, nil // the sidecar knows a rules file for what it is
 }
 
 // resemblesManifest is Argo CD's test for whether a file that it cannot read is an error, or none of its business.

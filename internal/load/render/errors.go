@@ -1,12 +1,17 @@
 package render
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/load/render/redact"
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
 
@@ -44,9 +49,37 @@ func (e *Error) Unwrap() error {
 	return reasons[e.Reason-1]
 }
 
-// failure is the one way by which an error leaves a job.
-func (j job) failure(err error, missing []Need) *Error {
-	e := &Error{Cause: fmt.Sprintf("%.1000000v", err)}
+// inputs yields all that a renderer was given: the Application's options, the files that it read, and the downloaded ones.
+func (j job) inputs(repos repositories) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		var request Request
+		_ = json.Unmarshal(j.Request, &request) // this program encoded it
+		maps.DeleteFunc(request.Env, func(name, _ string) bool { return !strings.HasPrefix(name, "ARGOCD_ENV_") })
+		options, _ := yamlfile.MarshalTagged([]any{request.Source, request.Parameters, request.Env})
+		if !yield("", options) {
+			return
+		}
+		for _, repo := range repos {
+			for name, data := range repo.Inputs {
+				if !yield(name, data) {
+					return
+				}
+			}
+		}
+		for need, path := range j.Downloads.Paths {
+			if need.Kind != source.File {
+				continue
+			}
+			if data, _ := yamlfile.ReadFile(path, j.Settings.Limits.FileSize); !yield("", data) { // one that failed has no content
+				return
+			}
+		}
+	}
+}
+
+// failure is the one way by which a renderer's error leaves a job, so this is where secrets are masked.
+func (j job) failure(err error, missing []Need, repos repositories) *Error {
+	e := &Error{}
 	if len(missing) > 0 && !errors.Is(err, source.ErrOutside) && !errors.Is(err, settings.ErrLimit) {
 		names := make([]string, len(missing))
 		for i, need := range missing {
@@ -54,6 +87,8 @@ func (j job) failure(err error, missing []Need) *Error {
 		}
 		err = fmt.Errorf("the app %w for %s", ErrRemote, strings.Join(names, ", "))
 		e.Cause, e.Needs = err.Error(), missing
+	} else {
+		e.Cause = redact.Message(err.Error(), j.inputs(repos))
 	}
 	e.Reason = 1 + slices.IndexFunc(reasons, func(reason error) bool { return errors.Is(err, reason) })
 	switch {

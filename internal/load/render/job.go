@@ -37,28 +37,29 @@ type outcome struct {
 
 func (j job) run(scratch string) outcome {
 	in := source.Input{Settings: j.Settings, Scratch: scratch, Downloads: &j.Downloads}
-	result, err := j.generate(in)
+	repos := repositories{}
+	defer repos.close()
+	result, err := j.generate(in, repos)
 	if faults, ok := errors.AsType[rules.Diagnostics](err); ok && faults.Err() != nil {
 		return outcome{Result: Result{Diagnostics: faults}} // as a failure they would arrive as mere text
 	}
 	if err != nil {
-		return outcome{Failure: j.failure(err, in.Downloads.Missing)}
+		return outcome{Failure: j.failure(err, in.Downloads.Missing, repos)}
 	}
 	return outcome{Result: result}
 }
 
-func (j job) generate(in source.Input) (Result, error) {
+func (j job) generate(in source.Input, repos repositories) (Result, error) {
 	var request Request
 	if err := json.Unmarshal(j.Request, &request); err != nil {
 		return Result{}, err
 	}
-	repos := repositories{}
-	defer repos.close()
 	root, err := repos.open(j.Location, request, &in)
 	if err != nil {
 		return Result{}, err
 	}
 	in.Env = request.Env
+	hasApplication := request.Source != nil
 	if err := request.mergeOverrides(in); err != nil {
 		return Result{}, err
 	}
@@ -67,6 +68,7 @@ func (j job) generate(in source.Input) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	o.isNative = hasApplication && request.Source.Plugin == nil
 	files, err := j.Rules.choose(in, o.rulesFile)
 	if err != nil {
 		return Result{}, err

@@ -27,6 +27,7 @@ type options struct {
 	kustomize kustomize.Options
 	directory v1alpha1.ApplicationSourceDirectory
 	rulesFile string
+	isNative  bool // an Application has Argo CD render it, and no plugin
 }
 
 func (r Request) options() (options, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/load/render/redact"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -130,16 +130,7 @@ func asStatus(err error) *status.Status {
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return status.FromContextError(err)
 	}
-	return status.New(codes.FailedPrecondition, shorten(err.Error()))
-}
-
-// shorten keeps a message fit for an Application's status. Libraries put the cause at either end.
-func shorten(message string) string {
-	const kept = 2000
-	if len(message) <= 2*kept {
-		return message
-	}
-	return strings.ToValidUTF8(message[:kept]+" [...] "+message[len(message)-kept:], "")
+	return status.New(codes.FailedPrecondition, redact.Shorten(err.Error()))
 }
 
 func environ(metadata *apiclient.ManifestRequestMetadata) []string {

@@ -114,19 +114,9 @@ func (b *build) run(files *fileSystem, dir string, plugins *types.PluginConfig) 
 	}
 	if err != nil {
 		relative := strings.NewReplacer(files.mount+string(filepath.Separator), "", files.mount, ".")
-		return nil, errors.New(relative.Replace(withoutContent(err.Error())))
+		return nil, errors.New(relative.Replace(err.Error()))
 	}
 	return resources, nil
-}
-
-// withoutContent cuts a message where Kustomize starts to quote an object, which may be a Secret.
-func withoutContent(message string) string {
-	for _, opening := range []string{"map[string]interface {}{", "map[", `{"apiVersion"`, "apiVersion: "} {
-		if before, _, found := strings.Cut(message, opening); found {
-			message = before + "(content not shown)"
-		}
-	}
-	return message
 }
 
 func (b *build) objects(resources resmap.ResMap) ([]*unstructured.Unstructured, error) {

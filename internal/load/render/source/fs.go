@@ -34,6 +34,7 @@ type FS struct {
 	store  store
 	limits settings.Limits
 	used   map[string]bool // nil unless Trace was called
+	peeked []string
 }
 
 // Close releases what holds the files.
@@ -149,8 +150,18 @@ func (f *FS) Peek(name string) ([]byte, error) {
 	if err := f.limits.FileSize.Check(info.Size()); err != nil {
 		return nil, named(name, err)
 	}
+	f.peeked = append(f.peeked, resolved)
 	data, err := f.store.readFile(resolved)
 	return data, named(name, err)
+}
+
+// Inputs yields each file that has been read, with its content.
+func (f *FS) Inputs(yield func(name string, data []byte) bool) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(f.peeked))) {
+		if data, err := f.store.readFile(name); err == nil && !yield(name, data) {
+			return
+		}
+	}
 }
 
 // List returns the names in a directory, sorted.

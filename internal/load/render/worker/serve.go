@@ -2,8 +2,8 @@ package worker
 
 import (
 	"encoding/gob"
-	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"time"
@@ -92,7 +92,10 @@ func (h Handler[Job, Result]) answer(job Job, scratch string, memory int64) (ans
 	defer stop()
 	defer func() {
 		if cause := recover(); cause != nil {
-			answer = reply[Result]{Error: fmt.Sprintf("the renderer failed on this input: %.200v", cause), Retire: true}
+			answer = reply[Result]{Error: "the renderer failed on this input", Retire: true}
+			if fault, ok := cause.(runtime.Error); ok { // a library's own panic can quote an app's secrets
+				answer.Error += ": " + fault.Error()
+			}
 		}
 		if os.RemoveAll(scratch) != nil || h.MustRetire() {
 			answer.Retire = true
