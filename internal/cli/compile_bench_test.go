@@ -35,13 +35,25 @@ spec:
       containers: [{name: app, image: nginx, resources: {requests: {cpu: 100m}}}]
 `
 
+// kindWideShapes cover a whole kind, and pass through keyed lists.
+var kindWideShapes = []string{
+	`{target: {kind: Deployment}, paths: ["spec.template.spec.containers[*].env[name=V%d]"]}`,
+	`{target: {kind: Deployment}, paths: ["spec.template.spec.containers[name=app].resources.limits.example.com/r%d"]}`,
+	`{target: {kind: Deployment}, paths: ["spec.template.spec.containers[name=sidecar%d].image"]}`,
+}
+
 // BenchmarkCompileGrowth compiles 20,000 objects and 2,000 rules, against a tenth of each.
 func BenchmarkCompileGrowth(b *testing.B) {
+	b.Run("mixed", func(b *testing.B) { reportCompileGrowth(b, ruleShapes) })
+	b.Run("kind-wide", func(b *testing.B) { reportCompileGrowth(b, kindWideShapes) })
+}
+
+func reportCompileGrowth(b *testing.B, shapes []string) {
 	testutil.ReportGrowth(b, 200, func(rules int) func() {
 		var objects, file strings.Builder
 		file.WriteString("version: 1\nonSync: keep\nrules:\n")
 		for i := range rules {
-			fmt.Fprintf(&file, "  - "+ruleShapes[i%len(ruleShapes)]+"\n", i)
+			fmt.Fprintf(&file, "  - "+shapes[i%len(shapes)]+"\n", i)
 			for j := range 10 {
 				fmt.Fprintf(&objects, benchObject, i, j)
 			}
@@ -58,6 +70,7 @@ func BenchmarkCompileGrowth(b *testing.B) {
 		return func() {
 			root := NewCommand()
 			root.SetOut(io.Discard)
+			root.SetErr(io.Discard)
 			root.SetArgs(args)
 			if err := root.ExecuteContext(b.Context()); err != nil {
 				b.Fatal(err)

@@ -56,10 +56,8 @@ func Overrides(t testing.TB, data map[string]string) map[string]v1alpha1.Resourc
 	return overrides
 }
 
-// Drifted returns, as sorted Kind/name, the desired objects that Argo CD's diff finds modified or missing
-// under an Application's entries and argocd-cm's data.
-func Drifted(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, data map[string]string,
-	desired, live []*unstructured.Unstructured) []string {
+// DiffConfig returns Argo CD's settings for a client-side diff under an Application's entries and argocd-cm's data.
+func DiffConfig(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, data map[string]string) argodiff.DiffConfig {
 	t.Helper()
 	overrides := map[string]v1alpha1.ResourceOverride{}
 	if len(data) > 0 {
@@ -70,6 +68,15 @@ func Drifted(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, data ma
 	if err != nil {
 		t.Fatal(err)
 	}
+	return config
+}
+
+// Drifted returns, as sorted Kind/name, the desired objects that Argo CD's diff finds modified or missing
+// under an Application's entries and argocd-cm's data.
+func Drifted(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, data map[string]string,
+	desired, live []*unstructured.Unstructured) []string {
+	t.Helper()
+	config := DiffConfig(t, entries, data)
 	byKey := map[kube.Key]*unstructured.Unstructured{}
 	for _, object := range kube.InNamespace(live, Namespace) {
 		byKey[kube.KeyOf(object)] = object

@@ -3,15 +3,16 @@
 package ignoredifferences
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftrules/driftrules/internal/base/check"
-	"github.com/driftrules/driftrules/internal/compiler/hazard"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -36,6 +37,8 @@ type Application struct {
 	// (see [Overrides]). They are checked, not compiled.
 	Defaults  []rules.Rule
 	Overrides []v1alpha1.ResourceIgnoreDifferences
+	// PreparedDefaults, unless nil, are used in place of Defaults.
+	PreparedDefaults *PreparedDefaults
 
 	// RespectAhead has onSync: keep add Respect before there is any entry.
 	RespectAhead bool
@@ -76,12 +79,19 @@ func ForApplication(set rules.Set, app Application) (*Spec, error) {
 			spec.Entries = append(spec.Entries, entry)
 		}
 	}
-	reached, found := checkDefaults(app.Defaults, options, spec.Entries)
+	if app.PreparedDefaults == nil {
+		app.PreparedDefaults = PrepareDefaults(app.Defaults)
+	}
+	defaults := app.PreparedDefaults
+	found := defaults.check(options, spec.Entries)
+	objects := sync.OnceValue(func() *match.Index { return match.NewIndex(app.Objects, app.Namespace) })
 
 	hasEntry := len(compiled.Entries) > 0
-	spec.AddRespect = options.Respect && !hasRespect && (hasEntry || reached || app.RespectAhead)
+	spec.AddRespect = options.Respect && !hasRespect && (hasEntry || app.RespectAhead || defaults.summary().reach(app, objects))
 	if hasRespect || spec.AddRespect {
-		found = append(found, checkHandWritten(set, app, spec)...)
+		fromRules := []sets.Set[stored.Ignore]{sets.New(stored.Split(entriesOf(spec.Compiled)...)...), defaults.summary().ignores}
+		c := respectCheck{set: set, app: app, objects: objects, adding: spec.AddRespect, fromRules: fromRules}
+		found = append(found, c.run()...)
 	} else if set.OnSync == "" && hasEntry {
 		found = append(found, syncOverwrites(set))
 	}
@@ -101,24 +111,6 @@ func checkOnSync(set rules.Set, syncOptions []string) error {
 		Position: set.Position, Severity: rules.Error, Check: check.SyncConflict,
 		Message: fmt.Sprintf("onSync: %s contradicts the Application's own sync option %s; remove one of the two", set.OnSync, contrary),
 	}}
-}
-
-// checkDefaults reports whether any default reaches the Application, and what its Respect and compiled entries,
-// which Argo CD applies first, make of them. The rest is said when argocd-cm is compiled.
-func checkDefaults(defaults []rules.Rule, options normalizers.Options, entries []stored.Entry) (bool, rules.Diagnostics) {
-	earlier := newExisting(entries)
-	if len(defaults) == 0 || !options.Respect && earlier.removed.Len() == 0 {
-		return false, nil
-	}
-	compiled, err := normalizers.CompileDefaults(defaults, options)
-	if found, refused := errors.AsType[rules.Diagnostics](err); refused {
-		compiled = &normalizers.Result{Diagnostics: found}
-	}
-	for _, entry := range compiled.Entries {
-		earlier.missing(entry)
-	}
-	found := slices.DeleteFunc(compiled.Diagnostics, func(d rules.Diagnostic) bool { return !options.Respect || !hazard.IsCheck(d.Check) })
-	return err != nil || len(compiled.Entries) > 0, append(found, earlier.diagnostics...)
 }
 
 func syncOverwrites(set rules.Set) rules.Diagnostic {

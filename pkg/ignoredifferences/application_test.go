@@ -110,15 +110,17 @@ func TestChecks(t *testing.T) {
 		{`{target: {kind: Deployment}, jq: [".spec.template.spec.containers[].resources"]}`, removed, removed},
 		{`{target: {kind: Deployment}, paths: ["spec.template.spec.tolerations[key=a].value"]}`, frozen, frozen},
 		{`{target: {kind: Deployment}, paths: ["spec.template.spec.tolerations[0]"]}`, frozen, frozen},
-		{`{target: {kind: Deployment}, paths: ["spec.template.spec.tolerations[*]", "metadata.finalizers[0]"]}`, "", ""},
+		{`{target: {kind: Deployment}, paths: ["spec.template.spec.tolerations[*]"]}`, "", ""},
+		{`{target: {kind: Deployment}, paths: ["metadata.finalizers[0]"]}`, "warning shifted-index", "warning shifted-index"},
 		{`{target: {kind: Deployment}, paths: ["spec.template.spec.tolerations[*].value"], omitWhen: ""}`, "", ""},
 		{`{target: {kind: Deployment}, paths: ["spec.template.spec.containers[*].args[0]"]}`, frozen, removed + ", " + frozen},
+		{`{target: {name: web}, paths: ["spec.template.spec.*[key=a].value"]}`, frozen, frozen},
 		{`{target: {kind: Widget}, paths: [/spec/routes/0/weight]}`, frozen, frozen},
 		{`{target: {kind: Widget}, jq: [".spec.routes[]?.weight"], allow: [rounded-number]}`, frozen, frozen},
 		{`{target: {kind: Widget}, paths: [/spec/routes/0/weight], allow: [frozen-list]}`, "", ""},
 		{`{target: {kind: Widget}, paths: [/spec/byName/*/weight]}`, "warning rounded-number", frozen},
 		{`{target: {kind: CustomResourceDefinition}, paths: [/spec/versions/0/schema]}`, frozen, frozen},
-		{`{paths: [/spec/template/spec/containers/0]}`, "", frozen},
+		{`{paths: [/spec/template/spec/containers/0]}`, "", frozen + ", error shifted-index"},
 		{`{target: {kind: "*ment"}, paths: [/spec/template/spec/containers/0/image]}`, "", removed},
 		{`{target: {kind: "*Policy"}, paths: [/spec/rules/0/a]}`, "", frozen},
 		{`{target: {kind: Service}, paths: [/metadata]}`, "error breaks-sync", "error breaks-sync"},
@@ -189,7 +191,7 @@ spec: {ports: [{name: tcp, port: 53, nodePort: 1}, {name: udp, port: 53, nodePor
 		"spec.ports[name=udp].nodePort": `[map[name:tcp nodePort:1 port:53] map[name:udp port:53] ` +
 			`map[name:udp nodePort:3 port:54]]`,
 	} {
-		file := parse(t, fmt.Sprintf("rules: [{except: [{kind: Widget}], paths: [%q]}]", path))
+		file := parse(t, fmt.Sprintf("rules: [{except: [{kind: Widget}], allow: [duplicate-key], paths: [%q]}]", path))
 		spec, _ := compile(t, file, application{Objects: testutil.Objects(t, shop), SyncOptions: []string{ignoredifferences.Respect}})
 		object, list := live[0], strings.Split(containers, ".")
 		if strings.HasPrefix(path, "spec.ports") {

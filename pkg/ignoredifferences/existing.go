@@ -3,10 +3,8 @@ package ignoredifferences
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/compiler/match"
@@ -68,39 +66,4 @@ func (e *existing) checkShift(ignore stored.Ignore, rule *rules.Rule) {
 		Position: rule.Position, Severity: rules.Error, Check: check.ShiftedIndex, Cause: cause,
 		Message: cause + "; choose the item by content, as in [name=app], put both under rules, or add allow: [" + check.ShiftedIndex + "]",
 	})
-}
-
-// checkHandWritten reports what Respect makes of the entries that people wrote. An entry that the rules give too is
-// left out: it was checked as a rule, with that rule's allow.
-func checkHandWritten(set rules.Set, app Application, spec *Spec) rules.Diagnostics {
-	objects := sync.OnceValue(func() *match.Index { return match.NewIndex(app.Objects, app.Namespace) })
-	fromRules := sync.OnceValue(func() sets.Set[stored.Ignore] {
-		compiled := spec.Compiled
-		if defaults, err := normalizers.CompileDefaults(app.Defaults, normalizers.Options{}); err == nil {
-			compiled = slices.Concat(compiled, defaults.Entries)
-		}
-		return sets.New(stored.Split(entriesOf(compiled)...)...)
-	})
-	wayOut := "remove the sync option"
-	if spec.AddRespect {
-		wayOut = "use onSync: overwrite (no Respect)"
-	}
-	var found rules.Diagnostics
-	for _, ignore := range stored.Split(slices.Concat(app.Entries, app.Overrides)...) {
-		known := objects().InScope(ignore.Scope)
-		if app.Objects != nil && len(known) == 0 {
-			continue
-		}
-		for _, h := range ignore.Hazards(known...) {
-			if slices.Contains(set.Allow, h.Check) || fromRules().Has(ignore) {
-				continue
-			}
-			cause := fmt.Sprintf("the existing entry %q for %s: it %s", ignore.Text, ignore.Scope.Kind, h.Loss())
-			found = append(found, rules.Diagnostic{
-				Position: set.Position, Severity: h.Severity(spec.AddRespect), Check: h.Check, Cause: cause,
-				Message: fmt.Sprintf("%s; change or remove that entry, %s, or add allow: [%s]", cause, wayOut, h.Check),
-			})
-		}
-	}
-	return found
 }

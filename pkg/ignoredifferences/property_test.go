@@ -306,7 +306,7 @@ func skipIfRefused(t *rapid.T, err error, checks ...string) {
 func compileFor(t *rapid.T, mode string, file *rules.File, app application) []v1alpha1.ResourceIgnoreDifferences {
 	if mode == "defaults" {
 		data, err := ignoredifferences.ForConfigMap(file, nil)
-		skipIfRefused(t, err, check.NoSoundForm)
+		skipIfRefused(t, err, check.NoSoundForm, check.BreaksSync, check.FrozenType)
 		entries, err := ignoredifferences.Overrides(data.Keys)
 		if err != nil {
 			t.Fatal(err)
@@ -318,6 +318,6 @@ func compileFor(t *rapid.T, mode string, file *rules.File, app application) []v1
 		app.Objects = nil
 	}
 	spec, err := ignoredifferences.ForApplication(file.Set, app)
-	skipIfRefused(t, err, check.ShiftedIndex)
+	skipIfRefused(t, err, check.ShiftedIndex, check.BreaksSync, check.FrozenType)
 	return slices.Concat(app.Entries, spec.Entries)
 }

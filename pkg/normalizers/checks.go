@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/driftrules/driftrules/internal/base/check"
-	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -42,64 +41,6 @@ func (c *compiler) unlessAllowed(rule *rules.Rule, severity rules.Severity, id, 
 
 func (c *compiler) warn(rule *rules.Rule, id, cause, waysOut string) {
 	c.unlessAllowed(rule, rules.Warning, id, cause, waysOut)
-}
-
-// hazards returns those that matter. A default reaches every Application, some of which may have Respect.
-func (c *compiler) hazards(find func() []hazard.Hazard) []hazard.Hazard {
-	switch {
-	case c.respect:
-		return find()
-	case c.forDefaults:
-		return slices.DeleteFunc(find(), func(h hazard.Hazard) bool { return h.Check != check.FrozenList })
-	}
-	return nil
-}
-
-const withoutRespect = "use onSync: overwrite (no Respect)"
-
-func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.Hazard) {
-	var waysOut string
-	switch found.Check {
-	case check.FrozenList:
-		waysOut = "write the value in Git, leave the field out with omit: true, " + withoutRespect
-		if found.Kind == "" {
-			waysOut = "name the kind, " + waysOut
-		}
-	case check.RemovedItem:
-		waysOut = c.howToGiveManifests() + ", which limits a path (not raw jq) to the items that Git has, " + withoutRespect
-	case check.BreaksSync:
-		waysOut = "name narrower fields, since Argo CD does not compare managedFields anyway, " + withoutRespect
-	}
-	if !rule.Allows(found.Check) {
-		c.addDiagnostic(rule, rules.Diagnostic{
-			Severity: found.Severity(c.respect), Check: found.Check, Cause: "the rule " + found.Loss(),
-			Message: fmt.Sprintf("%s: it %s; %s, or add allow: [%s]", subject, found.Loss(), waysOut, found.Check),
-		})
-	}
-}
-
-// checkFrozenObject reports whether to go on with a rule. In Flux the root pointer, and the switch that a
-// preset writes as one, still let upgrades through; under Respect nothing would.
-func (c *compiler) checkFrozenObject(at target) bool {
-	rule := at.rule
-	if !c.respect || rule.All || !slices.Contains(rule.Paths, "") || rule.Allows(check.FrozenObject) {
-		return true
-	}
-	const loss = " create-only under RespectIgnoreDifferences=true: " +
-		"no change in Git would be applied again, where Flux still applies upgrades"
-	switch {
-	case rule.Preset == "":
-		c.unlessAllowed(rule, rules.Error, check.FrozenObject, `the root pointer "" makes an object`+loss,
-			"name the fields, write all: true if you mean it, "+withoutRespect)
-	case at.hasManifests:
-		c.unlessAllowed(rule, rules.Error, check.FrozenObject, "driftDetection: disabled makes "+at.kinds[0].Objects[0].String()+loss,
-			"remove the switch and name the fields, write a rule with all: true if you mean it, "+withoutRespect)
-	default:
-		// Whether any object carries the switch is unknown, so the rest of the preset may go ahead.
-		c.warn(rule, check.FrozenObject, "driftDetection: disabled is left without effect, since it would make an object"+loss,
-			c.howToGiveManifests()+", "+withoutRespect)
-	}
-	return false
 }
 
 // checkNumbers warns where Argo CD's jq, which reads numbers as float64, would round one.

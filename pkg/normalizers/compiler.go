@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -18,6 +19,7 @@ type compiler struct {
 	respect     bool
 	serverSide  bool
 	forDefaults bool
+	finder      hazard.Finder
 
 	removals     []*removal
 	kindsInScope map[match.Scope][]match.KindGroup
@@ -30,7 +32,7 @@ func (c *compiler) rule(rule *rules.Rule) {
 		c.refuse(rule, check.InvalidRules, "%v", err)
 		return
 	}
-	matched := false
+	matched, before, reported := false, len(c.removals), len(c.diagnostics)
 	for _, s := range selections {
 		switch {
 		case c.index == nil:
@@ -41,8 +43,13 @@ func (c *compiler) rule(rule *rules.Rule) {
 			c.selectByGuard(rule, s)
 		}
 	}
-	if c.index != nil && !c.forDefaults && !matched && rule.Preset == "" {
+	switch {
+	case c.index == nil || c.forDefaults || rule.Preset != "":
+	case !matched:
 		c.report(rule, rules.Note, check.NoMatch, "no object in the manifests matches the target")
+	case c.respect && len(c.removals) == before && c.diagnostics[reported:].Err() == nil:
+		c.report(rule, rules.Note, check.NoMatch, "it gives no entry, because Git has none of the list items or fields that hold what "+
+			"it names, and a sync under RespectIgnoreDifferences=true would bring those back")
 	}
 }
 

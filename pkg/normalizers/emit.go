@@ -1,7 +1,6 @@
 package normalizers
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/base/check"
@@ -86,32 +85,13 @@ func (c *compiler) emitPath(at target, path fieldpath.Path) {
 			"after other entries have shifted the list; choose the item by content, as in [name=app], or move the rule to rules", path)
 		return
 	}
-	// omitWhen strips the desired object alone, so a sync restores nothing.
-	if at.rule.OmitWhen != nil {
-		c.add(at, path)
-		return
-	}
-	narrow := false
-	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.InSet(path, at.scope.Kinds(), at.kinds) }) {
-		if found.Check == check.RemovedItem && at.hasManifests && !at.rule.Allows(found.Check) {
-			narrow = true
-		} else {
-			c.reportHazard(at.rule, path.String(), found)
-		}
-	}
-	if !narrow {
-		c.add(at, path)
-		return
-	}
-	for _, group := range at.kinds {
-		for _, object := range group.Objects {
-			own := objectTarget(at.rule, object, at.scope.Namespace != "" || c.index.CountByName(object) > 1)
-			for _, narrowed := range hazard.Narrow(path, group.Kind, object.Content) {
-				if object.Name != "" {
-					c.add(own, narrowed)
-				}
-			}
-		}
+	switch {
+	case at.rule.OmitWhen != nil:
+		c.add(at, path) // it strips the desired object alone, so a sync restores nothing
+	case at.rule.DefaultsTo != nil:
+		c.addDefaulted(at, path)
+	default:
+		c.addSafely(at, path)
 	}
 }
 
@@ -121,12 +101,10 @@ func (c *compiler) add(at target, path fieldpath.Path) {
 	pointer, literal := path.Pointer()
 	switch {
 	case at.rule.OmitWhen != nil:
-		if !json.Valid(at.rule.OmitWhen) {
-			c.refuse(at.rule, check.InvalidRules, "omitWhen is not JSON")
-		}
-		value, _ := jq.Literal(at.rule.OmitWhen)
-		r.guard, r.jq = append(slices.Clip(r.guard), isDesired), path.JQ()+" | select(. == "+value+")"
-	case literal && len(r.guard) == 0 && at.pointerIsExact(path):
+		r.guard, r.jq = append(slices.Clip(r.guard), isDesired), c.whileHolding(at.rule, path, at.rule.OmitWhen)
+	case at.rule.DefaultsTo != nil:
+		r.jq = c.whileHolding(at.rule, path, at.rule.DefaultsTo)
+	case literal && len(r.guard) == 0 && c.pointerIsExact(at, path):
 		r.pointer, r.jq = pointer, path.JQ()
 	default:
 		r.jq = path.JQ()
@@ -140,7 +118,7 @@ func (c *compiler) emitJQ(at target, expression string) {
 		return
 	}
 	reach, _ := fieldpath.FromJQ(expression) // the parser warns of what is no path
-	for _, found := range c.hazards(func() []hazard.Hazard { return hazard.OfReach(reach, at.scope.Kinds(), at.kinds) }) {
+	for _, found := range c.hazards(func() []hazard.Hazard { return c.finder.OfReach(reach, at.scope.Kinds(), at.kinds) }) {
 		c.reportHazard(at.rule, "jq "+expression, found)
 	}
 	r := c.newRemoval(at, reach.Paths...)

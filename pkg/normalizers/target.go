@@ -8,7 +8,6 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -48,14 +47,19 @@ var specialBuiltins = []schema.GroupKind{
 	fieldpath.ConfigMap, fieldpath.Secret, fieldpath.Service, {Group: "batch", Kind: "CronJob"}, {Kind: "PodTemplate"},
 }
 
+// ofKind returns the part of the target that holds one of its kinds.
+func (t target) ofKind(i int) target {
+	return target{rule: t.rule, scope: t.scope.OfKind(t.kinds[i].Kind), hasManifests: true, kinds: t.kinds[i : i+1]}
+}
+
 // specialKinds splits a target of several kinds into those that may need paths of their own.
 func (t target) specialKinds() []target {
 	if !t.kind().Empty() {
 		return nil
 	}
 	var targets []target
-	for i, group := range t.kinds {
-		targets = append(targets, target{rule: t.rule, scope: t.scope.OfKind(group.Kind), hasManifests: true, kinds: t.kinds[i : i+1]})
+	for i := range t.kinds {
+		targets = append(targets, t.ofKind(i))
 	}
 	for _, kind := range specialBuiltins {
 		if !t.hasManifests && t.scope.Kinds().Has(kind) {
@@ -75,13 +79,13 @@ func (t target) podTemplate() (fieldpath.Path, bool) {
 }
 
 // pointerIsExact reports whether no key of the path, such as "0", could be taken for an index.
-func (t target) pointerIsExact(path fieldpath.Path) bool {
+func (c *compiler) pointerIsExact(t target, path fieldpath.Path) bool {
 	for i, step := range path {
 		if _, err := strconv.Atoi(step.Key); step.Kind != fieldpath.Key || err != nil {
 			continue
 		}
 		parent := path[:i]
-		seenAsMap := len(t.kinds) > 0 && !hazard.HoldsList(parent, t.kinds...)
+		seenAsMap := len(t.kinds) > 0 && !c.finder.HoldsList(parent, t.kinds)
 		if !seenAsMap && !parent.IsFlatMap(t.kind()) && kube.SchemaOf(t.kind()).ShapeAt(parent) != kube.Map {
 			return false
 		}

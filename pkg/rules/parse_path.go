@@ -47,24 +47,33 @@ func (p *parser) checkPath(node *yaml.Node, rule Rule) {
 		p.errorf(node, "ignoring kind breaks Argo CD's comparison; remove the path")
 	}
 	if rule.Omit || rule.OmitWhen != nil {
-		p.checkOmitted(node, rule, readings)
+		p.checkOmitted(node, readings)
 	}
+	p.checkSecretValue(node, rule, readings[0].path)
 	if !slices.ContainsFunc(readings, reading.exists) {
 		p.report(node, Note, check.UnknownPath, "path %q: %s", node.Value, readings[0].whyAbsent())
 	}
 }
 
-func (p *parser) checkOmitted(node *yaml.Node, rule Rule, readings []reading) {
+func (p *parser) checkOmitted(node *yaml.Node, readings []reading) {
 	for _, r := range readings {
 		if err := kube.CheckOmit(r.kind, r.path); err != nil {
 			p.errorf(node, "path %q: %v", node.Value, err)
 			return
 		}
 	}
-	onData := readings[0].path.Overlaps(fieldpath.Of("data")) || readings[0].path.Overlaps(fieldpath.Of("stringData"))
-	if rule.OmitWhen != nil && onData && rule.mayTarget(fieldpath.Secret) {
-		p.errorf(node, "omitWhen is refused on Secret data, since the value would stand in the Application for all to read; "+
-			"use omit, or target another kind")
+}
+
+func (p *parser) checkSecretValue(node *yaml.Node, rule Rule, path fieldpath.Path) {
+	key := "omitWhen"
+	if rule.DefaultsTo != nil {
+		key = "defaultsTo"
+	} else if rule.OmitWhen == nil {
+		return
+	}
+	if (path.Overlaps(fieldpath.Of("data")) || path.Overlaps(fieldpath.Of("stringData"))) && rule.mayTarget(fieldpath.Secret) {
+		p.errorf(node, "%s is refused on Secret data, since anyone who reads the Application could read the value; "+
+			"remove %[1]s, or give the target a kind other than Secret", key)
 	}
 }
 

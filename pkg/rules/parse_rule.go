@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	markKeys   = []string{"paths", "annotations", "labels", "managers", "all", "omit", "omitWhen", "allow", "name", "reason"}
+	markKeys   = []string{"paths", "annotations", "labels", "managers", "all", "omit", "omitWhen", "defaultsTo", "allow", "name", "reason"}
 	ruleKeys   = slices.Concat([]string{"target"}, markKeys, []string{"except", "jq"})
 	presetKeys = slices.Concat(ruleKeys, []string{"when"})
 )
@@ -59,7 +59,8 @@ func (p *parser) rule(node *yaml.Node, context ruleContext) Rule {
 		Managers:    p.managers(fields["managers"]),
 		All:         p.boolean(fields["all"], "all"),
 		Omit:        p.boolean(fields["omit"], "omit"),
-		OmitWhen:    p.value(fields["omitWhen"]),
+		OmitWhen:    p.value(fields["omitWhen"], "omitWhen"),
+		DefaultsTo:  p.value(fields["defaultsTo"], "defaultsTo"),
 	}
 	if fields["target"] != nil {
 		p.refuseBlank(fields["target"], "target", "object")
@@ -87,8 +88,13 @@ func (p *parser) checkRule(node *yaml.Node, rule Rule) {
 		p.errorf(node, "the rule names no field; add paths, annotations, labels, managers or all: true")
 	case rule.Omit && rule.OmitWhen != nil:
 		p.errorf(node, "omit always leaves the fields out, and omitWhen only sometimes; keep one of them")
-	case (rule.Omit || rule.OmitWhen != nil) && namesOthers:
-		p.errorf(node, "omit and omitWhen work on paths, annotations and labels; move managers, jq and all to a rule of their own")
+	case (rule.Omit || rule.OmitWhen != nil) && rule.DefaultsTo != nil:
+		p.errorf(node, "defaultsTo keeps the fields in the manifests, and omit and omitWhen leave them out; keep one of them")
+	case rule.DefaultsTo != nil && slices.Contains(rule.Paths, ""):
+		p.errorf(node, `defaultsTo is the value of a field, and the path "" is the whole object; name the field`)
+	case (rule.Omit || rule.OmitWhen != nil || rule.DefaultsTo != nil) && namesOthers:
+		p.errorf(node, "omit, omitWhen and defaultsTo work on paths, annotations and labels; "+
+			"move managers, jq and all to a rule of their own")
 	}
 }
 
@@ -173,18 +179,18 @@ func (p *parser) expressions(node *yaml.Node, allow []string) []string {
 	return expressions
 }
 
-// value reads omitWhen as Kubernetes reads manifests, so that no and false are the same value in both.
-func (p *parser) value(node *yaml.Node) json.RawMessage {
+// value reads a field's value as Kubernetes reads manifests, so that no and false are the same value in both.
+func (p *parser) value(node *yaml.Node, what string) json.RawMessage {
 	if node == nil {
 		return nil
 	}
 	if yamlfile.IsNull(node) && node.Value == "" {
-		p.errorf(node, `omitWhen has no value; write the one that the server drops, such as false, 0 or ""`)
+		p.errorf(node, `%s has no value; write the one that the server adds or drops, such as false, 0 or ""`, what)
 		return nil
 	}
 	text, err := yamlfile.JSON(node)
 	if err != nil {
-		p.errorf(node, "omitWhen must be a value that JSON can hold")
+		p.errorf(node, "%s must be a value that JSON can hold", what)
 		return nil
 	}
 	return text

@@ -68,6 +68,8 @@ type Rule struct {
 	Omit bool
 	// OmitWhen, unless nil, does so only while Git holds this JSON value.
 	OmitWhen json.RawMessage
+	// DefaultsTo, unless nil, limits the rule to this JSON value: an absent field counts as the same as one that holds it.
+	DefaultsTo json.RawMessage
 
 	// Allow lists the checks that the rule may break, those of its block and its file included.
 	Allow []string

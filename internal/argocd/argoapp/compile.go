@@ -3,6 +3,7 @@ package argoapp
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -70,7 +71,7 @@ func (a *App) identities() []rules.Application {
 func (a *App) Compile(r Rules) (*ignoredifferences.Spec, error) {
 	spec, err := ignoredifferences.ForApplication(r.Set, ignoredifferences.Application{
 		Objects: a.Objects, Namespace: a.Destination.Namespace, Entries: a.Entries, SyncOptions: a.SyncOptions,
-		Defaults: r.Defaults, Overrides: a.Overrides, RespectAhead: r.RespectAhead,
+		PreparedDefaults: prepared(r.Defaults), Overrides: a.Overrides, RespectAhead: r.RespectAhead,
 	})
 	if err == nil && a.Template != nil {
 		err = a.Template.fit(spec)
@@ -89,4 +90,24 @@ func (a *App) Compile(r Rules) (*ignoredifferences.Spec, error) {
 		return d.Check == check.NoMatch && !isOwn[d.Position]
 	})
 	return spec, nil
+}
+
+type preparedDefaults struct {
+	of []rules.Rule
+	*ignoredifferences.PreparedDefaults
+}
+
+var lastPrepared atomic.Pointer[preparedDefaults]
+
+// prepared keeps the defaults that were used last, since a front end compiles all of its Applications under one file.
+func prepared(defaults []rules.Rule) *ignoredifferences.PreparedDefaults {
+	if len(defaults) == 0 {
+		return nil
+	}
+	last := lastPrepared.Load()
+	if last == nil || len(last.of) != len(defaults) || &last.of[0] != &defaults[0] {
+		last = &preparedDefaults{defaults, ignoredifferences.PrepareDefaults(defaults)}
+		lastPrepared.Store(last)
+	}
+	return last.PreparedDefaults
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
-	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/jq"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -58,7 +58,7 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 		for _, rule := range slices.Concat(set.Rules, c.file.Defaults) {
 			report.tried = append(report.tried, idOf(&rule))
 			// What the sidecar has left out never reaches the server, so nobody can tell what the rule hides.
-			if app.viaPlugin && (rule.Omit || rule.OmitWhen != nil) {
+			if app.viaPlugin && (rule.Omit || rule.OmitWhen != nil || rule.DefaultsTo != nil) {
 				report.used[idOf(&rule)] = true
 			}
 		}
@@ -79,7 +79,7 @@ func (c *Comparer) setFor(app *App, more []rules.Rule) (*argoapp.Rules, error) {
 	// The sidecar needs no entry for an omitted field, so a sync under Respect loses nothing there.
 	for i, rule := range set.Rules {
 		if rule.Omit {
-			set.Rules[i].Allow = slices.Concat(rule.Allow, []string{check.FrozenList, check.RemovedItem})
+			set.Rules[i].Allow = slices.Concat(rule.Allow, hazard.Checks)
 		}
 	}
 	return set, nil

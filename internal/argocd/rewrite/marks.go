@@ -36,8 +36,8 @@ func (r *rewriter) applyRules(object *unstructured.Unstructured, selected []*rul
 	var omitting []*rules.Rule
 	var marks []rules.Rule
 	for _, rule := range slices.Concat(own, selected) {
-		if rule.Omit || rule.OmitWhen != nil {
-			omitting = append(omitting, rule)
+		if omission, ok := asOmission(*rule, object.GroupVersionKind().GroupKind()); ok {
+			omitting = append(omitting, &omission)
 		} else if mark, ok := r.asMark(*rule, object); ok {
 			marks = append(marks, mark)
 		}

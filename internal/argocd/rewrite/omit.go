@@ -1,10 +1,9 @@
 package rewrite
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,6 +14,20 @@ import (
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
+
+// asOmission returns the rule if it leaves fields out. That includes defaultsTo with a value that the API server drops anyway.
+func asOmission(rule rules.Rule, kind schema.GroupKind) (rules.Rule, bool) {
+	if rule.DefaultsTo != nil {
+		paths, err := match.Paths(&rule, kind)
+		isKept := func(path fieldpath.Path) bool {
+			return !kube.Schemas{}.Of(kind).Drops(path, rule.DefaultsTo) || kube.CheckOmit(kind, path) != nil
+		}
+		if err == nil && !slices.ContainsFunc(paths, isKept) {
+			rule.OmitWhen, rule.DefaultsTo = rule.DefaultsTo, nil
+		}
+	}
+	return rule, rule.Omit || rule.OmitWhen != nil
+}
 
 // omit removes what the rules name, all at once.
 func (r *rewriter) omit(object *unstructured.Unstructured, omitting []*rules.Rule) {
@@ -43,7 +56,7 @@ func omitted(rule *rules.Rule, kind schema.GroupKind, content map[string]any) ([
 	var found []fieldpath.Path
 	for _, path := range paths {
 		for field, value := range path.Find(content) {
-			if rule.OmitWhen != nil && !holds(value, rule.OmitWhen) {
+			if rule.OmitWhen != nil && !kube.Holds(value, rule.OmitWhen) {
 				continue
 			}
 			if err := kube.CheckOmit(kind, path); err != nil {
@@ -53,12 +66,6 @@ func omitted(rule *rules.Rule, kind schema.GroupKind, content map[string]any) ([
 		}
 	}
 	return found, err
-}
-
-// holds compares encodings, which are canonical: both come from encoding/json.
-func holds(value any, want json.RawMessage) bool {
-	encoded, err := json.Marshal(value)
-	return err == nil && bytes.Equal(encoded, want)
 }
 
 // emptiedMaps returns the flat maps that lose their last key.

@@ -44,6 +44,12 @@ func TestApply(t *testing.T) {
 			want:  widget + "metadata: {name: w}\nl: [{}, {x: 1}, {x: '0'}, {x: false}]",
 		},
 		{
+			name:  "defaultsTo with a value that the API server drops",
+			rules: `rules: [{paths: [spec.hostNetwork, spec.hostPID], defaultsTo: false}]`,
+			given: "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {hostNetwork: false, hostPID: true}}",
+			want:  "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {hostPID: true}}",
+		},
+		{
 			name:  "omit covers stringData and spares Argo CD's keys",
 			rules: `rules: [{paths: [data.a], annotations: ["*"], omit: true}]`,
 			given: "{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {a: b, argocd.argoproj.io/sync-wave: " +

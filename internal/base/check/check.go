@@ -7,6 +7,13 @@ import "slices"
 const (
 	OneSidedCondition = "one-sided-condition"
 	FrozenList        = "frozen-list"
+	FrozenType        = "frozen-type"
+	FrozenValue       = "frozen-value"
+	HiddenValue       = "hidden-value"
+	FrozenOrder       = "frozen-order"
+	FrozenSelector    = "frozen-selector"
+	DuplicateKey      = "duplicate-key"
+	AddedItem         = "added-item"
 	FrozenObject      = "frozen-object"
 	BreaksSync        = "breaks-sync"
 	RemovedItem       = "removed-item"
@@ -28,6 +35,7 @@ const (
 	Corrected      = "corrected"
 	UnknownPath    = "unknown-path"
 	NoMatch        = "no-match"
+	KeptOnSync     = "kept-on-sync"
 	SyncOverwrites = "sync-overwrites"
 
 	CannotWrite        = "cannot-write"
@@ -101,11 +109,17 @@ const (
 // All lists the checks: those of compiling, the gravest first, and then those that only lint has, and import's notes.
 var All = []Check{
 	{FrozenList, allow | lintWarning, "Under Respect, a path enters a list without a merge key: Git's changes to that list are lost."},
-	{FrozenObject, allow, "Under Respect, a Flux switch or root pointer makes an object create-only, where Flux would still upgrade it."},
-	{BreaksSync, allow | lintWarning, "Under Respect, a path covers metadata.managedFields: syncs fail."},
-	{RemovedItem, allow | lintWarning, "Under Respect and without manifests, a path enters a keyed list: removing an item fails the sync."},
+	{FrozenType, allow | lintWarning, "Under Respect and without manifests, a path enters one type of volume or strategy: the type stays."},
+	{FrozenValue, allow, "Under Respect, defaultsTo names a value that the cluster can hold: a change in Git to another value is lost."},
+	{FrozenObject, allow, "Under Respect, a Flux switch, a root pointer or a hand-written entry stops all changes to an object."},
+	{BreaksSync, allow | lintWarning, "Under Respect, a path covers metadata.managedFields or the merge key of a list: syncs fail."},
+	{DuplicateKey, allow | lintWarning, "Under Respect, a path names list items that share a merge key: a sync mixes up their values."},
+	{FrozenOrder, allow | lintWarning, "Under Respect, a path enters initContainers or env: a new order in Git is never applied."},
+	{RemovedItem, allow | lintWarning, "Under Respect and without manifests, a path enters what Git may remove: the sync then fails."},
+	{AddedItem, allow | lintWarning, "Under Respect, a path covers a required field of every list item: adding an item fails the sync."},
 	{OneSidedCondition, allow | lintWarning, "Without manifests, a condition is tested on the live and the desired object separately."},
-	{ShiftedIndex, allow | lintWarning, "An earlier entry or path removes a list item, so a later index names another item."},
+	{ShiftedIndex, allow | lintWarning, "An index names another item, once an earlier path removes one or, under Respect, Git moves one."},
+	{HiddenValue, allow, "Git itself holds the value of defaultsTo, so Argo CD does not notice another value in the cluster."},
 	{RoundedNumber, allow, "A rule needs jq on an object that holds an integer above 2^53, which Argo CD's jq rounds."},
 	{NotAPath, allow | lintError, "A jq expression computes a value instead of naming fields, so it does nothing."},
 	{UnknownKind, allow | lintWarning, "A kind looks like a misspelt built-in kind, or is not known in its group."},
@@ -123,6 +137,8 @@ var All = []Check{
 	{UnknownPath, compile | lintWarning, "A built-in kind has no such field, as of Kubernetes 1.32. When compiling, it is a note."},
 	{NoMatch, compile, "A note: a rule selects no object in the manifests."},
 	{SyncOverwrites, compile, "A note: the fields are hidden, but a sync still overwrites them."},
+	{KeptOnSync, compile, "A note: with the Respect that driftrules adds, a sync stops overwriting what a hand-written entry names."},
+	{FrozenSelector, compile, "A note: under Respect, Argo CD never applies a change to the selector of a PodDisruptionBudget."},
 	{CannotWrite, compile, "From --write: a file cannot be edited safely, so none is."},
 	{NotWritten, compile, "From --write: some rules cannot be written anywhere, such as into a Helm template without the two comments."},
 	{NotLoaded, compile, "From --write: argocd-cm has a key that Argo CD cannot load."},

@@ -120,7 +120,7 @@ func (p Path) Overlaps(other Path) bool {
 func (s Step) overlaps(other Step) bool {
 	switch {
 	case s.IsIndex() && other.IsIndex():
-		return s.Index == other.Index
+		return s.Index == other.Index || s.Index < 0 != (other.Index < 0) // a negative index counts from the end
 	case s.OnLists() && other.OnLists():
 		return true
 	case s.Kind == Key || s.Kind == IndexOrKey:
@@ -137,7 +137,7 @@ func (p Path) Shifts(other Path) bool {
 	if last < 0 || last >= len(other) || !other[last].IsIndex() || !p[:last].Overlaps(other) {
 		return false
 	}
-	return p[last].Kind == Items || p[last].IsIndex() && p[last].Index <= other[last].Index
+	return p[last].Kind == Items || p[last].IsIndex() && (p[last].Index <= other[last].Index || other[last].Index < 0)
 }
 
 // Pointer returns p as an RFC 6901 pointer, if it has only literal keys and indexes.

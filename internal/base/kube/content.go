@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -17,6 +18,12 @@ func LastApplied(object *unstructured.Unstructured) *unstructured.Unstructured {
 		return nil
 	}
 	return applied
+}
+
+// Holds reports whether a field's value is the one that encoding/json has encoded. That encoding is canonical.
+func Holds(value any, encoded []byte) bool {
+	text, err := json.Marshal(value)
+	return err == nil && bytes.Equal(text, encoded)
 }
 
 // AppendKeys adds the keys at every depth of a value, in a stable order.

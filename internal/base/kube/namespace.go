@@ -36,13 +36,9 @@ func InNamespace(objects []*unstructured.Unstructured, destination string) []*un
 func clusterScoped(objects []*unstructured.Unstructured) func(schema.GroupKind) bool {
 	custom := map[schema.GroupKind]bool{}
 	for _, object := range objects {
-		if object.GetKind() != "CustomResourceDefinition" {
-			continue
+		if kind, ok := definedKind(object); ok {
+			custom[kind] = ValueAt(object.Object, "spec", "scope") == "Cluster"
 		}
-		group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
-		kind, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
-		scope, _, _ := unstructured.NestedString(object.Object, "spec", "scope")
-		custom[schema.GroupKind{Group: group, Kind: kind}] = scope == "Cluster"
 	}
 	return func(kind schema.GroupKind) bool { return custom[kind] || IsClusterScoped(kind) }
 }

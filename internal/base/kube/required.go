@@ -38,6 +38,7 @@ var requirements = map[string]bool{
 	"Container.image": true, "CronJob.spec": true, "DaemonSet.spec": true, "Deployment.spec": true, "Job.spec": true,
 	"HorizontalPodAutoscaler.spec": true, "JobTemplateSpec.spec": true, "PersistentVolume.spec": true, "PersistentVolumeClaim.spec": true,
 	"Pod.spec": true, "PodTemplateSpec.spec": true, "ReplicaSet.spec": true, "Service.spec": true, "StatefulSet.spec": true,
+	"ReplicationControllerSpec.template": true,
 }
 
 func isRequired(field, jsonOptions string) bool {

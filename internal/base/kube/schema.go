@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -27,12 +28,19 @@ const (
 	List
 )
 
-// A Schema describes a field of a built-in kind, over all of the kind's versions. The nil Schema is Unknown.
+// A Schema describes a field of a kind, over all of the kind's versions. The nil Schema is Unknown.
 type Schema struct {
-	types    []reflect.Type // newest version first
-	shape    Shape
-	tag      reflect.StructTag
-	required bool
+	shape Shape
+
+	// A built-in kind's fields are read from its Go types.
+	types                        []reflect.Type // newest version first
+	tag                          reflect.StructTag
+	choice                       *choice
+	required, pointer, omitEmpty bool
+
+	// A custom kind's are read from its CRD.
+	openAPI    []map[string]any
+	isResource bool
 
 	once   sync.Once
 	fields map[string]*Schema
@@ -95,11 +103,15 @@ func (s *Schema) Shape() Shape {
 	return s.shape
 }
 
+func marshals(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]())
+}
+
 func shapeOf(t reflect.Type) Shape {
 	switch {
-	case t.Name() == "RawExtension", t.Name() == "FieldsV1":
+	case t.Name() == "RawExtension", t.Name() == "FieldsV1", t.Name() == "JSONSchemaProps":
 		return Unknown
-	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]()):
+	case marshals(t):
 		return Scalar // quantities, times and the like
 	case t.Kind() == reflect.Struct:
 		return Object
@@ -131,7 +143,11 @@ func (s *Schema) Merge() (key string, merges bool) {
 	if s == nil {
 		return "", false
 	}
-	return s.tag.Get("patchMergeKey"), strings.Contains(s.tag.Get("patchStrategy"), "merge")
+	return s.tag.Get("patchMergeKey"), s.hasStrategy("merge")
+}
+
+func (s *Schema) hasStrategy(name string) bool {
+	return s != nil && strings.Contains(s.tag.Get("patchStrategy"), name)
 }
 
 var emptySchema = &Schema{}
@@ -148,8 +164,20 @@ func (s *Schema) expanded() *Schema {
 			for _, t := range s.types {
 				s.addFields(t)
 			}
+			for _, node := range s.openAPI {
+				s.addProperties(node)
+			}
+			if s.isResource {
+				s.addResourceFields()
+			}
 		case Map, List:
 			s.elem = &Schema{}
+			if s.RetainsKeys() {
+				s.elem.tag = `patchStrategy:"retainKeys"` // a list's tag speaks of its items
+			}
+			for _, node := range s.openAPI {
+				s.elem.addOpenAPI(node[map[Shape]string{Map: "additionalProperties", List: "items"}[s.shape]])
+			}
 			for _, t := range s.types {
 				s.elem.addType(t.Elem())
 			}
@@ -166,7 +194,11 @@ func (s *Schema) addFields(t reflect.Type) {
 			continue
 		}
 		if s.fields[name] == nil {
-			s.fields[name] = &Schema{tag: field.Tag, required: isRequired(t.Name()+"."+name, options)}
+			s.fields[name] = &Schema{
+				tag: field.Tag, choice: cmp.Or(choices[t.Name()+"."+name], choices[t.Name()]),
+				required: isRequired(t.Name()+"."+name, options),
+				pointer:  field.Type.Kind() == reflect.Pointer, omitEmpty: strings.Contains(options, "omitempty"),
+			}
 		}
 		s.fields[name].addType(field.Type)
 	}

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"encoding/json"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -61,6 +63,16 @@ func (s *Schema) ShapeAt(path fieldpath.Path) Shape {
 	return Unknown
 }
 
+// Drops reports whether the API server never stores a value at a path, as it does not store false in hostNetwork.
+func (s *Schema) Drops(path fieldpath.Path, value json.RawMessage) bool {
+	keepsZero := func(f *Schema) bool {
+		return f == nil || !f.omitEmpty || f.pointer || f.types[0].Kind() == reflect.Struct
+	}
+	taken, fields := s.Walk(path)
+	return slices.Contains([]string{"false", "0", `""`, "{}", "[]"}, string(value)) &&
+		taken == len(path) && !slices.ContainsFunc(fields, keepsZero)
+}
+
 // PodTemplate returns where a built-in kind holds its pod template.
 func PodTemplate(kind schema.GroupKind) (fieldpath.Path, bool) {
 	root := SchemaOf(kind)
@@ -78,4 +90,6 @@ var podTemplates = []fieldpath.Path{
 	fieldpath.Of("template"),
 }
 
-func (s *Schema) isType(name string) bool { return s != nil && s.types[0].Name() == name }
+func (s *Schema) isType(name string) bool {
+	return s != nil && len(s.types) > 0 && s.types[0].Name() == name
+}

@@ -41,6 +41,13 @@ default-without-group:
   rules:
     - Widget/a spec.size
     - Gadget/a spec.size
+defaults-to-dropped:
+  rules:
+    - Widget/dropped spec.insecure omitWhen false
+    - Widget/(removed|reset) spec.insecure
+defaults-to-in-list:
+  rules:
+    - Pod/(changed|filled-in|other-value) spec.tolerations[key=spot].tolerationSeconds
 deleted-in-git:
   rules:
     - ConfigMap/noisy metadata.annotations.x

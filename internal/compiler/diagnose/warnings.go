@@ -29,7 +29,7 @@ type Verdict struct {
 // Loss returns a warning that changes are lost, and not merely hidden, or nil.
 func (v Verdict) Loss() *Problem {
 	for _, warning := range v.Warnings {
-		if slices.Contains([]string{check.FrozenList, check.BreaksSync, check.HiddenDeletions}, warning.Check) {
+		if slices.Contains([]string{check.FrozenList, check.FrozenType, check.BreaksSync, check.HiddenDeletions}, warning.Check) {
 			return warning
 		}
 	}
@@ -141,19 +141,15 @@ func (a *application) hazards(ignore stored.Ignore, reach fieldpath.Reach, compi
 		}
 		mayBeMapping := ignore.Scope.Name != "" || slices.ContainsFunc(reach.Paths, takesEveryItem)
 		switch {
-		// The manifests said which items Git has, and whether a custom resource has the list at all.
-		case compiled && h.Check == check.RemovedItem:
+		// A pointer for one object is also what compile writes, once it has seen that Git has the field.
+		case h.Check == check.RemovedItem && ignore.Scope.Name != "" && !slices.ContainsFunc(reach.Paths[0], fieldpath.Step.OnLists):
+		// The manifests said which items and types Git has, and whether a custom resource has the list at all.
+		case compiled && (h.Preventable || h.Check == check.FrozenOrder):
 		case compiled && h.Check == check.FrozenList && kube.SchemaOf(kindOf(ignore.Scope)) == nil && mayBeMapping:
 		default:
-			advice := waysOut[h.Check] + ", or remove the option at " + a.Respect
+			advice := h.WayOut + ", or remove the option at " + a.Respect
 			found = append(found, &Problem{Check: h.Check, Cause: "it " + h.Loss(), Advice: advice})
 		}
 	}
 	return found
-}
-
-var waysOut = map[string]string{
-	check.FrozenList:  "write the value in Git instead",
-	check.RemovedItem: "have driftrules compile keep the path in step with Git's items",
-	check.BreaksSync:  "name narrower fields, since Argo CD does not compare managedFields anyway",
 }

@@ -1,187 +1,153 @@
 // Package hazard finds what a sync under RespectIgnoreDifferences=true loses or breaks.
 //
-// Such a sync strips the ignored fields from both objects, computes the patch that restores them on the
-// live one, and applies that patch to the desired one. A list that does not merge by key is restored whole,
-// and an item of one that does is restored even where Git has removed the rest of it.
+// Such a sync strips the ignored fields from both objects, computes the patch that restores them on the live one, and
+// applies that patch to the desired one. The patch carries more than those fields: all of a list that does not merge by
+// key, the order of a list that does ($setElementOrder), the type of a volume or a strategy ($retainKeys), and the items
+// and objects that hold the fields, even where Git has removed them.
 package hazard
 
 import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
-	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // A Hazard is harm that ignoring a path does in a sync.
 type Hazard struct {
-	// Check is frozen-list, removed-item or breaks-sync.
-	Check string
+	*harm
 	// Kind is empty where any custom resource is meant.
 	Kind string
-	// Field is the list that the path passes through, or managedFields.
+	// Field is the list or the field on the path that causes the harm.
 	Field fieldpath.Path
 }
 
-// IsCheck reports whether a check is about a sync under Respect.
-func IsCheck(id string) bool {
-	return slices.Contains([]string{check.FrozenList, check.FrozenObject, check.BreaksSync, check.RemovedItem}, id)
+// A harm is one way in which the patch goes wrong.
+type harm struct {
+	Check string
+	// Preventable says that the manifests settle it: Narrow prevents it, or they show that it does not arise.
+	Preventable bool
+	// WayOut says what else to do about the path, in a form that suits a rule and a hand-written entry alike.
+	WayOut string
+
+	// refused is set where data is lost without a failure, or where every sync fails.
+	refused bool
+	// loss takes the field, and then the kind.
+	loss string
 }
+
+const aSync = "a sync under RespectIgnoreDifferences=true"
+
+var (
+	frozenList = &harm{
+		Check: check.FrozenList, refused: true, WayOut: "write the value in Git",
+		loss: "passes through the list %s, which has no merge key in %s, so " + aSync +
+			" keeps the whole live list and never applies Git's other changes to it",
+	}
+	frozenType = &harm{
+		Check: check.FrozenType, refused: true, Preventable: true, WayOut: "write the value in Git",
+		loss: "names a field that only one type of %s has, so once Git chooses another type, " + aSync +
+			" keeps the live type, or fails",
+	}
+	frozenValue = &harm{
+		Check: check.FrozenValue, refused: true, WayOut: "write the value in Git, use omitWhen for a value that the cluster drops",
+		loss: "ignores %s while the cluster holds the value of defaultsTo, so " + aSync +
+			" never applies a change in Git to another value",
+	}
+	keptSelector = &harm{
+		Check: check.FrozenType, WayOut: "name the whole of that field",
+		loss: "names the type of %s, so once Git chooses another type, " + aSync + " drops the fields that go with it, or fails",
+	}
+	frozenOrder = &harm{
+		Check: check.FrozenOrder, WayOut: "sync once without that option whenever Git changes the order",
+		loss: "passes through the list %s, whose order matters, and " + aSync + " keeps the live order when Git changes it",
+	}
+	sentManagedFields = &harm{
+		Check: check.BreaksSync, refused: true, WayOut: "name narrower fields, since Argo CD does not compare managedFields anyway",
+		loss: "covers %s, so " + aSync + " sends them back, and fails with server-side apply",
+	}
+	lostMergeKey = &harm{
+		Check: check.BreaksSync, refused: true, WayOut: "name the whole list, or the items' other fields",
+		loss: "covers the field by which the items of %s are merged, so " + aSync + " cannot match them, and fails",
+	}
+	removedItem = &harm{
+		Check: check.RemovedItem, Preventable: true, WayOut: "have driftrules compile keep the path in step with Git's items",
+		loss: "passes through the list %s, so once Git removes an item, " + aSync + " restores a fragment of that item, and fails",
+	}
+	removedField = &harm{
+		Check: check.RemovedItem, Preventable: true, WayOut: "have driftrules compile keep the path in step with Git",
+		loss: "reaches %s, so once Git removes that field or chooses an alternative to it, " + aSync + " restores a fragment, and fails",
+	}
+	addedItem = &harm{
+		Check: check.AddedItem, WayOut: "name the items that exist",
+		loss: "covers a required field in the items of %s, so when Git adds an item, " + aSync + " sends it without that field, and fails",
+	}
+	movedItem = &harm{
+		Check: check.ShiftedIndex, refused: true, Preventable: true, WayOut: "choose the item by its merge key, as in [name=app]",
+		loss: "names a whole item of %s by its index, so once Git inserts or moves an item, " + aSync +
+			" deletes the one now at that index",
+	}
+	movedValue = &harm{
+		Check: check.ShiftedIndex, WayOut: "name the whole list",
+		loss: movedItem.loss,
+	}
+	oneSidedItem = &harm{
+		Check: check.OneSidedCondition, Preventable: true, WayOut: "choose the item by its merge key",
+		loss: "chooses a whole item of %s by another field than its merge key, so where only Git's item matches, " + aSync + " deletes it",
+	}
+	overwrittenItem = &harm{
+		Check: check.DuplicateKey, refused: true, WayOut: "name the list itself",
+		loss: "names one of several items of %s that have the same merge key, so " + aSync + " writes its values into the first of them",
+	}
+	// mixedItems is the same where the rule names the field in all of those items, so that only ignored values suffer.
+	mixedItems = &harm{
+		Check: check.DuplicateKey, WayOut: overwrittenItem.WayOut,
+		loss: "names several items of %s that have the same merge key, so " + aSync + " writes the values of all into the first of them",
+	}
+	sharedPort = &harm{
+		Check: check.DuplicateKey, Preventable: true, WayOut: overwrittenItem.WayOut,
+		loss: "names whole items of %s, so if one port is listed for both TCP and UDP, " + aSync + " merges the two into one",
+	}
+)
+
+// Checks are the ids of the checks that are only about a sync under Respect.
+var Checks = []string{
+	check.FrozenList, check.FrozenType, check.FrozenValue, check.FrozenOrder, check.FrozenObject, check.BreaksSync,
+	check.RemovedItem, check.AddedItem, check.DuplicateKey,
+}
+
+// OfValue returns the hazard of ignoring a path only while it holds some value: the patch puts that value back.
+func OfValue(path fieldpath.Path) Hazard { return Hazard{harm: frozenValue, Field: path} }
 
 // Loss says what would happen, as the predicate of a sentence about the path.
 func (h Hazard) Loss() string {
-	const sync = "a sync under RespectIgnoreDifferences=true"
-	switch h.Check {
-	case check.BreaksSync:
-		return "covers metadata.managedFields, so " + sync + " sends them back, and fails with server-side apply"
-	case check.RemovedItem:
-		return fmt.Sprintf("passes through the list %s, so once Git removes an item, %s restores a fragment of that item, and fails",
-			h.Field, sync)
+	switch {
+	case h.harm != frozenList:
+		return fmt.Sprintf(h.loss, h.Field)
+	case h.Kind == "":
+		return fmt.Sprintf(h.loss, h.Field, "a custom resource")
 	}
-	why := "has no merge key in the kind " + h.Kind
-	if h.Kind == "" {
-		why = "in a custom resource has no merge key"
-	}
-	return fmt.Sprintf("passes through the list %s, which %s, so %s keeps the whole live list and never applies Git's other changes to it",
-		h.Field, why, sync)
+	return fmt.Sprintf(h.loss, h.Field, "the kind "+h.Kind)
 }
 
-// Severity is an error where driftrules itself would start the harm, by adding the path or Respect. A removed item
-// stays a warning: it only fails a sync, and that sync says so.
+// Severity is an error for the worst harms, where driftrules itself would start them by adding the path or Respect.
 func (h Hazard) Severity(startedByDriftrules bool) rules.Severity {
-	if startedByDriftrules && h.Check != check.RemovedItem {
+	if startedByDriftrules && h.refused {
 		return rules.Error
 	}
 	return rules.Warning
 }
 
-// OfReach returns the hazards of what a pointer or a jq expression names, at most one for each check.
-func OfReach(reach fieldpath.Reach, set kube.KindSet, known []match.KindGroup) []Hazard {
-	var hazards []Hazard
-	for _, path := range reach.Paths {
-		// Computed keys may well leave managedFields out.
-		computed := slices.ContainsFunc(path, func(s fieldpath.Step) bool { return s.Kind == fieldpath.Keys })
-		for _, found := range InSet(path, set, known) {
-			if found.Check != check.BreaksSync || !computed {
-				hazards = withCheck(hazards, found)
-			}
+// with adds hazards to a list that has at most one for each check. A refused one displaces another.
+func with(hazards []Hazard, more ...Hazard) []Hazard {
+	for _, found := range more {
+		if i := slices.IndexFunc(hazards, func(h Hazard) bool { return h.Check == found.Check }); i < 0 {
+			hazards = append(hazards, found)
+		} else if found.refused && !hazards[i].refused {
+			hazards[i] = found
 		}
 	}
 	return hazards
-}
-
-func withCheck(hazards []Hazard, found Hazard) []Hazard {
-	if slices.ContainsFunc(hazards, func(h Hazard) bool { return h.Check == found.Check }) {
-		return hazards
-	}
-	return append(hazards, found)
-}
-
-var managedFields = fieldpath.Of("metadata", "managedFields")
-
-// Of returns the hazards of a path in a kind. Examples of the kind, if any, tell lists from maps where
-// neither the path nor a schema does.
-func Of(path fieldpath.Path, kind schema.GroupKind, examples []*match.Object) []Hazard {
-	if path.Overlaps(managedFields) && (len(path) <= len(managedFields) || path[len(managedFields)].OnLists()) {
-		return []Hazard{{check.BreaksSync, kind.Kind, managedFields}}
-	}
-	if path.HasPrefix("status") {
-		return nil // not Git's to change
-	}
-	var hazards []Hazard
-	for i, step := range path {
-		last := i == len(path)-1
-		// Ignoring every item whole is ignoring the list.
-		if !step.OnLists() || last && step.Kind == fieldpath.Every {
-			continue
-		}
-		list, isList := listAt(path[:i], step, kind, examples)
-		key, merges := list.Merge()
-		switch {
-		case isList && (!merges || !kube.IsMergedStrategically(kind)):
-			return append(hazards, Hazard{check.FrozenList, kind.Kind, path[:i]})
-		case isList && key != "" && !last && hazards == nil:
-			hazards = []Hazard{{check.RemovedItem, kind.Kind, path[:i]}}
-		}
-	}
-	return hazards
-}
-
-// listAt reports whether a step is taken on a list, and returns the list's schema if it has one.
-func listAt(parent fieldpath.Path, step fieldpath.Step, kind schema.GroupKind, examples []*match.Object) (*kube.Schema, bool) {
-	taken, reached := kube.SchemaOf(kind).Walk(parent)
-	if taken < len(parent) || len(parent) == 0 {
-		return nil, false
-	}
-	if i := slices.IndexFunc(reached, func(s *kube.Schema) bool { return s.Shape() == kube.List }); i >= 0 {
-		return reached[i], true
-	}
-	if reached[0].Shape() != kube.Unknown || parent.IsFlatMap(kind) || parent.Is("metadata") || parent.Is("spec") {
-		return nil, false
-	}
-	if step.Kind == fieldpath.Index || step.Kind == fieldpath.Items {
-		return nil, true
-	}
-	seen := slices.ContainsFunc(examples, func(o *match.Object) bool { return parent.Exists(o.Content) })
-	return nil, !seen || HoldsList(parent, match.KindGroup{Objects: examples})
-}
-
-// HoldsList reports whether a path leads to a list in one of the objects.
-func HoldsList(path fieldpath.Path, groups ...match.KindGroup) bool {
-	for _, group := range groups {
-		for _, object := range group.Objects {
-			for _, value := range path.Find(object.Content) {
-				if _, ok := value.([]any); ok {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// InSet returns the hazards of a path over a set of kinds, at most one for each check. Where objects are
-// known, a list counts only if one of them has it, unless the set is just one kind and its schema has the list.
-func InSet(path fieldpath.Path, set kube.KindSet, known []match.KindGroup) []Hazard {
-	_, oneKind := set.Kind.Literal()
-	byPresence := len(known) > 0 && (!oneKind || kube.SchemaOf(known[0].Kind) == nil)
-	if len(known) == 0 {
-		for _, alternative := range set.Alternatives() {
-			known = append(known, possibleKinds(alternative, path)...)
-		}
-	}
-	var hazards []Hazard
-	for _, group := range known {
-		for _, found := range Of(path, group.Kind, group.Objects) {
-			if !byPresence || found.Check == check.BreaksSync || HoldsList(found.Field, group) {
-				hazards = withCheck(hazards, found)
-			}
-		}
-	}
-	return hazards
-}
-
-// possibleKinds returns a set's built-in kinds, and a placeholder for custom ones unless the set is plainly meant for
-// the former: by its group, by its one name, or by a pattern for kinds that have the path.
-func possibleKinds(set kube.KindSet, path fieldpath.Path) []match.KindGroup {
-	if kind, ok := set.Only(); ok {
-		return []match.KindGroup{{Kind: kind}}
-	}
-	var possible []match.KindGroup
-	havePath := false
-	for _, kind := range set.Builtins() {
-		havePath = havePath || kube.SchemaOf(kind).ShapeAt(path) != kube.Unknown
-		possible = append(possible, match.KindGroup{Kind: kind})
-	}
-	group, oneGroup := set.Group.Literal()
-	name, oneKind := set.Kind.Literal()
-	if oneGroup && kube.IsBuiltinGroup(group) || oneKind && len(possible) > 0 || havePath && !set.Kind.IsAny() {
-		return possible
-	}
-	return append([]match.KindGroup{{Kind: schema.GroupKind{Group: "*", Kind: name}}}, possible...)
 }

@@ -31,7 +31,7 @@ func Paths(rule *rules.Rule, kind schema.GroupKind) ([]fieldpath.Path, error) {
 			continue
 		}
 		for _, twin := range WithSecretTwin(resolve(path, kind), kind) {
-			if rule.OmitWhen != nil && twin.IsFlatMap(kind) {
+			if (rule.OmitWhen != nil || rule.DefaultsTo != nil) && twin.IsFlatMap(kind) {
 				paths = append(paths, twin) // the value is the whole map's, and names each key that goes
 			} else {
 				paths = append(paths, protect(twin)...)

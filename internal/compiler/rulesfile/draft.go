@@ -101,12 +101,18 @@ func ruleNode(rule DraftRule) *yaml.Node {
 	m.add("jq", list(rule.JQ, quotable))
 	m.add("all", flag(rule.All))
 	m.add("omit", flag(rule.Omit))
-	var omitWhen yaml.Node
-	if rule.OmitWhen != nil && yaml.Unmarshal(rule.OmitWhen, &omitWhen) == nil {
-		m.add("omitWhen", omitWhen.Content[0])
-	}
+	m.add("omitWhen", jsonNode(rule.OmitWhen))
+	m.add("defaultsTo", jsonNode(rule.DefaultsTo))
 	m.add("allow", inline(list(rule.Allow, quotable)))
 	return commented(m.node(0), rule.Comment)
+}
+
+func jsonNode(value []byte) *yaml.Node {
+	var document yaml.Node
+	if yaml.Unmarshal(value, &document) != nil || len(document.Content) == 0 {
+		return nil
+	}
+	return document.Content[0]
 }
 
 func targetNode(target rules.Target) *yaml.Node {

@@ -24,24 +24,26 @@ const deployment = `resource "kubernetes_deployment_v1" "web" {
 
 func TestTerraformBlocks(t *testing.T) {
 	const pod, podPath = "spec[0].template[0].spec[0].", "spec.template.spec."
-	var translations []translation
+	const web = "{target: {kind: Deployment, name: web}, paths: ["
+	translations := []translation{
+		{`spec[0].strategy[0].rolling_update`, web + `spec.strategy.rollingUpdate], allow: [frozen-type]}`, "allowed"},
+		{pod + `volume[0]`, web + `"` + podPath + `volumes[0]"], allow: [shifted-index]}`, "allowed"},
+	}
 	for _, tt := range []translation{
 		{`spec[0].replicas`, `spec.replicas`, ""},
 		{`spec.0.replicas`, `spec.replicas`, ""},
 		{`"spec.0.replicas"`, `spec.replicas`, ""},
-		{`spec[0].strategy[0].rolling_update`, `spec.strategy.rollingUpdate`, ""},
+		{`spec[0].min_ready_seconds`, `spec.minReadySeconds`, ""},
 		{`metadata[0].annotations["a.b/c*"]`, `'metadata.annotations["a.b/c\*"]'`, ""},
 		{`metadata[0].labels.my_key`, `metadata.labels.my_key`, ""},
 		{`metadata`, `metadata.labels, metadata.annotations`, "narrower"},
 		{pod + `container[0].resources[0].limits`, `"` + podPath + `containers[name=app].resources.limits"`, ""},
 		{pod + `container[1].image`, `"` + podPath + `containers[1].image"`, ""},
-		{pod + `volume[0]`, `"` + podPath + `volumes[0]"`, ""},
 		{pod + `host_ipc, ` + pod + `toleration`, podPath + `hostIPC, ` + podPath + `tolerations`, ""},
 		{`wait_for_rollout, spec[0].paused`, `spec.paused`, "dropped"},
 		{`spec[*].replicas, spec[1].replicas, spec[0].paused`, `spec.paused`, "dropped dropped"},
 	} {
-		translations = append(translations,
-			translation{tt.from, "{target: {kind: Deployment, name: web}, paths: [" + tt.want + "]}", tt.notes})
+		translations = append(translations, translation{tt.from, web + tt.want + "]}", tt.notes})
 	}
 	checkTranslations(t, "main.tf", deployment, "rules", translations)
 }

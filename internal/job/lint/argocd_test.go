@@ -31,6 +31,7 @@ spec:
     spec:
       containers:
         - {name: app, image: app, resources: {limits: {nvidia.com/gpu: 1}}, env: [{name: A, value: a}]}
+      volumes: [{name: a}, {name: b}]
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: tls, namespace: shop}, data: {tls.key: YQ==, token: YQ==}}
 ---

@@ -105,7 +105,7 @@ func givenManifests(d rules.Diagnostic, rule rules.Rule) rules.Severity {
 	switch d.Check {
 	case check.NeedsManifests, check.OneSidedCondition:
 		return rules.Note
-	case check.RemovedItem:
+	case check.RemovedItem, check.FrozenType, check.FrozenOrder, check.ShiftedIndex, check.DuplicateKey:
 		if len(rule.JQ) == 0 {
 			return rules.Note
 		}
@@ -131,7 +131,8 @@ type ruleField struct {
 func fieldsOf(rule rules.Rule) []ruleField {
 	var fields []ruleField
 	t := rule.Target
-	allObjects := strings.Trim(t.Name, ".*")+t.LabelSelector+t.AnnotationSelector == "" && t.Has == nil && rule.OmitWhen == nil
+	allObjects := strings.Trim(t.Name, ".*")+t.LabelSelector+t.AnnotationSelector == "" && t.Has == nil &&
+		rule.OmitWhen == nil && rule.DefaultsTo == nil
 	sets, _ := kube.KindSets(t.Group, t.Kind)
 	for _, set := range sets {
 		kind, _ := set.Only()

@@ -14,6 +14,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -133,7 +134,8 @@ func wantsManifests(spec *ignoredifferences.Spec, err error) bool {
 		found = spec.Diagnostics
 	}
 	return slices.ContainsFunc(found, func(d rules.Diagnostic) bool {
-		return slices.Contains([]string{check.NeedsManifests, check.OneSidedCondition, check.RemovedItem, check.FrozenList}, d.Check)
+		return slices.Contains(hazard.Checks, d.Check) ||
+			slices.Contains([]string{check.NeedsManifests, check.OneSidedCondition, check.ShiftedIndex}, d.Check)
 	})
 }
 

@@ -199,7 +199,7 @@ spec:
     rules: [{target: {kind: Deployment}, paths: [spec.replicas], annotations: ["example.com/*"]}]
 `
 	)
-	for _, layout := range []string{"repository", "file"} {
+	for _, layout := range []string{"repository", "file", "defaults"} {
 		b.Run(layout, func(b *testing.B) {
 			testutil.ReportGrowth(b, 200, func(size int) func() {
 				dir, files := b.TempDir(), map[string][]byte{}
@@ -213,7 +213,14 @@ spec:
 				for name, data := range files {
 					must(b, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 				}
-				run := options(b, dir, central)
+				text := central
+				if layout == "defaults" {
+					text += "defaults:\n"
+					for i := range size / 2 {
+						text += fmt.Sprintf("  - {target: {group: example.com, kind: Kind%d}, paths: [spec.a], annotations: [a/*]}\n", i)
+					}
+				}
+				run := options(b, dir, text)
 				return func() {
 					plan, err := write.New(b.Context(), run)
 					must(b, err)

@@ -7,4 +7,4 @@ sources:
 rules:
   - target: {kind: CustomResourceDefinition, name: "*.policies.kyverno.io"}
     paths: [metadata.labels, metadata.annotations]
-    omitWhen: {}
+    defaultsTo: {}

@@ -8,4 +8,4 @@ sources:
 rules:
   - target: {kind: CustomResourceDefinition}
     paths: [spec.preserveUnknownFields]
-    omitWhen: false
+    defaultsTo: false

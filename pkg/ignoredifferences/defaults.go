@@ -1,0 +1,108 @@
+package ignoredifferences
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
+	"github.com/driftrules/driftrules/pkg/normalizers"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// PreparedDefaults are a file's defaults, with the work on them that is the same for every Application done only once.
+// They are safe for concurrent use.
+type PreparedDefaults struct{ summary func() *defaultsSummary }
+
+// PrepareDefaults is for callers that compile many Applications. The rules must not change afterwards.
+func PrepareDefaults(defaults []rules.Rule) *PreparedDefaults {
+	return &PreparedDefaults{sync.OnceValue(func() *defaultsSummary { return summarize(defaults) })}
+}
+
+type defaultsSummary struct {
+	// ignores are what argocd-cm gets, and general is what compiling for argocd-cm reports.
+	ignores sets.Set[stored.Ignore]
+	general sets.Set[rules.Diagnostic]
+	// dependent are the rules on which an Application's options or entries can have a bad effect.
+	dependent []rules.Rule
+	// selections are filed under their kind and name, each of which is empty unless literal.
+	selections map[kindAndName][]match.Selection
+}
+
+type kindAndName struct{ kind, name string }
+
+// strictest are the options under which the most checks fire.
+var strictest = normalizers.Options{Respect: true}
+
+func summarize(defaults []rules.Rule) *defaultsSummary {
+	all := compileDefaults(defaults, normalizers.Options{})
+	s := &defaultsSummary{
+		ignores: sets.New(stored.Split(entriesOf(all.Entries)...)...), general: sets.New(all.Diagnostics...),
+		selections: map[kindAndName][]match.Selection{},
+	}
+	for i, rule := range defaults {
+		alone := compileDefaults(defaults[i:i+1], strictest)
+		if !s.general.HasAll(alone.Diagnostics...) || slices.ContainsFunc(stored.Split(entriesOf(alone.Entries)...), countsItems) {
+			s.dependent = append(s.dependent, rule)
+		}
+		selections, _ := match.Selections(&rule) // compiling for argocd-cm reports a fault
+		for _, selection := range selections {
+			kind, _ := selection.Kinds.Kind.Literal()
+			key := kindAndName{kind, selection.Scope().Name}
+			s.selections[key] = append(s.selections[key], selection)
+		}
+	}
+	return s
+}
+
+// compileDefaults returns a refusal as a result without entries.
+func compileDefaults(defaults []rules.Rule, options normalizers.Options) *normalizers.Result {
+	compiled, err := normalizers.CompileDefaults(defaults, options)
+	if found, refused := errors.AsType[rules.Diagnostics](err); refused {
+		return &normalizers.Result{Diagnostics: found}
+	}
+	return compiled
+}
+
+func countsItems(ignore stored.Ignore) bool {
+	hasIndex := func(path fieldpath.Path) bool { return slices.ContainsFunc(path, fieldpath.Step.IsIndex) }
+	return slices.ContainsFunc(ignore.Reach().Paths, hasIndex)
+}
+
+// reach reports whether a default selects one of an Application's objects, or may do so if they are unknown.
+func (s *defaultsSummary) reach(app Application, objects func() *match.Index) bool {
+	if app.Objects == nil || len(s.selections) == 0 {
+		return len(s.selections) > 0
+	}
+	keys := sets.New(kindAndName{})
+	for _, o := range objects().Objects() {
+		keys.Insert(kindAndName{o.Kind, o.Name}, kindAndName{o.Kind, ""}, kindAndName{"", o.Name})
+	}
+	for key := range keys {
+		if slices.ContainsFunc(s.selections[key], func(one match.Selection) bool { return len(objects().Select(one)) > 0 }) {
+			return true
+		}
+	}
+	return false
+}
+
+// check reports what an Application's options, and its compiled entries, which Argo CD applies first, make of the defaults.
+// The rest is said when argocd-cm is compiled.
+func (p *PreparedDefaults) check(options normalizers.Options, entries []stored.Entry) rules.Diagnostics {
+	earlier := newExisting(entries)
+	if !options.Respect && earlier.removed.Len() == 0 || len(p.summary().dependent) == 0 {
+		return nil
+	}
+	s := p.summary()
+	compiled := compileDefaults(s.dependent, options)
+	for _, entry := range compiled.Entries {
+		earlier.missing(entry)
+	}
+	isGeneral := func(d rules.Diagnostic) bool { return s.general.Has(d) || d.Check == check.RoundedNumber }
+	return append(slices.DeleteFunc(compiled.Diagnostics, isGeneral), earlier.diagnostics...)
+}
