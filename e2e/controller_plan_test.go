@@ -85,10 +85,10 @@ func TestControllerHoldsAMassRemovalBack(t *testing.T) {
 	s := scenario.New(t)
 	install, apps := installWithFleet(t, s, 14)
 	controller := install.start("--max-removals=5", "--leader-elect")
-	apps.await(s, "/theirs /spec/replicas managed")
+	apps.await(s, "/by-hand /spec/replicas managed")
 
 	install.setRules(fleetRules("paused"))
-	apps.await(s, "/theirs /spec/replicas /spec/paused managed")
+	apps.await(s, "/by-hand /spec/replicas /spec/paused managed")
 	if message := wantEvent(s, s.Namespace, "app-0", "RemovalHeld"); !strings.Contains(message, "from 14 of the Applications") {
 		t.Errorf("got the Event %s", message)
 	}
@@ -103,10 +103,10 @@ func TestControllerHoldsAMassRemovalBack(t *testing.T) {
 	install.setRules("version: 1\nalow: []\n")
 	wantEvent(s, s.Namespace, "driftrules-controller", "InvalidRules")
 	install.setRules(edit(fleetRules("paused"), "version: 1", "version: 1, allow: [mass-removal]"))
-	apps.await(s, "/theirs /spec/paused managed")
+	apps.await(s, "/by-hand /spec/paused managed")
 	install.must(controller.Stop())
 	s.Output("driftrules", install.args("--remove")...)
-	install.must(apps.check("/theirs"))
+	install.must(apps.check("/by-hand"))
 }
 
 func TestControllerInANamespaceThatIsNotServed(t *testing.T) {
