@@ -56,7 +56,7 @@ func (c *diffCommand) run(cmd *cobra.Command) error {
 	}
 	// Only with every Application compared is a block that selects none of them known to be idle.
 	blocks := file.Applications
-	if c.state.selector != "" || len(failures) > 0 {
+	if c.state.fleet.isPartial() || len(failures) > 0 {
 		blocks = nil
 	}
 	return c.report.print(cmd, compare.Join(reports, failures, blocks))

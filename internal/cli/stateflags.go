@@ -27,10 +27,10 @@ type stateFlags struct {
 	app         appFlags
 	live        liveFlags
 	environment environmentFlags
+	fleet       fleetFlags
 
 	source, namespace, application string
 	all                            bool
-	selector                       string
 }
 
 func (f *stateFlags) register(cmd *cobra.Command) {
@@ -46,7 +46,7 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.application, "application", "",
 		"apply the entries and options of the Application in `FILE` to SOURCE, and those of argocd-cm if it holds that")
 	flags.BoolVar(&f.all, "all", false, "read every Application from the Argo CD API, in place of SOURCE")
-	flags.StringVarP(&f.selector, "selector", "l", "", "with --all, only the Applications whose labels match `SELECTOR`")
+	f.fleet.register(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
 			f.source = args[0]
@@ -57,9 +57,9 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 
 // check refuses a flag that would have no effect: it would leave the user wrong about what was compared.
 func (f *stateFlags) check(cmd *cobra.Command) error {
-	f.all = f.all || f.selector != ""
+	f.all = f.all || f.fleet.isPartial()
 	argoCD := []string{"server", "argocd-context", "auth-token", "plaintext", "insecure", "server-crt", "grpc-web", "grpc-web-root-path"}
-	argoCD = append(argoCD, "core", "argocd-namespace")
+	argoCD = append(argoCD, "core", "argocd-namespace", "rate")
 	idle, with := argoCD, "SOURCE; it is for --app and --all"
 	switch inputs := slices.DeleteFunc([]bool{f.source != "", f.app.name != "", f.all}, func(given bool) bool { return !given }); {
 	case len(inputs) != 1:
@@ -76,7 +76,7 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 	if i := slices.IndexFunc(idle, cmd.Flags().Changed); i >= 0 {
 		return fmt.Errorf("--%s does not go with %s", idle[i], with)
 	}
-	return f.live.check(cmd)
+	return cmp.Or(f.fleet.check(), f.live.check(cmd))
 }
 
 // eachApp returns what visit makes of each app that the flags name. Only with --all can there be failures.
@@ -100,7 +100,7 @@ func eachApp[T any](
 	}
 	client := f.app.newClient()
 	defer client.Close()
-	return diff.Each(cmd.Context(), client, f.selector, f.environment.crds, visit, progress(cmd.ErrOrStderr()))
+	return diff.Each(cmd.Context(), client, f.fleet.withProgress(cmd), f.environment.crds, visit)
 }
 
 // reportFailures prints each failure, and returns the error that sums them up.

@@ -105,7 +105,7 @@ func objectLines(r *compare.Report, ignored bool) []string {
 func changeLine(change compare.Change) string {
 	line := "  - " + code(change.Field) + ": " + change.DescribeWith(code, code, code)
 	if change.IgnoredBy != "" {
-		line += ", ignored by " + code(change.IgnoredBy)
+		line += ", ignored by " + code(change.HiddenByName())
 	}
 	return line
 }

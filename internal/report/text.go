@@ -57,9 +57,12 @@ func (t textWriter) object(object compare.Object) {
 		if change.IgnoredBy == "" {
 			fmt.Fprintf(t, "  %s %s\n", t.style(red)("!"), printableLine(change.Field))
 			fmt.Fprintf(t, "      %s\n", change.DescribeWith(t.style(green), t.style(red), printableLine))
+			if change.WithheldBy != nil {
+				fmt.Fprintf(t, "      no sync applies this, because of %s\n", printableLine(change.WithheldBy.String()))
+			}
 			continue
 		}
-		fmt.Fprintf(t, "    %s  (ignored by %s)\n", t.style(faint)(change.Field), printableLine(change.IgnoredBy))
+		fmt.Fprintf(t, "    %s  (ignored by %s)\n", t.style(faint)(change.Field), printableLine(change.HiddenByName()))
 		fmt.Fprintf(t, "      %s\n", t.style(faint)(change.Describe()))
 	}
 }
@@ -97,6 +100,9 @@ func summary(r *compare.Report) string {
 		}
 	}
 	text := count(len(r.Objects), "object")
+	if r.Applications > 0 {
+		text = fmt.Sprintf("%s, %d out of sync; %s", count(r.Applications, "Application"), r.OutOfSync, text)
+	}
 	if len(parts) > 0 {
 		text += ": " + strings.Join(parts, ", ")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -32,12 +33,22 @@ func (j *judge) credit(p Pair, bare outcome, hidden []Change, ignores []*ignore)
 		}
 		for _, change := range touched {
 			change.IgnoredBy = cmp.Or(change.IgnoredBy, j.creditRules(by, states, change.Steps))
+			if by.entry != nil {
+				change.HiddenBy = append(change.HiddenBy, *by.entry)
+			}
 		}
 	}
 }
 
-// isWorthCrediting is false for the status, which every Argo CD ignores on some kinds.
-func (i *ignore) isWorthCrediting() bool { return i.source == "" || i.Text != "/status" }
+// isWorthCrediting is false for what Argo CD ignores unasked.
+func (i *ignore) isWorthCrediting() bool {
+	return i.source == "" || i.source == InApplication || !IsBuiltinStatus(i.Ignore)
+}
+
+// IsBuiltinStatus reports whether an ignore of argocd-cm is the one that Argo CD adds itself, for the status.
+func IsBuiltinStatus(i stored.Ignore) bool {
+	return i.Text == "/status" && (i.Scope == match.Everything || i.Scope.Kind == "CustomResourceDefinition")
+}
 
 // A changeIndex has changes by their own path, and by each path above them.
 type changeIndex struct{ at, below map[string][]*Change }

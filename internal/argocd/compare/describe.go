@@ -29,7 +29,7 @@ func (c Change) DescribeWith(styleDesired, styleLive, styleManager func(string) 
 		}
 		return name + " " + style(value)
 	}
-	desired, live := c.excerpts()
+	desired, live := c.Excerpts()
 	text := side("desired", desired, styleDesired) + ", " + side("live", live, styleLive)
 	if c.Manager != "" {
 		text += ", set by " + styleManager(c.Manager)
@@ -37,8 +37,8 @@ func (c Change) DescribeWith(styleDesired, styleLive, styleManager func(string) 
 	return text
 }
 
-// excerpts returns the two values as JSON, or "" for the side that lacks it. Long ones are cut to where they start to differ.
-func (c Change) excerpts() (desired, live string) {
+// Excerpts returns the two values as JSON, or "" for the side that lacks it. Long ones are cut to where they start to differ.
+func (c Change) Excerpts() (desired, live string) {
 	a, b := jsonRunes(c.Desired), jsonRunes(c.Live)
 	start := 0
 	if max(len(a), len(b)) > valueWidth {

@@ -49,7 +49,7 @@ func (e engine) storedIgnores() *ignoreIndex {
 		entries = e.app.compared
 	}
 	return newIndex(
-		storedIn("spec.ignoreDifferences", entries...), storedIn("argocd-cm", e.app.Overrides...), storedIn("Argo CD", e.builtin...))
+		storedIn(InApplication, entries...), storedIn(InConfigMap, e.app.Overrides...), storedIn("Argo CD", e.builtin...))
 }
 
 // An outcome is one comparison: the live object after a sync and before it, without what is ignored.

@@ -22,6 +22,7 @@ type ignore struct {
 	// rules asked for it. If none did, source says where Argo CD has it from.
 	rules  []*rules.Rule
 	source string
+	entry  *Entry
 }
 
 // An ignoreIndex finds the ignores that may touch an object, without looking at the others.
@@ -51,8 +52,8 @@ func newIndex(ignores ...[]*ignore) *ignoreIndex {
 }
 
 func storedIn(source string, entries ...stored.Entry) (ignores []*ignore) {
-	for _, one := range stored.Split(entries...) {
-		ignores = append(ignores, &ignore{Ignore: one, source: source})
+	for _, entry := range EntriesIn(source, entries...) {
+		ignores = append(ignores, &ignore{Ignore: entry.Ignore, source: source, entry: &entry})
 	}
 	return ignores
 }

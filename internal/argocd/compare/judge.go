@@ -76,6 +76,9 @@ func (j *judge) judge(p Pair, object *Object) error {
 	if slices.ContainsFunc(ignores, (*ignore).isWorthCrediting) {
 		object.Changes = j.withHidden(p, result.changes, ignores)
 	}
+	if p.served != nil {
+		j.markWithheld(p, object.Changes, stored)
+	}
 	if p.served == nil && j.engine.needsSchema(p, ignores) && !j.app.server.Knows(p.Desired.GroupVersionKind()) {
 		object.NoSchema = true
 		j.notes.add(noteNoSchema, p.Key)

@@ -24,6 +24,9 @@ type Report struct {
 	Failures    []Failure        `json:"errors,omitempty"`
 	// Notes say what a verdict had to assume, or to leave out.
 	Notes []string `json:"notes,omitempty"`
+	// Applications counts those that were joined, and OutOfSync those of them that have drift.
+	Applications int `json:"-"`
+	OutOfSync    int `json:"-"`
 	// Warnings are the compiler's.
 	Warnings rules.Diagnostics `json:"-"`
 
@@ -102,6 +105,9 @@ type Change struct {
 	Reordered bool   `json:"reordered,omitempty"`
 	Manager   string `json:"manager,omitempty"`
 	IgnoredBy string `json:"ignoredBy,omitempty"`
+	// HiddenBy has every stored entry that covers it. WithheldBy is one that leaves it visible, yet keeps syncs from applying it.
+	HiddenBy   []Entry `json:"hiddenBy,omitempty"`
+	WithheldBy *Entry  `json:"withheldBy,omitempty"`
 
 	// Steps is Field, parsed.
 	Steps fieldpath.Path `json:"-"`
@@ -140,7 +146,7 @@ func newReport(strategy argoapp.Strategy) *Report {
 // or if it is in one of the given blocks and applied to none.
 func Join(reports []*Report, failures []Failure, blocks []rules.Block) *Report {
 	joined := newReport(Server)
-	joined.Failures = failures
+	joined.Failures, joined.Applications = failures, len(reports)
 	for _, block := range blocks {
 		for _, rule := range block.Rules {
 			joined.tried = append(joined.tried, idOf(&rule))
@@ -151,6 +157,9 @@ func Join(reports []*Report, failures []Failure, blocks []rules.Block) *Report {
 			joined.Strategy = r.Strategy
 		} else if r.Strategy != joined.Strategy {
 			joined.Strategy = Mixed
+		}
+		if r.HasDrift() {
+			joined.OutOfSync++
 		}
 		joined.Failures = append(joined.Failures, r.Failures...)
 		joined.Objects = append(joined.Objects, r.Objects...)

@@ -17,17 +17,6 @@ import (
 	"github.com/driftrules/driftrules/internal/base/argoversion"
 )
 
-// List returns the Applications that match a label selector and that the token may get, in order of name.
-func (c *Client) List(ctx context.Context, selector string) ([]v1alpha1.Application, error) {
-	list, err := call(ctx, c, func(ctx context.Context, conn *connection) (*v1alpha1.ApplicationList, error) {
-		return conn.applications.List(ctx, &application.ApplicationQuery{Selector: &selector})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return list.Items, nil
-}
-
 // get returns the Application called NAME, or NAMESPACE/NAME.
 func (c *Client) get(ctx context.Context, qualified string) (*v1alpha1.Application, error) {
 	namespace, name, found := strings.Cut(qualified, "/")

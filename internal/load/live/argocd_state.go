@@ -9,6 +9,7 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apiclient/application"
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -23,11 +24,19 @@ func (c *Client) Read(ctx context.Context, name string) (*argoapp.State, error) 
 	if err != nil {
 		return nil, err
 	}
+	return c.readFrom(ctx, app, rate.NewLimiter(rate.Inf, 0))
+}
+
+// readFrom is Read for an Application that has been looked at already. The limiter paces its requests.
+func (c *Client) readFrom(ctx context.Context, app *v1alpha1.Application, limiter *rate.Limiter) (*argoapp.State, error) {
 	// The objects carry no revision, so they are read between two looks at the Application that agree.
 	const attempts = 5
 	for range attempts {
 		if err := checkCompared(app); err != nil {
 			return nil, inApplication(app, err)
+		}
+		if err := limiter.Wait(ctx); err != nil {
+			return nil, err
 		}
 		query := &application.ResourcesQuery{ApplicationName: &app.Name, AppNamespace: &app.Namespace}
 		managed, err := call(ctx, c, func(ctx context.Context, conn *connection) (*application.ManagedResourcesResponse, error) {
@@ -36,8 +45,11 @@ func (c *Client) Read(ctx context.Context, name string) (*argoapp.State, error) 
 		if err != nil {
 			return nil, inApplication(app, err)
 		}
+		if err := limiter.Wait(ctx); err != nil {
+			return nil, err
+		}
 		before := app.Status
-		if app, err = c.get(ctx, name); err != nil {
+		if app, err = c.get(ctx, app.QualifiedName()); err != nil {
 			return nil, err
 		}
 		if reflect.DeepEqual(before.Sync, app.Status.Sync) && checkCompared(app) == nil {
