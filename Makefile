@@ -8,7 +8,7 @@ CONCURRENT = ./internal/load/... ./internal/server/...
 BENCHMARKED = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func Benchmark' .)))
 
 .DEFAULT_GOAL := help
-.PHONY: help build example test race lint api e2e e2e-oldest bench generate pin completions dist clean
+.PHONY: help build example test race lint api e2e e2e-oldest differential bench generate pin completions dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -36,6 +36,10 @@ e2e: ## Run the scenarios on a real Argo CD (ARGOCD_VERSION or ARGOCD_BINARY pic
 
 e2e-oldest: ## Run the scenarios that depend on the version on the oldest supported Argo CD
 	ARGOCD_VERSION=2.12.3 go test -tags e2e -count=1 -timeout 20m -short ./e2e
+
+differential: ## Hold diff to a real Argo CD's verdicts on many drawn objects (SEED picks others)
+	go test -tags e2e -count=1 -timeout 30m -v -run TestDifferential ./e2e \
+		-differential.objects 130 -differential.rounds 3 -differential.seed $(or $(SEED),1)
 
 bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)

@@ -88,12 +88,15 @@ type differentialInput struct {
 	agreed        int
 }
 
+func installDifferentialCRDs(s *scenario.Scenario) {
+	s.Kubectl("create", "--filename", s.Write("crds.yaml", differentialCRDs))
+	s.Kubectl("wait", "--for=condition=Established", "--filename", "crds.yaml")
+}
+
 func newDifferential(t *testing.T, s *scenario.Scenario, options []scenario.Option) *differential {
 	t.Helper()
-	group := strings.NewReplacer("$GROUP", s.Namespace+".example.com")
-	s.Kubectl("create", "--filename", s.Write("crds.yaml", group.Replace(differentialCRDs)))
-	s.Kubectl("wait", "--for=condition=Established", "--filename", "crds.yaml")
-	d := &differential{drawer: newDrawer(t, *differentialSeed, group.Replace(differentialKinds)), s: s}
+	installDifferentialCRDs(s)
+	d := &differential{drawer: newDrawer(t, *differentialSeed, s.Expand(differentialKinds)), s: s}
 	d.drawn = d.objects(*differentialObjects)
 	d.app = s.Deploy(d.files(), options...)
 	return d

@@ -1,9 +1,9 @@
-# Custom kinds for the differential test. $GROUP is unique to each run.
+# Custom kinds for the differential test.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: pools.$GROUP}
+metadata: {name: pools.$NS.example.com}
 spec:
-  group: $GROUP
+  group: $NS.example.com
   names: {kind: Pool, plural: pools}
   scope: Namespaced
   versions:
@@ -51,9 +51,9 @@ spec:
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: bags.$GROUP}
+metadata: {name: bags.$NS.example.com}
 spec:
-  group: $GROUP
+  group: $NS.example.com
   names: {kind: Bag, plural: bags}
   scope: Namespaced
   versions:

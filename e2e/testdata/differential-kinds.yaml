@@ -98,7 +98,7 @@
     /spec/maxReplicas: [3, 5]
     /spec/behavior: [null, {scaleDown: {stabilizationWindowSeconds: 60}}]
     /spec/metrics: [null, [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1024Mi}}}]]
-- base: {apiVersion: $GROUP/v1, kind: Pool, spec: {owner: a}}
+- base: {apiVersion: $NS.example.com/v1, kind: Pool, spec: {owner: a}}
   fields:
     /spec/size: [null, 3, 0]
     /spec/paused: [null, false, true]
@@ -108,14 +108,14 @@
     /spec/routes: [null, [], [{path: /}], [{path: /, type: Prefix}], [{path: /a, type: Exact}, {path: /}]]
     /spec/retry: [null, {backoff: 1s}, {attempts: 5}]
     /status: [null, null, {phase: Ready}]
-- base: {apiVersion: $GROUP/v1, kind: Pool, spec: {owner: b}}
+- base: {apiVersion: $NS.example.com/v1, kind: Pool, spec: {owner: b}}
   fields:
     /spec/selector: [null, {app: a}, {app: a, tier: b}]
     /spec/limits: [null, {cpu: "1"}, {cpu: 1000m, memory: 1Gi}]
     /spec/values: [null, {a: 1}, {a: 2, list: [{name: x}]}]
     /spec/backends: [null, [{host: a}], [{host: a, weight: 2}, {host: b}], [{host: b, path: /}, {host: a}]]
     /spec/listeners: [null, [{port: 80, protocol: TCP}], [{port: 80, protocol: TCP, name: web}, {port: 53, protocol: UDP}]]
-- base: {apiVersion: $GROUP/v1, kind: Bag, spec: {owner: a}}
+- base: {apiVersion: $NS.example.com/v1, kind: Bag, spec: {owner: a}}
   fields:
     /spec/count: [null, 0, 1, 1.5]
     /spec/items: [null, [], [{name: a}], [{name: a, size: 1}, {name: b}]]
