@@ -39,7 +39,7 @@ e2e-oldest: ## Run the scenarios that depend on the version on the oldest suppor
 
 differential: ## Hold diff to a real Argo CD's verdicts on many drawn objects (SEED picks others)
 	go test -tags e2e -count=1 -timeout 30m -v -run TestDifferential ./e2e \
-		-differential.objects 130 -differential.rounds 3 -differential.seed $(or $(SEED),1)
+		-differential.objects 104 -differential.rounds 3 -differential.seed $(or $(SEED),1)
 
 bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)

@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/kube-aggregator/pkg/apis/apiregistration"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
@@ -78,10 +80,23 @@ func (k *kind) storeBuiltin(object, old *unstructured.Unstructured) (*unstructur
 		return nil, err
 	}
 	stored.SetGroupVersionKind(k.GroupVersionKind)
+	// Kubernetes prints creationTimestamp: null in a template until 1.33, as these Go types do, and no longer from 1.34.
+	if spec := stored.Object["spec"]; !bytes.Contains(jsonOf(old.Object["spec"]), []byte(`"creationTimestamp":null`)) {
+		dropNullTimestamps(spec)
+	}
 	if k.keepsUnknown {
 		copyUnknown(kube.SchemaOf(k.GroupKind()), object.Object, stored.Object)
 	}
 	return stored, nil
+}
+
+func dropNullTimestamps(value any) {
+	for step, child := range (fieldpath.Step{Kind: fieldpath.Every}).Follow(value) {
+		if metadata, ok := child.(map[string]any); ok && step.Key == "metadata" && metadata["creationTimestamp"] == nil {
+			delete(metadata, "creationTimestamp")
+		}
+		dropNullTimestamps(child)
+	}
 }
 
 // defaultAndConvert goes through the internal version, which for instance moves a Secret's stringData into its data.
