@@ -32,6 +32,8 @@ type Application struct {
 	// Entries and SyncOptions are those that it has from others, without any that an earlier compile added.
 	Entries     []v1alpha1.ResourceIgnoreDifferences
 	SyncOptions []string
+	// Environment is the Argo CD that compares it.
+	Environment normalizers.Environment
 
 	// Defaults and Overrides are what argocd-cm adds to it: compiled from rules, and written by others
 	// (see [Overrides]). They are checked, not compiled.
@@ -65,7 +67,7 @@ func ForApplication(set rules.Set, app Application) (*Spec, error) {
 	}
 	hasRespect := slices.Contains(app.SyncOptions, Respect)
 	options := normalizers.Options{
-		Objects: app.Objects, Namespace: app.Namespace,
+		Objects: app.Objects, Namespace: app.Namespace, Environment: app.Environment,
 		Respect: hasRespect || set.OnSync == rules.Keep, ServerSideApply: slices.Contains(app.SyncOptions, "ServerSideApply=true"),
 	}
 	compiled, err := normalizers.Compile(set, options)

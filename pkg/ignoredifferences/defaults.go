@@ -28,28 +28,28 @@ type defaultsSummary struct {
 	// ignores are what argocd-cm gets, and general is what compiling for argocd-cm reports.
 	ignores sets.Set[stored.Ignore]
 	general sets.Set[rules.Diagnostic]
-	// dependent are the rules on which an Application's options or entries can have a bad effect.
-	dependent []rules.Rule
+	all     []rules.Rule
+	// dependent holds the results of dependentOn, by their situation.
+	dependent sync.Map
 	// selections are filed under their kind and name, each of which is empty unless literal.
 	selections map[kindAndName][]match.Selection
 }
 
 type kindAndName struct{ kind, name string }
 
-// strictest are the options under which the most checks fire.
-var strictest = normalizers.Options{Respect: true}
+// A situation is the part of an Application's options that many Applications share.
+type situation struct {
+	respect, serverSideApply, serverSideDiff, includeMutationWebhook bool
+	version                                                          string
+}
 
 func summarize(defaults []rules.Rule) *defaultsSummary {
 	all := compileDefaults(defaults, normalizers.Options{})
 	s := &defaultsSummary{
 		ignores: sets.New(stored.Split(entriesOf(all.Entries)...)...), general: sets.New(all.Diagnostics...),
-		selections: map[kindAndName][]match.Selection{},
+		all: defaults, selections: map[kindAndName][]match.Selection{},
 	}
-	for i, rule := range defaults {
-		alone := compileDefaults(defaults[i:i+1], strictest)
-		if !s.general.HasAll(alone.Diagnostics...) || slices.ContainsFunc(stored.Split(entriesOf(alone.Entries)...), countsItems) {
-			s.dependent = append(s.dependent, rule)
-		}
+	for _, rule := range defaults {
 		selections, _ := match.Selections(&rule) // compiling for argocd-cm reports a fault
 		for _, selection := range selections {
 			kind, _ := selection.Kinds.Kind.Literal()
@@ -58,6 +58,19 @@ func summarize(defaults []rules.Rule) *defaultsSummary {
 		}
 	}
 	return s
+}
+
+// dependentOn returns the rules on which an Application's options or entries can have a bad effect.
+func (s *defaultsSummary) dependentOn(o normalizers.Options) []rules.Rule {
+	o.Objects, o.CRDs = nil, nil // they only rule hazards out
+	key := situation{o.Respect, o.ServerSideApply, o.ServerSideDiff, o.IncludeMutationWebhook, o.Version}
+	find, _ := s.dependent.LoadOrStore(key, sync.OnceValue(func() []rules.Rule {
+		return slices.DeleteFunc(slices.Clone(s.all), func(rule rules.Rule) bool {
+			alone := compileDefaults([]rules.Rule{rule}, o)
+			return s.general.HasAll(alone.Diagnostics...) && !slices.ContainsFunc(stored.Split(entriesOf(alone.Entries)...), countsItems)
+		})
+	}))
+	return find.(func() []rules.Rule)()
 }
 
 // compileDefaults returns a refusal as a result without entries.
@@ -95,11 +108,15 @@ func (s *defaultsSummary) reach(app Application, objects func() *match.Index) bo
 // The rest is said when argocd-cm is compiled.
 func (p *PreparedDefaults) check(options normalizers.Options, entries []stored.Entry) rules.Diagnostics {
 	earlier := newExisting(entries)
-	if !options.Respect && earlier.removed.Len() == 0 || len(p.summary().dependent) == 0 {
+	if !options.Respect && !options.ServerSideDiff && earlier.removed.Len() == 0 {
 		return nil
 	}
 	s := p.summary()
-	compiled := compileDefaults(s.dependent, options)
+	dependent := s.dependentOn(options)
+	if len(dependent) == 0 {
+		return nil
+	}
+	compiled := compileDefaults(dependent, options)
 	for _, entry := range compiled.Entries {
 		earlier.missing(entry)
 	}

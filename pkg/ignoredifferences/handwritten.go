@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -32,9 +33,13 @@ type respectCheck struct {
 }
 
 func (c *respectCheck) run() rules.Diagnostics {
+	if len(c.app.Entries)+len(c.app.Overrides) > 0 {
+		c.finder.Schemas = kube.ReadSchemas(c.app.Environment.CRDs, c.app.Objects)
+	}
 	c.checkEntries("the Application's", c.app.Entries)
 	c.checkEntries("argocd-cm's", c.app.Overrides)
-	if c.adding {
+	version, _ := argoversion.Parse(c.app.Environment.Version) // none is the zero Version, and compiling has refused a wrong one
+	if c.adding && !version.Has(argoversion.RespectRestoresOtherFields) {
 		c.checkDisruptionBudgets()
 	}
 	return c.found
@@ -92,8 +97,8 @@ var disruptionBudget = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBud
 func (c *respectCheck) checkDisruptionBudgets() {
 	for _, object := range c.app.Objects {
 		if kube.KeyOf(object).GroupKind == disruptionBudget {
-			c.note(check.FrozenSelector, "under "+Respect+", Argo CD never applies a change to the selector of a PodDisruptionBudget, "+
-				"even if no entry names it; sync once without that option whenever Git changes one")
+			c.note(check.FrozenSelector, "under "+Respect+", Argo CD before 3.3.13 and 3.4.5 never applies a change to the selector of a "+
+				"PodDisruptionBudget, even if no entry names it; sync once without that option whenever Git changes one")
 			return
 		}
 	}

@@ -24,7 +24,7 @@ func (c *compiler) cleanupsAfter(at target, path fieldpath.Path) []cleanup {
 	switch {
 	case parent.Is("stringData"):
 		return nil // folded into data by the time that Argo CD compares
-	case parent.Is("metadata", "annotations") && !c.serverSide && !path.Last().IsWildcard():
+	case parent.Is("metadata", "annotations") && !c.ServerSideApply && !path.Last().IsWildcard():
 		return nil // its client-side diff cleans up this one map itself, so a pointer needs no jq
 	case flat:
 		return []cleanup{{at, parent}}

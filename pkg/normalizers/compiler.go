@@ -6,7 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
@@ -15,15 +17,14 @@ import (
 
 // A compiler collects the removals that rules ask for.
 type compiler struct {
+	Options
+	version     argoversion.Version
 	index       *match.Index // nil without manifests
-	respect     bool
-	serverSide  bool
 	forDefaults bool
 	finder      hazard.Finder
 
-	removals     []*removal
-	kindsInScope map[match.Scope][]match.KindGroup
-	diagnostics  rules.Diagnostics
+	removals    []*removal
+	diagnostics rules.Diagnostics
 }
 
 func (c *compiler) rule(rule *rules.Rule) {
@@ -32,6 +33,9 @@ func (c *compiler) rule(rule *rules.Rule) {
 		c.refuse(rule, check.InvalidRules, "%v", err)
 		return
 	}
+	for _, note := range match.UnknownPaths(rule, c.index, c.finder.Schemas) {
+		c.addDiagnostic(rule, note)
+	}
 	matched, before, reported := false, len(c.removals), len(c.diagnostics)
 	for _, s := range selections {
 		switch {
@@ -39,7 +43,8 @@ func (c *compiler) rule(rule *rules.Rule) {
 			c.selectByGuard(rule, s)
 		case !c.forDefaults:
 			matched = c.selectInManifests(rule, s) || matched
-		case len(c.index.Select(s)) > 0:
+		// Under server-side diff, an object can meet a condition that it does not meet in Git.
+		case len(c.index.Select(s)) > 0, c.ServerSideDiff && !s.NeedsOthers() && len(c.index.InScope(s.Scope())) > 0:
 			c.selectByGuard(rule, s)
 		}
 	}
@@ -47,7 +52,7 @@ func (c *compiler) rule(rule *rules.Rule) {
 	case c.index == nil || c.forDefaults || rule.Preset != "":
 	case !matched:
 		c.report(rule, rules.Note, check.NoMatch, "no object in the manifests matches the target")
-	case c.respect && len(c.removals) == before && c.diagnostics[reported:].Err() == nil:
+	case c.Respect && len(c.removals) == before && c.diagnostics[reported:].Err() == nil:
 		c.report(rule, rules.Note, check.NoMatch, "it gives no entry, because Git has none of the list items or fields that hold what "+
 			"it names, and a sync under RespectIgnoreDifferences=true would bring those back")
 	}
@@ -60,10 +65,7 @@ func (c *compiler) selectInManifests(rule *rules.Rule, s match.Selection) bool {
 	switch scope := s.Scope(); {
 	case rule.Preset != "" && len(objects) == 0:
 	case s.IsWhole() && !scope.HasGlob() && !s.NamesVersion():
-		if c.kindsInScope[scope] == nil {
-			c.kindsInScope[scope] = match.ByKind(objects...)
-		}
-		c.emit(target{rule: rule, scope: scope, hasManifests: true, kinds: c.kindsInScope[scope]})
+		c.emit(target{rule: rule, scope: scope, hasManifests: true, kinds: c.index.SelectByKind(s)})
 	default:
 		selected := map[kube.Key]int{}
 		for _, object := range objects {
@@ -109,6 +111,7 @@ func (c *compiler) selectByGuard(rule *rules.Rule, s match.Selection) {
 		return
 	}
 	if guard.OnContent() {
+		c.checkLiveCondition(rule)
 		c.warn(rule, check.OneSidedCondition, "Argo CD tests its condition on the live and the desired object separately: "+
 			"where they disagree it shows false drift, and a sync under RespectIgnoreDifferences=true can delete the field",
 			c.howToGiveManifests()+", target by name")
@@ -152,7 +155,19 @@ func (c *compiler) marks(set rules.Set) {
 		}
 		for i := range marks {
 			marks[i].Allow = append(marks[i].Allow, set.Allow...)
+			c.checkSpelling(&marks[i], object)
 			c.emitFor(&marks[i], object, c.index.CountByName(object) > 1)
+		}
+	}
+}
+
+// checkSpelling reports only a likely typo in a mark: the sidecar also marks objects with rules that are meant for many kinds.
+func (c *compiler) checkSpelling(mark *rules.Rule, object *match.Object) {
+	for _, text := range mark.Paths {
+		path, _ := fieldpath.Parse(text, object.GroupKind) // a path that does not parse has been refused
+		absence := c.finder.Schemas.Absence(object.GroupKind, path)
+		if absence != nil && absence.Likely != "" && !path.Exists(object.Content) {
+			c.addDiagnostic(mark, match.UnknownPath(mark, text, absence))
 		}
 	}
 }

@@ -87,10 +87,12 @@ func (c *compiler) emitPath(at target, path fieldpath.Path) {
 	}
 	switch {
 	case at.rule.OmitWhen != nil:
+		c.checkOmitWhen(at, path)
 		c.add(at, path) // it strips the desired object alone, so a sync restores nothing
 	case at.rule.DefaultsTo != nil:
 		c.addDefaulted(at, path)
 	default:
+		c.checkRequiredField(at, path)
 		c.addSafely(at, path)
 	}
 }
@@ -127,6 +129,7 @@ func (c *compiler) emitJQ(at target, expression string) {
 }
 
 func (c *compiler) emitManagers(at target) {
+	c.checkManagers(at)
 	for _, manager := range at.rule.Managers {
 		r := c.newRemoval(at)
 		switch r.manager = manager; {

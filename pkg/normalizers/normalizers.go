@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -27,6 +29,17 @@ type Options struct {
 	Respect bool
 	// ServerSideApply says that it has that sync option, under which Argo CD compares in another way.
 	ServerSideApply bool
+	Environment
+}
+
+// An Environment is what is known of the Argo CD that compares an Application, and of its cluster. It decides which checks apply.
+type Environment struct {
+	// Version is Argo CD's, such as "3.4" or "2.14.21". Empty means the newest one tested.
+	Version string
+	// ServerSideDiff and IncludeMutationWebhook say that those compare options are in effect.
+	ServerSideDiff, IncludeMutationWebhook bool
+	// CRDs give the schemas of custom kinds. One among the Application's own objects comes first.
+	CRDs []*unstructured.Unstructured
 }
 
 // A Result is compiled rules.
@@ -79,7 +92,12 @@ func CompileDefaults(defaults []rules.Rule, options Options) (*Result, error) {
 }
 
 func newCompiler(options Options) *compiler {
-	c := &compiler{respect: options.Respect, serverSide: options.ServerSideApply, kindsInScope: map[match.Scope][]match.KindGroup{}}
+	c := &compiler{Options: options, finder: hazard.Finder{Schemas: kube.ReadSchemas(options.CRDs, options.Objects)}}
+	if options.Version != "" {
+		if err := c.version.Set(options.Version); err != nil {
+			c.diagnostics = rules.Diagnostics{{Severity: rules.Error, Check: check.InvalidRules, Message: err.Error()}}
+		}
+	}
 	if options.Objects != nil {
 		c.index = match.NewIndex(options.Objects, options.Namespace)
 	}

@@ -14,7 +14,7 @@ import (
 func (c *compiler) addSafely(at target, path fieldpath.Path) {
 	hazards := c.hazards(func() []hazard.Hazard { return c.finder.InSet(path, at.scope.Kinds(), at.kinds) })
 	// The hazards are those of the lists that Git has. Narrowing also deals with one that Git has just removed.
-	narrow := c.respect && at.hasManifests && len(at.kinds) > 0 && !at.rule.Allows(check.RemovedItem)
+	narrow := c.Respect && at.hasManifests && len(at.kinds) > 0 && !at.rule.Allows(check.RemovedItem)
 	for _, found := range hazards {
 		if !found.Preventable || !at.hasManifests {
 			c.reportHazard(at.rule, path.String(), found)
@@ -62,15 +62,13 @@ func (c *compiler) addNarrowed(at target, path fieldpath.Path) {
 	}
 }
 
-var silentLosses = []string{check.FrozenList, check.FrozenType, check.FrozenValue}
-
 // hazards returns those that matter. A default reaches every Application, some of which may have Respect.
 func (c *compiler) hazards(find func() []hazard.Hazard) []hazard.Hazard {
 	switch {
-	case c.respect:
+	case c.Respect:
 		return find()
 	case c.forDefaults:
-		return slices.DeleteFunc(find(), func(h hazard.Hazard) bool { return !slices.Contains(silentLosses, h.Check) })
+		return slices.DeleteFunc(find(), func(h hazard.Hazard) bool { return h.Check != check.FrozenList && h.Check != check.FrozenType })
 	}
 	return nil
 }
@@ -89,7 +87,7 @@ func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.H
 	}
 	if !rule.Allows(found.Check) {
 		c.addDiagnostic(rule, rules.Diagnostic{
-			Severity: found.Severity(c.respect), Check: found.Check, Cause: "the rule " + found.Loss(),
+			Severity: found.Severity(c.Respect), Check: found.Check, Cause: "the rule " + found.Loss(),
 			Message: fmt.Sprintf("%s: it %s; %s, %s, or add allow: [%s]", subject, found.Loss(), waysOut, withoutRespect, found.Check),
 		})
 	}
@@ -99,7 +97,7 @@ func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.H
 // preset writes as one, still let upgrades through; under Respect nothing would.
 func (c *compiler) checkFrozenObject(at target) bool {
 	rule := at.rule
-	if !c.respect || rule.All || !slices.Contains(rule.Paths, "") || rule.Allows(check.FrozenObject) {
+	if !c.Respect || rule.All || !slices.Contains(rule.Paths, "") || rule.Allows(check.FrozenObject) {
 		return true
 	}
 	const loss = " create-only under RespectIgnoreDifferences=true: " +

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -10,7 +9,6 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/base/pattern"
 )
 
 // A reading is a path as it is understood for one kind. The empty kind stands for any other.
@@ -50,8 +48,8 @@ func (p *parser) checkPath(node *yaml.Node, rule Rule) {
 		p.checkOmitted(node, readings)
 	}
 	p.checkSecretValue(node, rule, readings[0].path)
-	if !slices.ContainsFunc(readings, reading.exists) {
-		p.report(node, Note, check.UnknownPath, "path %q: %s", node.Value, readings[0].whyAbsent())
+	if !slices.ContainsFunc(readings, func(r reading) bool { return r.absence() == nil }) {
+		p.report(node, Note, check.UnknownPath, "path %q: %s", node.Value, readings[0].absence())
 	}
 }
 
@@ -89,21 +87,10 @@ func (r Rule) mayTarget(kind schema.GroupKind) bool {
 	})
 }
 
-func (r reading) exists() bool {
-	taken, _ := kube.SchemaOf(r.kind).Walk(r.path)
-	return taken == len(r.path)
-}
-
-func (r reading) whyAbsent() string {
-	taken, reached := kube.SchemaOf(r.kind).Walk(r.path)
-	parent, step := r.path[:taken], r.path[taken]
-	switch shape := reached[0].Shape(); {
-	case shape == kube.List:
-		return fmt.Sprintf("%s is a list in a %s; choose items, as in %s[*]", parent, r.kind.Kind, parent)
-	case shape == kube.Object && step.Kind == fieldpath.Key:
-		if nearest, ok := pattern.Nearest(step.Key, reached[0].FieldNames()); ok {
-			return fmt.Sprintf("a %s has no %s; did you mean %q?", r.kind.Kind, r.path[:taken+1], nearest)
-		}
+// absence asks only the schemas in client-go's scheme. The compiler has the others.
+func (r reading) absence() *kube.Absence {
+	if kube.SchemaOf(r.kind) == nil {
+		return nil
 	}
-	return fmt.Sprintf("a %s has no %s", r.kind.Kind, r.path[:taken+1])
+	return kube.Schemas{}.Absence(r.kind, r.path)
 }

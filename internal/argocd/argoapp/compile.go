@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -66,12 +67,20 @@ func (a *App) identities() []rules.Application {
 	return []rules.Application{own, asSet}
 }
 
+// Environment returns what the compiler needs to know of the App's Argo CD and cluster.
+func (a *App) Environment() normalizers.Environment {
+	return normalizers.Environment{
+		Version: a.Version.String(), CRDs: a.CRDs,
+		ServerSideDiff: a.Strategy() == ServerSide, IncludeMutationWebhook: a.IncludesMutationWebhook(),
+	}
+}
+
 // Compile turns rules into the App's entries, and runs every check that what is known of the App allows. If a check
 // refuses, the error is a [rules.Diagnostics].
 func (a *App) Compile(r Rules) (*ignoredifferences.Spec, error) {
 	spec, err := ignoredifferences.ForApplication(r.Set, ignoredifferences.Application{
 		Objects: a.Objects, Namespace: a.Destination.Namespace, Entries: a.Entries, SyncOptions: a.SyncOptions,
-		PreparedDefaults: prepared(r.Defaults), Overrides: a.Overrides, RespectAhead: r.RespectAhead,
+		PreparedDefaults: prepared(r.Defaults), Overrides: a.Overrides, RespectAhead: r.RespectAhead, Environment: a.Environment(),
 	})
 	if err == nil && a.Template != nil {
 		err = a.Template.fit(spec)

@@ -39,7 +39,7 @@ func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App)
 				" are not read, since its objects are not rendered here; the controller can read them",
 		})
 	}
-	app.Overrides = r.overrides
+	app.Overrides, app.ServerSideDiffByDefault, app.CRDs = r.shared.Overrides, r.shared.ServerSideDiffByDefault, r.shared.CRDs
 	spec, err := app.Compile(*set)
 	if err != nil {
 		return err

@@ -77,7 +77,8 @@ func (r *rewriter) mark(object *unstructured.Unstructured, marks, foreign []rule
 	if err != nil {
 		return err
 	}
-	r.report(compiled.Diagnostics...)
+	// A rule may be meant for other kinds too, so selectAll has judged its paths.
+	r.report(slices.DeleteFunc(compiled.Diagnostics, func(d rules.Diagnostic) bool { return d.Check == check.UnknownPath })...)
 	var argo struct {
 		Pointers []string `json:"jsonPointers"`
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/match"
-	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -25,10 +24,10 @@ func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace str
 		if !file.Marks {
 			kube.RemoveAnnotation(object, rules.Mark)
 		}
-		if argoapp.IsConfigMap(object) {
-			overrides, _ := stored.ReadOverrides(kube.Texts(object, "data")) // one that Argo CD cannot load ignores nothing
-			r.overrides = append(r.overrides, overrides.Entries()...)
+		if kube.KeyOf(object).GroupKind == kube.CRD {
+			r.shared.CRDs = append(r.shared.CRDs, object)
 		}
+		_ = r.shared.Configure([]*unstructured.Unstructured{object}) // an argocd-cm that Argo CD cannot load ignores nothing
 	}
 	// Every target is decided before any field is removed.
 	selected, err := r.selectAll(objects)
@@ -52,7 +51,8 @@ type rewriter struct {
 	file        *rules.File
 	namespace   string
 	diagnostics rules.Diagnostics
-	overrides   []stored.Entry // of any argocd-cm among the objects
+	// shared holds what the objects tell of every Application among them: Argo CD's settings, and the CRDs.
+	shared argoapp.App
 }
 
 func (r *rewriter) report(found ...rules.Diagnostic) { r.diagnostics = append(r.diagnostics, found...) }
@@ -72,13 +72,14 @@ func (r *rewriter) selectAll(objects []*unstructured.Unstructured) ([][]*rules.R
 	if len(r.file.Rules) == 0 {
 		return selected, nil
 	}
-	index := match.NewIndex(objects, r.namespace)
+	index, schemas := match.NewIndex(objects, r.namespace), kube.ReadSchemas(r.shared.CRDs)
 	for i := range r.file.Rules {
 		rule := &r.file.Rules[i]
 		selections, err := match.Selections(rule)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", rule.Position, err)
 		}
+		r.report(match.UnknownPaths(rule, index, schemas)...)
 		for _, s := range selections {
 			s, _ = index.WithoutImpossibleNamespace(s)
 			for _, object := range index.Select(s) {

@@ -18,6 +18,7 @@ const (
 	BreaksSync        = "breaks-sync"
 	RemovedItem       = "removed-item"
 	ShiftedIndex      = "shifted-index"
+	ServerSideDiff    = "server-side-diff"
 	RoundedNumber     = "rounded-number"
 	NotAPath          = "not-a-path"
 	UnknownKind       = "unknown-kind"
@@ -120,6 +121,7 @@ var All = []Check{
 	{OneSidedCondition, allow | lintWarning, "Without manifests, a condition is tested on the live and the desired object separately."},
 	{ShiftedIndex, allow | lintWarning, "An index names another item, once an earlier path removes one or, under Respect, Git moves one."},
 	{HiddenValue, allow, "Git itself holds the value of defaultsTo, so Argo CD does not notice another value in the cluster."},
+	{ServerSideDiff, allow | lintWarning, "Under server-side diff, a manager or a condition has no effect, or not the one that was meant."},
 	{RoundedNumber, allow, "A rule needs jq on an object that holds an integer above 2^53, which Argo CD's jq rounds."},
 	{NotAPath, allow | lintError, "A jq expression computes a value instead of naming fields, so it does nothing."},
 	{UnknownKind, allow | lintWarning, "A kind looks like a misspelt built-in kind, or is not known in its group."},

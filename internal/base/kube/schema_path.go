@@ -2,12 +2,14 @@ package kube
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/pattern"
 )
 
 // Follow returns the schemas that a step leads to. Past Unknown everything is Unknown.
@@ -61,6 +63,40 @@ func (s *Schema) ShapeAt(path fieldpath.Path) Shape {
 		return reached[0].Shape()
 	}
 	return Unknown
+}
+
+// An Absence says why a kind's schema lacks a path.
+type Absence struct {
+	kind string
+	// field is the path up to the first step that cannot be taken.
+	field  fieldpath.Path
+	inList bool
+	// Likely is the field name that the step resembles, if there is one.
+	Likely string
+}
+
+// Absence returns nil if an object of the kind may have the path.
+func (all Schemas) Absence(kind schema.GroupKind, path fieldpath.Path) *Absence {
+	taken, reached := all.Of(kind).Walk(path)
+	if taken == len(path) {
+		return nil
+	}
+	a := &Absence{kind: kind.Kind, field: path[:taken+1], inList: reached[0].Shape() == List}
+	if path[taken].Kind == fieldpath.Key {
+		a.Likely, _ = pattern.Nearest(path[taken].Key, reached[0].FieldNames())
+	}
+	return a
+}
+
+// String explains the absence to people.
+func (a *Absence) String() string {
+	switch {
+	case a.inList:
+		return fmt.Sprintf("%s is a list in a %s; choose items, as in %[1]s[*]", a.field[:len(a.field)-1], a.kind)
+	case a.Likely != "":
+		return fmt.Sprintf("a %s has no %s; did you mean %q?", a.kind, a.field, a.Likely)
+	}
+	return fmt.Sprintf("a %s has no %s", a.kind, a.field)
 }
 
 // Drops reports whether the API server never stores a value at a path, as it does not store false in hostNetwork.

@@ -106,8 +106,10 @@ func (m *manifests) hazards(path fieldpath.Path) []Hazard {
 	var hazards []Hazard
 	for i, step := range path {
 		taken, reached := m.schema.Walk(path[:i])
-		if taken < i {
+		if taken < i && kube.IsBuiltin(m.Kind) {
 			break
+		} else if taken < i {
+			reached = []*kube.Schema{nil} // the cluster's CRD may be newer than the one at hand
 		}
 		add := func(h *harm, field fieldpath.Path) { hazards = append(hazards, Hazard{h, m.Kind.Kind, field}) }
 		for _, parent := range reached {

@@ -40,6 +40,7 @@ type Index struct {
 	bySuffix   affixes
 	sameName   map[kube.Key]int
 	whole      map[versionedScope][]*Object
+	wholeKinds map[Scope][]KindGroup
 	conditions map[string]map[int]bool
 }
 
@@ -60,6 +61,7 @@ func NewIndex(objects []*unstructured.Unstructured, namespace string) *Index {
 		byTerm:     map[term][]*Object{},
 		sameName:   map[kube.Key]int{},
 		whole:      map[versionedScope][]*Object{},
+		wholeKinds: map[Scope][]KindGroup{},
 		conditions: map[string]map[int]bool{},
 	}
 	for i, desired := range x.desired {
@@ -109,6 +111,19 @@ func (x *Index) Select(s Selection) []*Object {
 		x.whole[key] = objects
 	}
 	return objects
+}
+
+// SelectByKind groups the objects of a selection. Callers must not change the result.
+func (x *Index) SelectByKind(s Selection) []KindGroup {
+	if !s.IsWhole() || s.NamesVersion() {
+		return ByKind(x.Select(s)...)
+	}
+	groups, ok := x.wholeKinds[s.Scope()]
+	if !ok {
+		groups = ByKind(x.Select(s)...)
+		x.wholeKinds[s.Scope()] = groups
+	}
+	return groups
 }
 
 // WithoutImpossibleNamespace drops the namespace from a selection of a custom kind that the app itself defines

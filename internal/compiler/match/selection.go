@@ -88,10 +88,11 @@ func (t target) matches(object *Object) bool {
 	return t.name.Match(object.Name) && t.Kinds.Has(object.GroupKind) &&
 		t.namespace.Match(object.Namespace) && t.version.Match(object.version) &&
 		meets(object.labels, t.labels) && meets(object.annotations, t.annotations) &&
-		!slices.ContainsFunc(t.has, func(text string) bool {
-			return !slices.ContainsFunc(readings(text, object.GroupKind),
-				func(path fieldpath.Path) bool { return path.Exists(object.Content) })
-		})
+		!slices.ContainsFunc(t.has, func(text string) bool { return !object.has(text) })
+}
+
+func (o *Object) has(text string) bool {
+	return slices.ContainsFunc(readings(text, o.GroupKind), func(path fieldpath.Path) bool { return path.Exists(o.Content) })
 }
 
 func meets(set labels.Set, requirements labels.Requirements) bool {

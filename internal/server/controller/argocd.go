@@ -45,7 +45,7 @@ func (a *argoCD) reader(ctx context.Context, object *unstructured.Unstructured) 
 		}
 		err := read()
 		if settings != nil {
-			app.Overrides = settings.Overrides.Entries()
+			app.Overrides, app.Version = settings.Overrides.Entries(), settings.Version
 		}
 		if err == nil {
 			app.Objects, err = state.Objects()
