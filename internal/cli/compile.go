@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
@@ -16,14 +18,16 @@ import (
 )
 
 type compileCommand struct {
-	rules     rulesFlags
-	render    renderFlags
-	app       appFlags
-	write     writeFlags
-	namespace string
-	to        string
-	output    string
-	source    string
+	rules       rulesFlags
+	render      renderFlags
+	app         appFlags
+	write       writeFlags
+	repo        repoFlags
+	environment environmentFlags
+	namespace   string
+	to          string
+	output      string
+	source      string
 }
 
 func newCompileCommand() *cobra.Command {
@@ -60,6 +64,9 @@ you, and keeps it in step.`,
 	choiceFlag(cmd, &c.output, "output", "o", "the format to print", "yaml", "json")
 	c.app.register(cmd)
 	c.write.register(cmd)
+	c.repo.registerWithPath(cmd)
+	c.environment.register(cmd, argoversion.Newest)
+	c.environment.registerStrategy(cmd)
 	return cmd
 }
 
@@ -67,13 +74,23 @@ func (c *compileCommand) run(cmd *cobra.Command) error {
 	if c.app.name != "" && (c.source != "" || c.write.requested()) {
 		return errors.New("--app takes the place of SOURCE, and prints its result; give neither SOURCE nor --write with it")
 	}
+	if c.repo.path != "" && c.app.name == "" {
+		return errors.New("--repo needs --app NAME; to write the entries of all Applications, use --write")
+	}
 	if c.write.requested() {
 		return c.runWrite(cmd)
+	}
+	if err := c.repo.checkUnused(cmd, "--write or --repo"); err != nil && c.repo.path == "" {
+		return err
 	}
 	if _, err := os.Stat(c.source); err != nil && c.source != "" && c.source != "-" {
 		return err
 	}
-	file, err := c.rules.load(cmd, c.source)
+	load := c.rules.load
+	if c.repo.path != "" {
+		load = c.rules.loadOptional // the Application may have a rules file of its own
+	}
+	file, err := load(cmd, cmp.Or(c.source, c.repo.path))
 	if err != nil {
 		return err
 	}
@@ -109,10 +126,14 @@ func (c *compileCommand) hint(file *rules.File) string {
 }
 
 func (c *compileCommand) forApplication(cmd *cobra.Command, file *rules.File) (*fragment, rules.Diagnostics, error) {
-	app, err := c.application(cmd)
+	if err := c.environment.load(cmd, file); err != nil {
+		return nil, nil, err
+	}
+	app, err := c.application(cmd, file)
 	if err != nil {
 		return nil, nil, err
 	}
+	c.environment.apply(app)
 	set, err := app.Rules(file, file.Set)
 	if err != nil {
 		return nil, nil, err
@@ -132,8 +153,10 @@ func (c *compileCommand) forApplication(cmd *cobra.Command, file *rules.File) (*
 	return result, spec.Diagnostics, nil
 }
 
-func (c *compileCommand) application(cmd *cobra.Command) (*argoapp.App, error) {
+func (c *compileCommand) application(cmd *cobra.Command, file *rules.File) (*argoapp.App, error) {
 	switch {
+	case c.repo.path != "":
+		return c.repo.app(cmd, &c.render, file, c.app.name)
 	case c.app.name != "":
 		return c.app.read(cmd)
 	case c.source == "":

@@ -32,6 +32,6 @@ func (f *fleetFlags) check() error {
 }
 
 func (f *fleetFlags) withProgress(cmd *cobra.Command) live.Fleet {
-	f.Progress = progress(cmd.ErrOrStderr())
+	f.Progress = progress(cmd.ErrOrStderr(), "Applications")
 	return f.Fleet
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -16,9 +18,10 @@ import (
 )
 
 type renderCommand struct {
-	rules     rulesFlags
-	render    renderFlags
-	namespace string
+	rules          rulesFlags
+	render         renderFlags
+	repo           repoFlags
+	app, namespace string
 }
 
 func newRenderCommand() *cobra.Command {
@@ -34,22 +37,37 @@ become marks, and Applications, ApplicationSets and argocd-cm get their entries.
 
 As in the sidecar, the app's rules file is joined with $` + settings.RulesFileName + `, and there
 need be neither; -r replaces both. Run as an Argo CD plugin, the command reads the
-build environment and the Application's parameters.`,
+build environment and the Application's parameters.
+
+With --repo and --app, it renders all sources of one of the repository's
+Applications, with that Application's own options.`,
 		Example: `  driftrules render apps/shop
   driftrules render charts/shop -n shop -p helm.valueFiles=prod.yaml
+  driftrules render --repo . --app shop-prod
   helm template shop ./chart | driftrules render -`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd, append(args, ".")[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.repo.path != "" && len(args) > 0 {
+				return errors.New("--repo and --app take the place of SOURCE; leave it out")
+			} else if c.repo.path != "" {
+				return c.renderApplication(cmd)
+			}
+			return c.run(cmd, append(args, ".")[0])
+		},
 	}
 	c.rules.register(cmd)
 	c.render.register(cmd)
+	c.repo.registerWithPath(cmd)
+	cmd.Flags().StringVar(&c.app, "app", "", "with --repo: render the Application `[NAMESPACE/]NAME`, in place of SOURCE")
+	cmd.MarkFlagsRequiredTogether("repo", "app")
 	namespaceFlag(cmd, &c.namespace)
+	cmd.MarkFlagsMutuallyExclusive("repo", "namespace")
 	return cmd
 }
 
 func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 	s, err := c.render.settings()
-	if err != nil {
+	if err = cmp.Or(err, c.repo.checkUnused(cmd, "--repo")); err != nil {
 		return err
 	}
 	files, err := c.rulesFiles(s, source)
@@ -66,8 +84,40 @@ func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 	if err != nil {
 		return err
 	}
-	namespace := cmp.Or(c.namespace, os.Getenv("ARGOCD_APP_NAMESPACE"), "default")
-	diagnostics, err := render.Apply(slices.Concat(files.Fallback, files.Others), objects, namespace, s.Limits)
+	namespace := cmp.Or(c.namespace, os.Getenv("ARGOCD_APP_NAMESPACE"))
+	return printWithRules(cmd, slices.Concat(files.Fallback, files.Others), objects, namespace, s.Limits)
+}
+
+// renderApplication takes only the repository section from the repository's own rules file, as the sidecar does not read it.
+func (c *renderCommand) renderApplication(cmd *cobra.Command) error {
+	file, err := c.rules.loadOptional(cmd, c.repo.path)
+	if err != nil {
+		return err
+	}
+	r, err := c.repo.resolve(cmd, &c.render, file)
+	if err != nil {
+		return err
+	}
+	defer r.Renderer.Close()
+	found, app, err := r.load(cmd.Context(), c.app)
+	if err != nil {
+		return err
+	}
+	paths := c.rules.files
+	if len(paths) == 0 {
+		paths, _ = r.OwnRules(found)
+		paths = append(paths, os.Getenv(settings.RulesFileName))
+	}
+	files, err := rulesfile.Read(r.Limits, paths...)
+	if err != nil {
+		return err
+	}
+	return printWithRules(cmd, files, app.Objects, app.Destination.Namespace, r.Limits)
+}
+
+func printWithRules(cmd *cobra.Command, files []rulesfile.Text, objects []*unstructured.Unstructured, namespace string,
+	limits settings.Limits) error {
+	diagnostics, err := render.Apply(files, objects, cmp.Or(namespace, "default"), limits)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (f *renderFlags) register(cmd *cobra.Command) {
 		"set a render parameter, as `NAME=VALUE`; repeat it for each item of a list, or KEY=VALUE of a map")
 	flags.StringVar(&f.helm, "helm", "", "render charts with this `PROGRAM`, not the built-in Helm ($"+settings.HelmName+")")
 	flags.StringVar(&f.kustomize, "kustomize", "", "build with this `PROGRAM`, not the built-in Kustomize ($"+settings.KustomizeName+")")
-	flags.BoolVar(&f.allowRemote, "allow-remote", false, "fetch remote bases and chart dependencies ($"+settings.AllowRemoteName+")")
+	flags.BoolVar(&f.allowRemote, "allow-remote", false, "download remote charts, bases and repositories ($"+settings.AllowRemoteName+")")
 	var names []string
 	for _, parameter := range render.Parameters() {
 		names = append(names, parameter.Name+"=\t"+parameter.Description)
@@ -70,12 +70,26 @@ func (f *renderFlags) request(namespace string) (render.Request, error) {
 	if namespace != "" {
 		request.Env["ARGOCD_APP_NAMESPACE"] = namespace
 	}
-	for _, parameter := range f.parameters {
-		if err := request.Set(parameter); err != nil {
-			return request, err
+	return request, f.setParameters(&request)
+}
+
+// adjust applies the flags to the request for an Application's source, and the cluster's versions from the environment.
+func (f *renderFlags) adjust(request *render.Request) error {
+	for _, name := range []string{"KUBE_VERSION", "KUBE_API_VERSIONS"} {
+		if value := os.Getenv(name); value != "" {
+			request.Env[name] = value
 		}
 	}
-	return request, nil
+	return f.setParameters(request)
+}
+
+func (f *renderFlags) setParameters(request *render.Request) error {
+	for _, parameter := range f.parameters {
+		if err := request.Set(parameter); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // renderDirectory returns the objects of one app, with no rules applied.

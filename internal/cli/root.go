@@ -77,6 +77,7 @@ check refused a rule.`,
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newCompileCommand(),
+		newAppsCommand(),
 		newRenderCommand(),
 		newDiffCommand(),
 		newCompareCommand(),

@@ -9,9 +9,12 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/driftrules/driftrules/internal/load/render"
 )
 
 func TestMain(m *testing.M) {
+	render.RunIfWorker() // for the tests that run a command in this process
 	testscript.Main(m, map[string]func(){"driftrules": func() { os.Exit(Main()) }})
 }
 

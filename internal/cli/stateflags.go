@@ -118,13 +118,13 @@ func reportFailures(cmd *cobra.Command, failures []compare.Failure) error {
 }
 
 // progress counts on one line of a terminal, and clears it at the end.
-func progress(w io.Writer) func(done, total int) {
+func progress(w io.Writer, things string) func(done, total int) {
 	return func(done, total int) {
 		if !isTerminal(w) {
 			return
 		}
 		if fmt.Fprint(w, "\r\x1b[K"); done < total {
-			fmt.Fprintf(w, "%d of %d Applications", done, total)
+			fmt.Fprintf(w, "%d of %d %s", done, total, things)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // An App is an Application, or the template of an ApplicationSet.
@@ -28,6 +29,8 @@ type App struct {
 	Entries, Overrides []stored.Entry
 	// Objects are its desired objects, or nil if they are unknown.
 	Objects []*unstructured.Unstructured
+	// OwnRules are from the rules files in its sources, where those have been read.
+	OwnRules []rules.Set
 	// Template is set for the template of an ApplicationSet.
 	Template *Template
 	// GeneratedBy is the template that an Application was made from, where that is known.

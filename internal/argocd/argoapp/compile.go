@@ -2,12 +2,16 @@ package argoapp
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -25,9 +29,10 @@ type Rules struct {
 	own []rules.Set
 }
 
-// Rules joins the App's own sets with the file's blocks that select it. It returns nil if there is none of either.
+// Rules joins the given sets and the App's own with the file's blocks that select it. It returns nil if there is none of either.
 func (a *App) Rules(file *rules.File, own ...rules.Set) (*Rules, error) {
 	selected, err := file.Select(a.identities()...)
+	own = slices.Concat(own, a.OwnRules)
 	sets := own
 	if selected != nil {
 		sets = append(slices.Clip(own), *selected)
@@ -119,4 +124,27 @@ func prepared(defaults []rules.Rule) *ignoredifferences.PreparedDefaults {
 		lastPrepared.Store(last)
 	}
 	return last.PreparedDefaults
+}
+
+// Add appends entries, and Respect if it is asked for, to an Application or to the template of an ApplicationSet.
+func Add(object *unstructured.Unstructured, entries []stored.Entry, respect bool) error {
+	path := SpecPath(object)
+	for _, entry := range entries {
+		if err := appendAt(object.Object, stored.Content(entry), slices.Concat(path, []string{"ignoreDifferences"})); err != nil {
+			return err
+		}
+	}
+	if !respect {
+		return nil
+	}
+	return appendAt(object.Object, ignoredifferences.Respect, slices.Concat(path, []string{"syncPolicy", "syncOptions"}))
+}
+
+func appendAt(content map[string]any, item any, keys []string) error {
+	value := kube.ValueAt(content, keys...)
+	list, ok := value.([]any)
+	if !ok && value != nil {
+		return fmt.Errorf("%s is not a list", keys[len(keys)-1])
+	}
+	return kube.SetAt(content, append(list, item), keys...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
@@ -38,15 +39,24 @@ func (t *Template) fit(spec *ignoredifferences.Spec) error {
 		return errors.New("its templatePatch sets syncOptions, which would discard " + ignoredifferences.Respect +
 			"; add that option to the patch's list")
 	}
-	for i := range spec.Entries {
-		if err := t.escape(&spec.Entries[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+	var err error
+	spec.Entries, err = t.Escape(spec.Entries)
+	return err
 }
 
-// escape keeps {{ from being taken for a parameter.
+// Escape returns entries as the template must hold them, so that {{ is not taken for a parameter.
+func (t *Template) Escape(entries []stored.Entry) ([]stored.Entry, error) {
+	var escaped []stored.Entry
+	for _, entry := range entries {
+		entry = *entry.DeepCopy()
+		if err := t.escape(&entry); err != nil {
+			return nil, err
+		}
+		escaped = append(escaped, entry)
+	}
+	return escaped, nil
+}
+
 func (t *Template) escape(entry *v1alpha1.ResourceIgnoreDifferences) error {
 	// Two braces in a row are valid jq only inside a string, where an escape can spell them.
 	for i, expression := range entry.JQPathExpressions {

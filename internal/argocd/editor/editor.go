@@ -64,6 +64,8 @@ type Target struct {
 	// Patch is for the template of an ApplicationSet. Its lines are written as they are, between markers, at the end
 	// of spec.templatePatch, which is made if it is absent. Their margin is that of the hand-written text.
 	Patch string
+	// Branches are for a Helm template whose Applications do not all get the same.
+	Branches []Branch
 	// Keys are for argocd-cm, each with its whole value: what people wrote under it, then what is generated.
 	Keys map[string]string
 	// Given opens its blocks with "# driftrules:begin given". A target that is current is not changed just for that.
@@ -86,7 +88,9 @@ func (t *Target) stays() bool { return t.kept || t.current }
 
 func (t *Target) hadAny() bool { return t.HadEntries || t.HadRespect }
 
-func (t *Target) getsEntries() bool { return len(t.Entries) > 0 || len(t.Keys) > 0 || t.Patch != "" }
+func (t *Target) getsEntries() bool {
+	return len(t.Entries)+len(t.Keys)+len(t.Branches) > 0 || t.Patch != ""
+}
 
 // Open takes what is generated out of a file's locations. Errors are of type *yamlfile.Error.
 func Open(file *gitops.File, at gitops.At) (*Editor, error) {

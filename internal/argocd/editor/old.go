@@ -196,7 +196,11 @@ const removedMessage = "removing %s from between the markers, since the rules do
 // ignores returns what the target is to get, with what people wrote in it.
 func (t *Target) ignores() []stored.Ignore {
 	if t.Kind == gitops.Application {
-		return stored.Split(slices.Concat(t.Entries, stored.Read(yamlfile.Value(yamlfile.Lookup(t.Node, entriesKey))))...)
+		entries := slices.Concat(t.Entries, stored.Read(yamlfile.Value(yamlfile.Lookup(t.Node, entriesKey))))
+		for _, branch := range t.Branches {
+			entries = append(entries, branch.Entries...)
+		}
+		return stored.Split(entries...)
 	}
 	var ignores []stored.Ignore
 	data := t.Data()

@@ -100,8 +100,8 @@ func (e *Editor) kindOf(s markerPair, masked *gitops.Outline, at gitops.At) (git
 			return "", false
 		}
 	}
-	// An action between the markers is people's, unless it is a generated escape.
-	return kind, !strings.Contains(strings.ReplaceAll(e.original.Slice(s.Begin, s.End), argoapp.AsText("{{"), ""), "{{")
+	_, generated := withoutActions(e.original.Slice(s.Begin, s.End))
+	return kind, generated
 }
 
 // unreadableTarget stands in for an object that cannot be read, and knows only what a search of its lines can tell.
@@ -138,7 +138,7 @@ func (e *Editor) addPair(t *Target, s markerPair, masked *gitops.Outline) error 
 }
 
 func (e *Editor) readOldInTemplate(t *Target, pair markerPair) {
-	text := strings.ReplaceAll(e.original.Slice(pair.Begin, pair.End+1), argoapp.AsText("{{"), "{{")
+	text, _ := withoutActions(e.original.Slice(pair.Begin, pair.End+1))
 	o, first, all := gitops.NewOutline(text), len(t.old), func(int) bool { return true }
 	node, _ := parseValue(text)
 	if t.Kind == gitops.ConfigMap {
@@ -171,9 +171,7 @@ func (e *Editor) fillTemplate() (*gitops.File, error) {
 		for _, pair := range t.pairs {
 			content := lines
 			if pair.parent == optionsKey {
-				if content = nil; t.Respect {
-					content = items(ignoredifferences.Respect)
-				}
+				content = append(respectLines(Branch{Respect: t.Respect}), t.inBranches(respectLines)...)
 			}
 			begin := e.original.Lines[pair.Begin]
 			edit := e.original.Replace(pair.Begin+1, pair.End, indented(begin.Indent, content)...)
@@ -195,7 +193,8 @@ func (e *Editor) fillTemplate() (*gitops.File, error) {
 }
 
 func (t *Target) templateLines(s style, handWritten map[string]bool) ([]string, error) {
-	if t.Respect && !slices.ContainsFunc(t.pairs, func(s markerPair) bool { return s.parent == optionsKey }) {
+	respects := t.Respect || len(t.inBranches(respectLines)) > 0
+	if respects && !slices.ContainsFunc(t.pairs, func(s markerPair) bool { return s.parent == optionsKey }) {
 		return nil, errors.New("onSync: keep needs " + ignoredifferences.Respect + ", which cannot be added to a Helm template; " +
 			"add it to syncOptions, or put a pair of markers there too")
 	}
@@ -215,8 +214,19 @@ func (t *Target) templateLines(s style, handWritten map[string]bool) ([]string, 
 		}
 	}
 	lines = append(comments.close(lines), comments.entries(s, t.Entries)...)
+	return append(asText(lines), t.inBranches(func(b Branch) []string { return asText(comments.entries(s, b.Entries)) })...), nil
+}
+
+func respectLines(b Branch) []string {
+	if !b.Respect {
+		return nil
+	}
+	return items(ignoredifferences.Respect)
+}
+
+func asText(lines []string) []string {
 	for i, line := range lines {
 		lines[i] = argoapp.AsText(line)
 	}
-	return lines, nil
+	return lines
 }

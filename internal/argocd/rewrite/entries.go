@@ -1,15 +1,11 @@
 package rewrite
 
 import (
-	"fmt"
-	"slices"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -45,25 +41,7 @@ func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App)
 		return err
 	}
 	r.report(spec.Diagnostics...)
-	path := argoapp.SpecPath(object)
-	for _, entry := range spec.Entries {
-		if err := appendAt(object.Object, stored.Content(entry), slices.Concat(path, []string{"ignoreDifferences"})); err != nil {
-			return err
-		}
-	}
-	if !spec.AddRespect {
-		return nil
-	}
-	return appendAt(object.Object, ignoredifferences.Respect, slices.Concat(path, []string{"syncPolicy", "syncOptions"}))
-}
-
-func appendAt(content map[string]any, item any, keys []string) error {
-	value := kube.ValueAt(content, keys...)
-	list, ok := value.([]any)
-	if !ok && value != nil {
-		return fmt.Errorf("%s is not a list", keys[len(keys)-1])
-	}
-	return kube.SetAt(content, append(list, item), keys...)
+	return argoapp.Add(object, spec.Entries, spec.AddRespect)
 }
 
 func (r *rewriter) addToConfigMap(object *unstructured.Unstructured) error {

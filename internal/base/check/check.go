@@ -46,6 +46,8 @@ const (
 	PartialApplication = "partial-application"
 	EntriesRemoved     = "entries-removed"
 	RespectRemoved     = "respect-removed"
+	Given              = "given"
+	Cycle              = "cycle"
 
 	InvalidYAML    = "invalid-yaml"
 	Misplaced      = "misplaced"
@@ -141,13 +143,15 @@ var All = []Check{
 	{SyncOverwrites, compile, "A note: the fields are hidden, but a sync still overwrites them."},
 	{KeptOnSync, compile, "A note: with the Respect that driftrules adds, a sync stops overwriting what a hand-written entry names."},
 	{FrozenSelector, compile, "A note: under Respect, Argo CD never applies a change to the selector of a PodDisruptionBudget."},
-	{CannotWrite, compile, "From --write: a file cannot be edited safely, so none is."},
+	{CannotWrite, compile, "From --write: a file or an Application cannot be edited safely, so it is left as it is."},
 	{NotWritten, compile, "From --write: some rules cannot be written anywhere, such as into a Helm template without the two comments."},
 	{NotLoaded, compile, "From --write: argocd-cm has a key that Argo CD cannot load."},
 	{NotRendered, compile, "From --write: an Application's manifests are out of reach, so it is compiled without them."},
 	{PartialApplication, compile, "From --write: an Application may be a Kustomize patch, whose list would replace that of its base."},
 	{EntriesRemoved, compile, "From --write: no rules reach an Application any more, so it loses the entries that driftrules wrote."},
 	{RespectRemoved, compile, "From --write: an Application loses the sync option that driftrules added."},
+	{Given, compile, "From --write: entries that were written from other manifests or rules are left alone by a run over a directory."},
+	{Cycle, compile, "A note: an Application deploys itself, directly or through others. The cycle is followed once."},
 
 	{InvalidYAML, lintError, "A file, or the text of an argocd-cm value, is not YAML."},
 	{Misplaced, lintError, "ignoreDifferences or the Respect option stands at a level where Argo CD does not read it."},

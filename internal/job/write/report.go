@@ -70,3 +70,11 @@ func (r *report) diagnostics() rules.Diagnostics {
 	}
 	return all
 }
+
+// withAdvice adds a way out to an error, and keeps its position.
+func withAdvice(err error, advice string) error {
+	if found, ok := errors.AsType[*yamlfile.Error](err); ok {
+		return &yamlfile.Error{File: found.File, Line: found.Line, Column: found.Column, Err: fmt.Errorf("%w; %s", found.Err, advice)}
+	}
+	return fmt.Errorf("%w; %s", err, advice)
+}

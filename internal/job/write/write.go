@@ -1,32 +1,25 @@
-// Package write works out what compile --write changes: which rules and manifests each Application and argocd-cm
-// in a file or a directory has, and what its file must then hold.
+// Package write works out what compile --write changes: which rules each Application and argocd-cm in a file or a
+// directory has, and what the files must then hold.
 package write
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
-	"github.com/driftrules/driftrules/internal/base/settings"
-	"github.com/driftrules/driftrules/internal/load/render"
-	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // Options describe one run.
 type Options struct {
-	// Path is the file or the directory to edit, and At names further mappings in it.
-	Path string
-	At   gitops.At
-	// Adopt takes over people's entries that the rules give too.
+	// Adopt takes over the hand-written entries that the rules give too.
 	Adopt bool
 
 	// Rules is the run's rules file, read from RulesPaths, or nil if there is none. NamedRules says that the user
@@ -38,123 +31,83 @@ type Options struct {
 	// SourceDir or Objects are the app of a single file's Application, if the user gave it.
 	SourceDir string
 	Objects   []*unstructured.Unstructured
-	// Namespace, if set, replaces each Application's destination.
-	Namespace string
-
-	Limits settings.Limits
-	// Render returns the objects of the app in a directory.
-	Render func(ctx context.Context, dir string, app render.Request) ([]*unstructured.Unstructured, error)
+	// Overridden says that flags change how it is rendered.
+	Overridden bool
+	// RenderAll has a single file's Applications rendered even where the rules have no need of it.
+	RenderAll bool
 }
 
 // A Plan is what a run would do.
 type Plan struct {
-	Changes []gitops.Change
-	// Diagnostics are warnings and notes.
+	Changes     []gitops.Change
 	Diagnostics rules.Diagnostics
+	// Aborted says that no file may be changed. Without it, an error among the Diagnostics concerns only the
+	// Applications that it names, which keep their entries.
+	Aborted bool
+	// HasRules says that the run or an Application has a rules file.
+	HasRules bool
+	// LostRules says that a rules file, or the run's own rules, reach no Application. IdleRules says so of a block, a
+	// rule or the defaults.
+	LostRules, IdleRules bool
+	Listing              Listing
 }
-
-// ErrNoRules says that neither the run nor any Application has a rules file. It is joined with the run's
-// [rules.Diagnostics], which may say why.
-var ErrNoRules = errors.New("no rules file")
 
 type planner struct {
 	Options
-	single     bool // Path is a file
-	repository *repository
-	overrides  []v1alpha1.ResourceIgnoreDifferences
-	report     report
-	usedRules  map[string]bool // the rules files whose own rules reached an Application
+	*repo.Repository
+	plan   Plan
+	report report
+	reach  reach
+
+	// onDisk has the Applications as they are, and apps as people wrote them, with what each is to get.
+	onDisk *repo.Resolved
+	apps   []*application
+	byApp  map[*repo.Application]*application
+	loaded map[string]loadedRules
 }
 
-// An openFile is one that has targets.
-type openFile struct {
-	*editor.Editor
-	file *gitops.File
-}
-
-// New plans a run, and writes nothing. If any file cannot be edited, the error is a [rules.Diagnostics] that holds
-// all that was found.
-func New(ctx context.Context, options Options) (*Plan, error) {
-	info, err := os.Stat(options.Path)
-	if err != nil {
-		return nil, err
-	}
-	p := &planner{Options: options, single: !info.IsDir(), usedRules: map[string]bool{}}
-	if p.repository, err = findRepository(options.Path, info.IsDir(), options.Limits); err != nil {
-		return nil, err
-	}
-	files, err := p.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if !slices.ContainsFunc(files, p.isWanted) && !p.report.failed {
+// New plans a run, and writes nothing.
+func New(ctx context.Context, repository *repo.Repository, options Options) (*Plan, error) {
+	p := &planner{Options: options, Repository: repository, loaded: map[string]loadedRules{}}
+	if !slices.ContainsFunc(p.Files, p.isWanted) && len(p.Unreadable) == 0 {
 		return nil, p.nothingFound()
 	}
-	plan := &Plan{}
-	for i, f := range files {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if result := p.edit(ctx, f); result != nil && result.Text != f.file.Text {
-			plan.Changes = append(plan.Changes, gitops.Change{Path: f.file.Path, Old: f.file.Data, New: result.Data})
-		}
-		files[i] = openFile{}
-	}
-	p.noteUnusedRules()
-	plan.Diagnostics = p.report.diagnostics()
-	switch {
-	case p.report.failed:
-		return nil, plan.Diagnostics
-	case p.Rules == nil && len(p.repository.rules) == 0:
-		return nil, errors.Join(ErrNoRules, plan.Diagnostics)
-	}
-	return plan, nil
-}
-
-// open reads every file first, since an Application is checked against the argocd-cm beside it.
-func (p *planner) open(ctx context.Context) ([]openFile, error) {
-	paths, err := gitops.Walk(p.Path)
-	if err != nil {
+	p.reportFiles()
+	var err error
+	if p.onDisk, err = p.Resolve(ctx, repo.OnDisk); err != nil {
 		return nil, err
 	}
-	var files []openFile
-	for _, path := range paths {
-		if err := ctx.Err(); err != nil {
+	p.report.add(subject{}, p.onDisk.Unbuilt...)
+	if p.Adopt {
+		if err := p.adopt(ctx); err != nil {
 			return nil, err
 		}
-		file, err := gitops.Load(path, p.Limits)
-		if file == nil {
-			p.report.fail(subject{position: rules.Position{File: path.Name}}, err)
-			continue
-		}
-		e, err := editor.Open(file, p.At)
-		if err != nil {
-			p.report.fail(subject{position: rules.Position{File: path.Name}}, err)
-			continue
-		}
-		for _, line := range e.Strays {
-			p.report.say(rules.Position{File: file.Path, Line: line}, rules.Warning, check.NotWritten,
-				"these entries are in no mapping that this run recognises, so they may be stale; name it with --at")
-		}
-		for _, target := range e.Targets {
-			if target.Kind == gitops.ConfigMap {
-				// One that Argo CD cannot load ignores nothing, and is refused only if it is to get something.
-				entries, _ := ignoredifferences.Overrides(target.Data())
-				p.overrides = append(p.overrides, entries...)
-			}
-		}
-		if len(e.Targets) > 0 {
-			files = append(files, openFile{e, file})
-		} else {
-			p.report.add(subject{}, e.Diagnostics...)
+	}
+	if err := p.compileAll(ctx, true); err != nil {
+		return nil, err
+	}
+	p.distribute(ctx)
+	edited := p.edit()
+	if err := p.prove(ctx, edited); err != nil {
+		return nil, err
+	}
+	p.reportReach()
+	p.plan.Aborted = p.plan.Aborted || p.IsFile && p.report.failed
+	for _, f := range p.Files {
+		if result := edited(f); result != f.OnDisk && !p.plan.Aborted {
+			p.plan.Changes = append(p.plan.Changes, gitops.Change{Path: f.OnDisk.Path, Old: f.OnDisk.Data, New: result.Data})
 		}
 	}
-	return files, nil
+	p.plan.Diagnostics, p.plan.HasRules, p.plan.Listing = p.report.diagnostics(), p.Rules != nil || len(p.loaded) > 0, p.listing()
+	return &p.plan, nil
 }
 
 // isWanted reports whether a file has what the run is for, so that a typo in At does not edit other mappings.
-func (p *planner) isWanted(f openFile) bool {
-	return len(p.At.Path) == 0 || f.Targets[0].Named || f.file.Template && len(f.file.Documents) == 0
+func (p *planner) isWanted(f *repo.File) bool {
+	if len(f.Targets) == 0 {
+		return f.OnDisk.Template && !p.IsFile && len(p.At.Path) == 0
+	}
+	return len(p.At.Path) == 0 || f.Targets[0].Named || f.OnDisk.Template && len(f.OnDisk.Documents) == 0
 }
 
 func (p *planner) nothingFound() error {
@@ -165,81 +118,71 @@ func (p *planner) nothingFound() error {
 		"name another mapping with --at, or in a Helm template put the comments %q and %q", p.Path, gitops.BeginComment, gitops.EndComment)
 }
 
-// edit returns a file as it is to be, or nil after reporting why it cannot be edited.
-func (p *planner) edit(ctx context.Context, f openFile) *gitops.File {
-	whole := subject{position: rules.Position{File: f.file.Path}}
-	if p.single && !slices.ContainsFunc(f.Targets, func(target *editor.Target) bool { return !target.Unmarked }) {
-		p.report.fail(whole, errUnmarked)
-		return nil
-	}
-	jobs := p.jobs(f)
-	if p.Adopt {
-		for _, j := range jobs {
-			j.propose(ctx)
+var errUnmarked = errors.New("in a Helm template, driftrules writes only between the comments \"" + gitops.BeginComment + "\" and \"" +
+	gitops.EndComment + "\"; put them under ignoreDifferences, or under the data of argocd-cm")
+
+func (p *planner) reportFiles() {
+	p.report.add(subject{}, p.LeftAlone...)
+	for _, err := range p.Unreadable {
+		if !p.IsFile {
+			err = withAdvice(err, "to leave the file out, name it in repository.exclude or with --exclude")
 		}
-		if err := f.Adopt(); err != nil {
-			p.report.fail(whole, err)
-			return nil
-		}
+		p.report.fail(subject{}, err)
 	}
-	failed := false
-	for _, j := range jobs {
-		if err := j.compile(ctx); err != nil {
-			p.report.fail(j.subject(), err)
-			failed = true
+	for _, f := range p.Files {
+		at := rules.Position{File: f.OnDisk.Path}
+		if p.IsFile && !slices.ContainsFunc(f.Targets, func(target *editor.Target) bool { return !target.Unmarked }) {
+			p.report.fail(subject{position: at}, errUnmarked)
+			p.plan.Aborted = true
+		}
+		for _, at.Line = range f.Strays {
+			p.report.say(at, rules.Warning, check.NotWritten,
+				"these entries are in no mapping that this run recognises, so they may be stale; name it with --at")
 		}
 	}
-	if failed {
-		return nil
-	}
-	result, err := f.Result()
-	p.report.fail(whole, err)
-	p.report.add(subject{}, f.Diagnostics...)
-	return result
 }
 
-var errUnmarked = fmt.Errorf("in a Helm template we write only between the comments %q and %q; "+
-	"put them under ignoreDifferences, or under the data of argocd-cm", gitops.BeginComment, gitops.EndComment)
-
-// A job sets what one target is to get.
-type job interface {
-	subject() subject
-	// propose sets what the rules would give without people's entries. Whatever fails is left for compile to report.
-	propose(ctx context.Context)
-	compile(ctx context.Context) error
+// adopt compiles as if nobody had written an entry, and removes the hand-written entries that say the same.
+func (p *planner) adopt(ctx context.Context) error {
+	said := p.report
+	p.report = report{}
+	if err := p.compileAll(ctx, false); err != nil {
+		return err
+	}
+	// Whatever failed fails again when the rest is compiled.
+	p.report, p.reach = said, reach{}
+	for target, apps := range p.byDeclaration() {
+		if !slices.ContainsFunc(apps, func(a *application) bool { return a.keeps || !a.want.sameEntries(apps[0].want) }) {
+			target.Entries = apps[0].want.entries
+		}
+	}
+	for _, f := range p.Files {
+		p.report.fail(subject{position: rules.Position{File: f.OnDisk.Path}}, f.Adopt())
+		for _, target := range f.Targets {
+			target.Entries, target.Keys = nil, nil
+		}
+	}
+	return nil
 }
 
-func (p *planner) jobs(f openFile) []job {
-	var jobs []job
-	var apps []*application
-	for _, target := range f.Targets {
-		if target.Kind == gitops.ConfigMap {
-			jobs = append(jobs, configMap{p, target})
-			continue
+// edit returns the files as they are to be. One that cannot be edited stays as it is, and so do its Applications.
+func (p *planner) edit() repo.Version {
+	results, failed := map[*repo.File]*gitops.File{}, map[*editor.Target]bool{}
+	for _, f := range p.Files {
+		result, err := f.Result()
+		if results[f] = f.OnDisk; err == nil && result.Text != f.OnDisk.Text {
+			results[f] = result
 		}
-		if target.Node == nil && !p.single && !f.file.Template {
-			continue // a patch of an Application's metadata
-		}
-		app := p.newApplication(target)
-		jobs, apps = append(jobs, app), append(apps, app)
-	}
-	// A file's own rules are for the Applications that deploy SOURCE, if any can be told from the others.
-	anyDeploys := p.SourceDir != "" && slices.ContainsFunc(apps, (*application).deploysSource)
-	for _, app := range apps {
-		app.named = p.single && (!anyDeploys || app.deploysSource())
-	}
-	return jobs
-}
-
-func (p *planner) noteUnusedRules() {
-	if p.single || p.Rules == nil {
-		return
-	}
-	for _, rule := range p.Rules.Rules {
-		if path, _ := gitops.RealPath(rule.Position.File); !p.usedRules[path] {
-			p.report.say(rule.Position, rules.Warning, check.NotWritten, "this file's own rules and presets reach no Application, "+
-				"since it is in no source.path; move them into an applications block, or name one Application's file with --write")
-			return
+		p.report.fail(subject{position: rules.Position{File: f.OnDisk.Path}}, err)
+		p.report.add(subject{}, f.Diagnostics...)
+		for _, target := range f.Targets {
+			failed[target] = err != nil
 		}
 	}
+	for _, a := range p.apps {
+		if slices.ContainsFunc(a.targets(), func(target *editor.Target) bool { return failed[target] }) {
+			a.leaveOut("its file cannot be edited")
+		}
+	}
+	return func(f *repo.File) *gitops.File { return results[f] }
 }

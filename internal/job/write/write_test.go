@@ -2,7 +2,6 @@ package write_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,53 +11,53 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"github.com/google/go-cmp/cmp"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/job/write"
 	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/internal/testutil"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// options are those of a run that has no need to render.
-func options(t testing.TB, path, rulesText string) write.Options {
+// planFor plans a run with the given rules.
+func planFor(t testing.TB, path, rulesText string) *write.Plan {
 	t.Helper()
 	file, err := rules.Parse("rules.yaml", []byte("version: 1\n"+rulesText))
-	must(t, err)
-	s, err := settings.Parse(func(string) string { return "" })
-	must(t, err)
-	return write.Options{Path: path, Rules: file, NamedRules: true, Limits: s.Limits,
-		Render: func(_ context.Context, dir string, _ render.Request) ([]*unstructured.Unstructured, error) {
-			return nil, fmt.Errorf("%s was rendered without need", dir)
-		}}
+	testutil.Must(t, err)
+	s := testutil.Settings(t, nil)
+	renderer, err := render.New(s)
+	testutil.Must(t, err)
+	defer renderer.Close()
+	repository, err := repo.Open(t.Context(), repo.Options{Path: path, Limits: s.Limits, Renderer: renderer})
+	testutil.Must(t, err)
+	plan, err := write.New(t.Context(), repository, write.Options{Rules: file, NamedRules: true})
+	testutil.Must(t, err)
+	return plan
 }
 
-// write returns the content of a file after a run.
+func TestMain(m *testing.M) {
+	render.RunIfWorker()
+	m.Run()
+}
+
+// writeFiles returns the content of a file after a run.
 func writeFiles(t *testing.T, path, rulesText string) []byte {
 	t.Helper()
-	plan, err := write.New(t.Context(), options(t, path, rulesText))
-	must(t, err)
+	plan := planFor(t, path, rulesText)
+	testutil.Must(t, plan.Diagnostics.Err())
 	for _, change := range plan.Changes {
-		must(t, os.WriteFile(change.Path, change.New, 0o600)) // Save would wait for the disk
+		testutil.Must(t, os.WriteFile(change.Path, change.New, 0o600)) // Save would wait for the disk
 	}
 	data, err := os.ReadFile(path)
-	must(t, err)
+	testutil.Must(t, err)
 	return data
 }
 
 func tempFile(t *testing.T, data []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "f.yaml")
-	must(t, os.WriteFile(path, data, 0o600))
+	testutil.Must(t, os.WriteFile(path, data, 0o600))
 	return path
 }
 
@@ -81,7 +80,7 @@ func TestCorpus(t *testing.T) {
 	}
 	for _, name := range slices.Concat(apps, configMaps) {
 		data, err := os.ReadFile(name)
-		must(t, err)
+		testutil.Must(t, err)
 		for ends, original := range map[string][]byte{"LF": data, "CRLF": bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))} {
 			t.Run(filepath.Base(name)+"/"+ends, func(t *testing.T) {
 				text := "onSync: keep" + corpusRules
@@ -165,14 +164,13 @@ data:
 func TestKeyThatArgoCDCannotLoad(t *testing.T) {
 	path := tempFile(t, []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm}\ndata:\n"+
 		"  resource.customizations.ignoreDifferences.Service: |\n    - /spec\n"))
-	plan, err := write.New(t.Context(), options(t, path, "onSync: overwrite\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]"))
-	must(t, err)
+	plan := planFor(t, path, "onSync: overwrite\ndefaults: [{target: {kind: Job}, paths: [spec.suspend]}]")
 	if len(plan.Changes) != 1 || !strings.Contains(plan.Diagnostics.Error(), "the compiled ones included") {
 		t.Errorf("beside it: got %d changes and %q", len(plan.Changes), plan.Diagnostics)
 	}
-	_, err = write.New(t.Context(), options(t, path, "defaults: [{target: {kind: Service}, paths: [spec.clusterIP]}]"))
-	if err == nil || !strings.Contains(err.Error(), "cannot add to the key") {
-		t.Errorf("into it: got %v", err)
+	plan = planFor(t, path, "defaults: [{target: {kind: Service}, paths: [spec.clusterIP]}]")
+	if testutil.WantError(t, plan.Diagnostics.Err(), "nothing can be added to the key"); len(plan.Changes) > 0 {
+		t.Errorf("into it: got %d changes", len(plan.Changes))
 	}
 }
 
@@ -211,7 +209,7 @@ spec:
 					files[name] = fmt.Appendf(files[name], application, i)
 				}
 				for name, data := range files {
-					must(b, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+					testutil.Must(b, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 				}
 				text := central
 				if layout == "defaults" {
@@ -220,11 +218,8 @@ spec:
 						text += fmt.Sprintf("  - {target: {group: example.com, kind: Kind%d}, paths: [spec.a], annotations: [a/*]}\n", i)
 					}
 				}
-				run := options(b, dir, text)
 				return func() {
-					plan, err := write.New(b.Context(), run)
-					must(b, err)
-					if len(plan.Changes) != len(files) {
+					if plan := planFor(b, dir, text); len(plan.Changes) != len(files) {
 						b.Fatalf("%d of %d files changed", len(plan.Changes), len(files))
 					}
 				}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,15 +45,6 @@ func (c *Cache) Chart(ctx context.Context, repository, name, version string) (Co
 		}
 		return c.fetchChart(ctx, s, from, name, version)
 	})
-}
-
-// ChartArchive is Chart for the packed chart, as helm dependency build would put it into the charts folder.
-func (c *Cache) ChartArchive(ctx context.Context, repository, name, version string) (Content, error) {
-	content, err := c.Chart(ctx, repository, name, version)
-	if err == nil {
-		content.Path = filepath.Join(filepath.Dir(content.Path), archiveName)
-	}
-	return content, err
 }
 
 func (c *Cache) fetchChart(ctx context.Context, s store, repository helmRepository, name, version string) (record, error) {

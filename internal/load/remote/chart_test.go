@@ -56,7 +56,7 @@ func TestChartVersions(t *testing.T) {
 				"1.2.0": "1.2.0", "~1.2": "1.2.0", "1.*": "1.10.0+build", "": "1.10.0+build", ">=1.0.0-0": "2.0.0-rc.1",
 			} {
 				u.hasVersion(want)(c.Chart(ctx, source.url, "app", version))
-				u.hasVersion(want)(u.offline().ChartArchive(ctx, source.sameURL, "app", version))
+				u.hasVersion(want)(u.offline().Chart(ctx, source.sameURL, "app", version))
 			}
 			u.fails("the chart app in", "at 3.*: no version fits; the newest is 2.0.0-rc.1")(c.Chart(ctx, source.url, "app", "3.*"))
 			u.fails("the chart absent in")(c.Chart(ctx, source.url, "absent", "1.2.0"))

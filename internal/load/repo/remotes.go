@@ -1,4 +1,4 @@
-package write
+package repo
 
 import (
 	"path/filepath"

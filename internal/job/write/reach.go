@@ -1,0 +1,109 @@
+package write
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/load/repo"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// reach is what the rules have been used for.
+type reach struct {
+	files map[string]bool
+	// configMap says that the defaults have somewhere to go.
+	configMap bool
+}
+
+func (r *reach) useFile(path string) {
+	if r.files == nil {
+		r.files = map[string]bool{}
+	}
+	r.files[repo.RealPath(path)] = true
+}
+
+// matches reports, by position, whether each rule selects one of an app's objects. A preset need not.
+func matches(list []rules.Rule, app *argoapp.App) map[rules.Position]bool {
+	index, found := match.NewIndex(app.Objects, app.Destination.Namespace), map[rules.Position]bool{}
+	for i, rule := range list {
+		if rule.Preset != "" {
+			continue
+		}
+		selections, _ := match.Selections(&list[i]) // the parser has checked the target
+		found[rule.Position] = slices.ContainsFunc(selections, func(s match.Selection) bool {
+			s, _ = index.WithoutImpossibleNamespace(s)
+			return len(index.Select(s)) > 0
+		})
+	}
+	return found
+}
+
+// reportReach names each rules file, block and rule that a run over a directory has no use for.
+func (p *planner) reportReach() {
+	if p.IsFile {
+		return
+	}
+	for _, path := range p.RulesFiles {
+		// The user has named other rules in place of the one at the top.
+		isReplaced := p.NamedRules && (repo.SameFile(filepath.Dir(path), p.Path) || repo.SameFile(filepath.Dir(path), "."))
+		if !p.reach.files[repo.RealPath(path)] && !p.isRunsRules(path) && !isReplaced {
+			p.plan.LostRules = true
+			p.report.say(rules.Position{File: path}, rules.Warning, check.NotWritten, "this rules file reaches no Application, since none "+
+				"has its folder in this repository as source.path; "+
+				"move it to such a folder, or leave it out with repository.exclude or --exclude")
+		}
+	}
+	// A rule is known to be idle only if every Application that it reaches was rendered.
+	mayMatch := map[rules.Position]bool{}
+	for _, a := range p.apps {
+		if a.rules == nil {
+			continue
+		}
+		for _, rule := range a.rules.Rules {
+			matched, known := a.matches[rule.Position]
+			mayMatch[rule.Position] = mayMatch[rule.Position] || matched || !known
+		}
+	}
+	for _, may := range mayMatch {
+		p.plan.IdleRules = p.plan.IdleRules || !may
+	}
+	if p.Rules != nil {
+		p.reportRunsRules(mayMatch)
+	}
+}
+
+func (p *planner) reportRunsRules(mayMatch map[rules.Position]bool) {
+	own := p.Rules.Rules
+	if p.Rules.Marks {
+		own = append(slices.Clip(own), rules.Rule{Position: p.Rules.Position})
+	}
+	if i := slices.IndexFunc(own, func(rule rules.Rule) bool { return !p.reach.files[repo.RealPath(rule.Position.File)] }); i >= 0 {
+		p.plan.LostRules = true
+		p.report.say(own[i].Position, rules.Warning, check.NotWritten, "this file's own rules and presets reach no Application, "+
+			"since it is in no source.path; move them into an applications block, or name one Application's file with --write")
+	}
+	for _, block := range p.Rules.Applications {
+		if !slices.ContainsFunc(p.apps, func(a *application) bool { return !a.isExpanded() && a.IsSelectedBy(block) }) {
+			if !slices.Contains(block.Allow, check.NoApplication) {
+				p.plan.IdleRules = true
+				p.report.say(block.Position, rules.Warning, check.NoApplication, "this block selects no Application under %s; "+
+					"correct its select (driftrules apps lists the Applications), or add allow: [%s]", p.Path, check.NoApplication)
+			}
+			continue
+		}
+		for _, rule := range block.Rules {
+			if may, reached := mayMatch[rule.Position]; reached && !may {
+				p.report.say(rule.Position, rules.Note, check.NoMatch, "the target matches no object of the selected Applications")
+			}
+		}
+	}
+	if len(p.Rules.Defaults) > 0 && !p.reach.configMap {
+		p.plan.IdleRules = true
+		p.report.say(p.Rules.Defaults[0].Position, rules.Warning, check.NotWritten, "the defaults are not written, since %s holds no "+
+			"argocd-cm to edit; add one as a manifest or a Kustomize patch, name a chart's values with --at, "+
+			"or merge the output of compile --to argocd-cm yourself", p.Path)
+	}
+}

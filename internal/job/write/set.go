@@ -1,0 +1,186 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+)
+
+// fitSet sets what an ApplicationSet must hold for each Application that it generates to get exactly its own.
+// What all of them get goes into the template, where Applications that are generated later get it too.
+func (p *planner) fitSet(ctx context.Context, set *application) {
+	apps := make([]*application, len(set.Generated))
+	for i, generated := range set.Generated {
+		apps[i] = p.byApp[generated]
+		set.given = set.given || apps[i].given
+	}
+	if !slices.ContainsFunc(apps, func(a *application) bool { return !a.keeps }) {
+		set.keep()
+		return
+	}
+	var err error
+	if set.want, err = p.additionFor(ctx, set, apps); err != nil {
+		p.report.fail(set.subject(), err)
+		p.leaveOutAll(set, "its ApplicationSet cannot give each Application its own entries")
+	}
+}
+
+func (p *planner) additionFor(ctx context.Context, set *application, apps []*application) (addition, error) {
+	common := addition{entries: apps[0].want.entries, respect: true}
+	for _, a := range apps {
+		common.respect = common.respect && a.want.respect
+		if !a.want.sameEntries(common) {
+			common.entries = nil
+		}
+	}
+	var err error
+	if common.entries, err = set.Template.Escape(common.entries); err != nil || !slices.ContainsFunc(apps, (*application).wantsAny) {
+		return common, err
+	}
+	// Argo CD's own expansion shows which Applications the template does not serve.
+	got, err := p.tryOut(ctx, set, common)
+	if err != nil {
+		return common, err
+	}
+	var unserved []int
+	for i, a := range apps {
+		if a.check(got[i]) != nil {
+			unserved = append(unserved, i)
+		}
+	}
+	if len(unserved) == 0 {
+		return common, nil
+	}
+	if !set.Template.IsGo {
+		return common, fmt.Errorf("%s needs other entries or another onSync than the template can give all, and a templatePatch needs "+
+			"goTemplate: true; switch the set to Go templates, split it, or give its Applications the same rules",
+			apps[unserved[0]].Title())
+	}
+	common.patch, err = p.patchFor(ctx, set, common, apps, unserved)
+	return common, err
+}
+
+func (a *application) wantsAny() bool { return !a.want.isEmpty() }
+
+// tryOut returns what an ApplicationSet would generate with an addition.
+func (p *planner) tryOut(ctx context.Context, set *application, more addition) ([]*unstructured.Unstructured, error) {
+	object := set.Object.DeepCopy()
+	if err := argoapp.Add(object, more.entries, more.respect); err != nil {
+		return nil, err
+	}
+	if more.patch != "" {
+		_ = kube.SetAt(object.Object, set.Template.Patch+"\n# driftrules\n"+more.patch, "spec", "templatePatch") // it has a spec
+	}
+	generated, err := p.Expand(ctx, object)
+	if err == nil && len(generated) != len(set.Generated) {
+		err = errors.New("it does not generate the same Applications each time")
+	}
+	return generated, err
+}
+
+// A joint is where a block can join the hand-written templatePatch. A key that stands twice would replace the first,
+// so the block must go on from wherever that text ends, which may differ from one Application to the next.
+type joint int
+
+const (
+	atTop joint = iota
+	inSpec
+	inSyncPolicy
+	joints
+)
+
+// patchFor returns a block for the templatePatch with a branch for each of the unserved Applications.
+func (p *planner) patchFor(ctx context.Context, set *application, common addition, apps []*application, unserved []int) (string, error) {
+	name, ok := asExpression(set.Name)
+	if !ok {
+		return "", errors.New("its Applications need different entries, and their name is no plain run of text and values to tell them " +
+			"apart by; write the template's metadata.name without if, range or variables, or give them the same rules")
+	}
+	var err error
+	indent := indentOf(set.Template.Patch)
+	texts := make([]string, len(apps))
+	for j := atTop; j < joints && len(unserved) > 0; j++ {
+		for _, i := range unserved {
+			if texts[i], err = branch(apps[i], common, j, indent, set.Template.Patch != ""); err != nil {
+				return "", err
+			}
+		}
+		// One Application at a wrong joint may break the whole set, and each is then tried alone.
+		works := func(tried []string) []*unstructured.Unstructured {
+			common.patch = block(name, apps, tried)
+			got, _ := p.tryOut(ctx, set, common)
+			return got
+		}
+		got := works(texts)
+		unserved = slices.DeleteFunc(unserved, func(i int) bool {
+			result := got
+			if result == nil {
+				alone := make([]string, len(apps))
+				alone[i] = texts[i]
+				result = works(alone)
+			}
+			return result != nil && apps[i].check(result[i]) == nil
+		})
+	}
+	if len(unserved) > 0 {
+		return "", fmt.Errorf("its templatePatch leaves no room for what %s needs; end the patch inside spec.syncPolicy, "+
+			"move its syncPolicy into the template, or give the set's Applications the same rules", apps[unserved[0]].Title())
+	}
+	return block(name, apps, texts), nil
+}
+
+// branch returns the YAML for one Application. A patch replaces a list, so each list is whole.
+func branch(a *application, common addition, at joint, indent string, mayBeHidden bool) (string, error) {
+	var out strings.Builder
+	write := func(depth int, key string, value any) error {
+		text, err := yamlfile.MarshalTagged(map[string]any{key: value})
+		for line := range strings.Lines(string(text)) {
+			out.WriteString(strings.Repeat(indent, depth) + argoapp.AsText(line))
+		}
+		return err
+	}
+	if at == atTop {
+		out.WriteString("spec:\n")
+	}
+	var errs [2]error
+	if a.want.respect && (!common.respect || mayBeHidden && at == inSyncPolicy) {
+		if at != inSyncPolicy {
+			out.WriteString(indent + "syncPolicy:\n")
+		}
+		errs[0] = write(2, "syncOptions", append(slices.Clip(a.SyncOptions), ignoredifferences.Respect))
+	}
+	if len(a.want.entries) > 0 {
+		errs[1] = write(1, "ignoreDifferences", slices.Concat(a.Entries, a.want.entries))
+	}
+	return out.String(), errors.Join(errs[:]...)
+}
+
+func block(name string, apps []*application, texts []string) string {
+	var out strings.Builder
+	for _, b := range conditions(name, texts, func(i int) string { return apps[i].Name }) {
+		if texts[b.first] != "" {
+			fmt.Fprintf(&out, "{{- if %s }}\n%s{{- end }}\n", b.expression, texts[b.first])
+		}
+	}
+	return out.String()
+}
+
+// indentOf returns the indentation of the keys under spec in a templatePatch.
+func indentOf(patch string) string {
+	_, rest, _ := strings.Cut("\n"+patch, "\nspec:")
+	for _, line := range strings.Split(rest, "\n")[1:] {
+		if text := strings.TrimLeft(line, " "); text != "" && text != line && !strings.HasPrefix(text, "{{") && text[0] != '#' {
+			return line[:len(line)-len(text)]
+		}
+	}
+	return "  "
+}
