@@ -14,14 +14,14 @@ func newImportCommand() *cobra.Command {
 		Short: "Print a rules file made from Argo CD, Flux or Terraform configuration",
 		Long: `Print a rules file made from Argo CD, Flux or Terraform configuration.
 
-PATH is a file, a directory to search, or - for YAML on standard input. argocd-cm
-becomes defaults. Several Applications or Flux objects become applications; one
-of them, and Terraform, become rules.
+PATH is a file, a directory to search, or - for YAML on standard input. The
+entries of argocd-cm become "defaults". Several Applications or Flux objects
+become blocks under "applications". A single one, and Terraform, become "rules".
 
-Each rule has its origin as a comment. Whatever is dropped, broader or narrower
-than the original gets a note, on stderr and at the rule. A rule that had no
-effect comes along, corrected where its meaning is clear, so read the notes
-before you use the result.`,
+A comment above each rule says where it came from. If a rule is left out, or now
+hides more or less than before, a note says so on stderr and in the file. A rule
+that had no effect is corrected where its meaning is clear, so it starts to hide
+something. Read the notes before you use the result.`,
 		Example: `  driftrules import argocd/shop.yaml > apps/shop/driftrules.yaml
   driftrules import clusters/production terraform/
   kubectl get applications -n argocd -o yaml | driftrules import -`,

@@ -9,8 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -20,6 +23,7 @@ type lintCommand struct {
 	fix, strict bool
 	at          string
 	output      string
+	environment environmentFlags
 }
 
 func newLintCommand() *cobra.Command {
@@ -29,26 +33,28 @@ func newLintCommand() *cobra.Command {
 		Short: "Find ignore rules that do nothing, or hide more than was meant",
 		Long: `Find ignore rules that do nothing, or hide more than was meant.
 
-PATH is a file, a directory, or - for standard input. Applications,
-ApplicationSets, argocd-cm, the Argo CD chart's values, the operator's ArgoCD
-resource and rules files are read together.
+PATH is a file, a directory, or - for standard input. lint reads Applications,
+ApplicationSets, argocd-cm and rules files together. It also finds entries in
+Kustomize patches, in Helm values and in the operator's ArgoCD resource.
 
-An error is a rule that Argo CD rejects or passes over. A warning is one that
-works, but hides or loses more than was meant. To accept a finding, put the
-comment "# driftrules:allow CHECK" on its line or just above.
+An error means that Argo CD rejects an entry or skips it. A warning means that
+the entry works, but hides or loses more than you meant. Notes go to stderr and
+fail nothing; one names each place that lint could not read. To accept a
+finding, put the comment "# driftrules:allow CHECK" on its line or just above.
 
-The exit code is 1 for errors, and under --strict for warnings too.`,
+The exit code is 1 for errors, and with --strict for warnings too.`,
 		Example: `  driftrules lint .
   driftrules lint --fix argocd/
-  driftrules lint --strict -o github .
-  driftrules lint --at 'applications.*' values.yaml
-  helm template ./apps | driftrules lint -`,
+  driftrules lint --strict -o github --crds crds/ .
+  helm template ./apps | driftrules lint -
+  kubectl get applications -A -o yaml | driftrules lint -`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.run,
 	}
 	cmd.Flags().BoolVar(&c.fix, "fix", false, "correct the errors whose meaning is clear, and report the rest")
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().StringVar(&c.at, "at", "", "read the mappings at `FIELDPATH` as an Application's spec, or as argocd-cm's data")
+	c.environment.register(cmd, argoversion.Newest)
 	choiceFlag(cmd, &c.output, "output", "o", "the format to print", "text", "json", "sarif", "github")
 	return cmd
 }
@@ -62,10 +68,9 @@ func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := report.Findings(cmd.OutOrStdout(), c.output, result.Findings); err != nil {
+	if err := report.Lint(cmd.OutOrStdout(), cmd.ErrOrStderr(), c.output, result); err != nil {
 		return err
 	}
-	report.LintSummary(cmd.ErrOrStderr(), result)
 	if slices.ContainsFunc(result.Findings, func(f lint.Finding) bool { return c.strict || f.Severity == rules.Error }) {
 		return errFound
 	}
@@ -77,6 +82,10 @@ func (c *lintCommand) options(cmd *cobra.Command, paths []string) (lint.Options,
 	options := lint.Options{Fix: c.fix, Limits: s.Limits, Stdin: cmd.InOrStdin()}
 	if err != nil {
 		return options, err
+	}
+	options.Installation = func(section rules.Repository) (diagnose.Installation, error) {
+		err := c.environment.load(cmd, &rules.File{Repository: section})
+		return diagnose.Installation{Version: c.environment.version, Schemas: kube.ReadSchemas(c.environment.crds)}, err
 	}
 	if options.At.Path, err = fieldpath.Parse(c.at, schema.GroupKind{}); err != nil {
 		return options, fmt.Errorf("--at %q: %w", c.at, err)

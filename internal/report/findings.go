@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -11,58 +12,85 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// Findings writes lint's findings in a format: text, json, sarif or github.
-func Findings(w io.Writer, format string, findings []lint.Finding) error {
+// Lint writes lint's findings in a format: text, json, sarif or github. What people want to know besides goes to stderr:
+// the notes, unless JSON holds them, what was fixed, and the counts.
+func Lint(stdout, stderr io.Writer, format string, result *lint.Result) error {
+	out := bufio.NewWriter(stdout)
+	var err error
 	switch format {
 	case "json":
-		return JSON(w, findingsJSON(findings))
+		err = JSON(out, jsonReport{findingsJSON(result.Findings), findingsJSON(result.Notes)})
 	case "sarif":
-		return JSON(w, sarif(findings))
-	}
-	out := bufio.NewWriter(w)
-	for _, finding := range findings {
-		if format == "github" {
+		err = JSON(out, sarif(result.Findings))
+	case "github":
+		for _, finding := range result.Findings {
 			fmt.Fprintln(out, Printable(gitHubAnnotation(finding)))
-		} else {
-			Diagnostics(out, rules.Diagnostics{finding.Diagnostic})
 		}
+	default:
+		findingsText(out, result.Findings)
 	}
-	return out.Flush()
-}
-
-// LintSummary writes what people want to know besides the findings: what was not read, what was fixed, and the counts.
-func LintSummary(w io.Writer, result *lint.Result) {
-	for _, path := range result.Unread {
-		fmt.Fprintln(w, printableLine(path+": note: this template is not YAML until it is rendered, and was not read"))
+	if err := cmp.Or(err, out.Flush()); err != nil {
+		return err
+	}
+	if format != "json" {
+		findingsText(stderr, result.Notes)
 	}
 	for _, finding := range result.Fixed {
-		fmt.Fprintln(w, printableLine(fmt.Sprintf("%s: fixed %s", finding.Position, finding.Check)))
+		fmt.Fprintln(stderr, printableLine(fmt.Sprintf("%s: fixed %s", finding.Position, finding.Check)))
 	}
 	if len(result.Findings) > 0 {
-		fmt.Fprintln(w, countFindings(result.Findings))
+		fmt.Fprintln(stderr, countFindings(result.Findings))
+	}
+	return nil
+}
+
+// minGroup is the number of like findings from which their message is printed only once.
+const minGroup = 3
+
+func findingsText(w io.Writer, findings []lint.Finding) {
+	type key struct{ check, group string }
+	groups := map[key][]lint.Finding{}
+	for _, f := range findings {
+		groups[key{f.Check, f.Group}] = append(groups[key{f.Check, f.Group}], f)
+	}
+	for _, f := range findings {
+		group := groups[key{f.Check, f.Group}]
+		if len(group) >= minGroup && f != group[0] {
+			continue
+		}
+		if Diagnostics(w, rules.Diagnostics{f.Diagnostic}); len(group) < minGroup {
+			continue
+		}
+		fmt.Fprintf(w, "  The same holds in %d more places:\n", len(group)-1)
+		for _, other := range group[1:] {
+			fmt.Fprintln(w, printableLine(strings.TrimSuffix(fmt.Sprintf("  %s: %s", other.Position, other.Subject), ": ")))
+		}
 	}
 }
 
 type jsonReport struct {
 	Findings []jsonFinding `json:"findings"`
+	Notes    []jsonFinding `json:"notes,omitempty"`
 }
 
 type jsonFinding struct {
-	Check    string         `json:"check"`
-	Severity rules.Severity `json:"severity"`
-	File     string         `json:"file"`
-	Line     int            `json:"line,omitempty"`
-	Column   int            `json:"column,omitempty"`
-	Message  string         `json:"message"`
-	Fixable  bool           `json:"fixable,omitempty"`
+	Check       string         `json:"check"`
+	Severity    rules.Severity `json:"severity"`
+	File        string         `json:"file"`
+	Line        int            `json:"line,omitempty"`
+	Column      int            `json:"column,omitempty"`
+	Application string         `json:"application,omitempty"`
+	Message     string         `json:"message"`
+	Fixable     bool           `json:"fixable,omitempty"`
 }
 
-func findingsJSON(findings []lint.Finding) jsonReport {
-	report := jsonReport{Findings: make([]jsonFinding, len(findings))}
+func findingsJSON(findings []lint.Finding) []jsonFinding {
+	list := make([]jsonFinding, len(findings))
 	for i, f := range findings {
-		report.Findings[i] = jsonFinding{f.Check, f.Severity, f.Position.File, f.Position.Line, f.Position.Column, f.Message, f.Fixable()}
+		at := f.Position
+		list[i] = jsonFinding{f.Check, f.Severity, at.File, at.Line, at.Column, f.Application, f.Message, f.Fixable()}
 	}
-	return report
+	return list
 }
 
 var (

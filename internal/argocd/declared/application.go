@@ -3,38 +3,28 @@ package declared
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 )
 
-// IgnoreApplicationDifferences is an ApplicationSet's own list, for the Applications that it generates.
-const IgnoreApplicationDifferences = "ignoreApplicationDifferences"
-
 var entryFields = append([]string{"group", "kind", "name", "namespace"}, listFields...)
 
-func (r reader) application(location gitops.Location) {
-	r.owner.App = location.App()
-	r.checkRepeats(location.Node, func(key string) bool { return key == IgnoreDifferences })
-	r.syncOptions(yamlfile.Lookup(location.Node, "syncPolicy", "syncOptions"))
-	r.entries(yamlfile.Lookup(location.Node, IgnoreDifferences))
-	r.misplaced(location)
-	if patch := yamlfile.Lookup(location.Owner, "spec", "templatePatch"); patch != nil && strings.Contains(patch.Value, IgnoreDifferences) {
-		r.owner.Computed = append(r.owner.Computed, r.position(patch))
+// application reads an Application's spec.
+func (r reader) application(spec *yaml.Node) {
+	r.checkRepeats(spec, func(key string) bool { return key == IgnoreDifferences })
+	r.syncOptions(yamlfile.Lookup(spec, "syncPolicy", "syncOptions"))
+	r.owner.Open = r.owner.Open || spec != nil && r.isOpenTo(spec, printsText)
+	if list := fieldOf(spec, IgnoreDifferences); list.Key != nil {
+		r.owner.List = r.position(list.Key)
+		if r.entries(list.Value); r.template && r.hasActions(list.Key, list.Value, printsText) {
+			r.owner.Computed = append(r.owner.Computed, r.owner.List)
+		}
 	}
-	r.eachMapping(yamlfile.Lookup(location.Owner, "spec", IgnoreApplicationDifferences), IgnoreApplicationDifferences, reader.setEntry)
-}
-
-func (r reader) setEntry(node *yaml.Node) {
-	r = r.newEntry(IgnoreApplicationDifferences, node)
-	r.entry.Scope = match.Scope{Group: "argoproj.io", Kind: "Application"}
-	r.lists(r.fields(node, []string{"name", pointersField, jqField}, false))
 }
 
 func (r reader) entries(list *yaml.Node) {
@@ -57,7 +47,7 @@ func (r reader) eachMapping(list *yaml.Node, name string, read func(reader, *yam
 	for _, item := range yamlfile.Items(list) {
 		switch {
 		// $patch is Kustomize's.
-		case r.isComputed(item), r.owner.File.Template && yamlfile.IsNull(item), yamlfile.Lookup(item, "$patch") != nil:
+		case r.isComputed(item), r.template && yamlfile.IsNull(item), yamlfile.Lookup(item, "$patch") != nil:
 		case item.Kind != yaml.MappingNode:
 			r.addf(item, check.WrongType, "an item of %s is %s", name, typeName(item)).
 				Advise("write a mapping, with its paths under jsonPointers or jqPathExpressions")
@@ -87,7 +77,7 @@ func (r reader) scope(mapping *yaml.Node, fields map[string]yamlfile.Field) {
 		e.Fields[name] = r.position(field.Value)
 	}
 	// An action may add the group or the kind, or choose between several kinds.
-	if open && (fields["group"].Key == nil || e.Unclear) {
+	if open && e.Unclear || fields["group"].Key == nil && r.isOpenTo(mapping, printsText) {
 		e.Written.Group = diagnose.Unknown
 	}
 	if open && e.Written.Kind == "" {

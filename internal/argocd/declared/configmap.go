@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -31,10 +30,11 @@ var (
 	aboutIgnoring      = regexp.MustCompile(`(?i)(^|\.)ignoreDifferences?($|\.)`)
 )
 
-func (r reader) configMap(location gitops.Location) {
-	r.checkRepeats(location.Node, func(key string) bool { return key == stored.LegacyKey || aboutIgnoring.MatchString(key) })
+// configMap reads argocd-cm's data, and the spec of the operator's ArgoCD resource. Either may be nil.
+func (r reader) configMap(data, operator *yaml.Node) {
+	r.checkRepeats(data, func(key string) bool { return key == stored.LegacyKey || aboutIgnoring.MatchString(key) })
 	var overrides []override
-	for _, field := range yamlfile.Fields(location.Node) {
+	for _, field := range yamlfile.Fields(data) {
 		switch key := field.Key.Value; {
 		case yamlfile.IsNull(field.Value), aboutIgnoring.MatchString(key) && r.isComputed(field.Key), isPlaceholder(field.Key):
 		case key == stored.LegacyKey:
@@ -50,8 +50,9 @@ func (r reader) configMap(location gitops.Location) {
 			r.addf(field.Key, check.InvalidKey, "Argo CD does not read the key %q", key).Advise("did you mean %s?", nearest)
 		}
 	}
-	if kind := yamlfile.Lookup(location.Owner, "kind"); kind != nil && kind.Value == "ArgoCD" {
-		overrides = append(overrides, r.operator(yamlfile.Lookup(location.Owner, "spec"))...)
+	if operator != nil {
+		r.seen[operator] = true
+		overrides = append(overrides, r.operator(operator)...)
 	}
 	checkOverrides(overrides)
 }
@@ -69,7 +70,7 @@ func (r reader) embedded(field yamlfile.Field) (reader, *yaml.Node) {
 	}
 	r, outer := r.inside(value), r
 	roots, err := yamlfile.Documents(name, []byte(value.Value), r.limits)
-	if syntax, ok := errors.AsType[*yamlfile.Error](err); ok && !hasPlaceholder(value.Value) && !r.owner.File.Template {
+	if syntax, ok := errors.AsType[*yamlfile.Error](err); ok && !hasPlaceholder(value.Value) && !r.template {
 		r.addf(&yaml.Node{Line: max(syntax.Line, 1), Column: 1}, check.InvalidYAML, "%s: %v, %s", name, syntax.Err, failsToLoad)
 	} else if err != nil {
 		r.owner.Computed = append(r.owner.Computed, outer.position(value))
@@ -88,7 +89,7 @@ func (r reader) embeddedMappings(field yamlfile.Field) (reader, []*yaml.Node) {
 		return r, nil
 	case root.Kind == yaml.MappingNode:
 		return r, []*yaml.Node{root}
-	case !r.owner.File.Template || root.Kind != yaml.SequenceNode || !r.isOpen(root):
+	case !r.template || root.Kind != yaml.SequenceNode || !r.isOpen(root):
 		m := r.addf(root, check.WrongType, "the text of %s is %s, %s", field.Key.Value, typeName(root), failsToLoad)
 		if m.Advise("write a mapping, with no dash before its fields"); root.Kind == yaml.SequenceNode {
 			m.readAs("one mapping")

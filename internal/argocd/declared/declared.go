@@ -17,18 +17,78 @@ import (
 // IgnoreDifferences is the field that holds an Application's entries, and the like part of argocd-cm's keys.
 const IgnoreDifferences = "ignoreDifferences"
 
-// An Owner is an Application, an ApplicationSet or argocd-cm.
+// An Owner is an Application, an ApplicationSet or argocd-cm, or what a patch or a chart's values say of one.
 type Owner struct {
 	File     *gitops.File
 	Position rules.Position
-	// App is nil for argocd-cm. Respect is where it has RespectIgnoreDifferences=true, if it does.
-	App     *argoapp.App
-	Respect rules.Position
+	// App is nil for argocd-cm.
+	App *argoapp.App
+	// List is where its ignoreDifferences stands, and Respect where it has RespectIgnoreDifferences=true, if it does.
+	List, Respect rules.Position
+	// SetsOptions says that it decides on Respect, by that option or by a list of others.
+	// Open says that a template or a patch may add options that are not known.
+	SetsOptions, Open bool
+	// InValues says that a chart makes the object. NameIsGuessed says that the chart may well give it another name.
+	InValues, NameIsGuessed bool
+
+	// Patch is set for a patch, and Bases are then the owners that it changes. Patches is the reverse of Bases.
+	Patch          *Patch
+	Bases, Patches []*Owner
+
 	Entries []*Entry
 	// Mistakes are those outside any entry.
 	Mistakes []*Mistake
 	// Computed are the entries and the lists that a template fills in.
 	Computed []rules.Position
+}
+
+// Name returns the name of its Application or its ApplicationSet, or "".
+func (o *Owner) Name() string {
+	switch {
+	case o.App == nil:
+		return ""
+	case o.App.Template != nil:
+		return o.App.Template.SetName
+	}
+	return o.App.Name
+}
+
+// String names it for people.
+func (o *Owner) String() string {
+	switch {
+	case o.App == nil:
+		return "argocd-cm"
+	case o.Name() == "" && o.Patch != nil:
+		return "a patch"
+	case o.Name() == "":
+		return "an Application"
+	}
+	return Readable(o.App.String())
+}
+
+// OptionOwners returns the owner, and the others whose sync options may be in effect for its entries.
+func (o *Owner) OptionOwners() []*Owner {
+	all := []*Owner{o}
+	if !o.SetsOptions {
+		all = append(all, o.Bases...)
+	}
+	for _, patch := range o.Patches {
+		// A Kustomize patch with a list of its own replaces the base's entries.
+		if patch.List.Line == 0 || patch.Patch.InSet {
+			all = append(all, patch)
+		}
+	}
+	return all
+}
+
+func (o *Owner) nameAfterPatch() {
+	switch {
+	case o.Patch == nil:
+	case o.Patch.Kind == "ApplicationSet" || o.App.Template != nil:
+		o.App.Template = &argoapp.Template{SetName: o.Patch.Name}
+	default:
+		o.App.Name = o.Patch.Name
+	}
 }
 
 // An Entry is one item of an Application's list, or one value of argocd-cm.
@@ -44,6 +104,8 @@ type Entry struct {
 	Mistakes []*Mistake
 	// Unclear says that a part of it is not understood, which may have been meant to narrow it.
 	Unclear bool
+	// Partial says that a JSON patch adds these fields to an entry that stands elsewhere.
+	Partial bool
 }
 
 // An Item is one pointer, jq expression or manager.
@@ -78,26 +140,16 @@ func (m *Mistake) readAs(text string) *Mistake {
 	return m
 }
 
-// Read returns the owners in a file: those that at names or, if it names none here, those that are recognised.
-func Read(file *gitops.File, at gitops.At, limits settings.Limits) []*Owner {
-	var owners []*Owner
-	for _, location := range file.Locations(at) {
-		r := reader{owner: &Owner{File: file, Position: location.Position()}, limits: limits, view: file.View()}
-		if location.Kind == gitops.ConfigMap {
-			r.configMap(location)
-		} else {
-			r.application(location)
-		}
-		owners = append(owners, r.owner)
-	}
-	return owners
-}
-
 // A reader reads YAML into an owner: the file's own, or that inside a string.
 type reader struct {
 	owner  *Owner
+	file   *gitops.File
 	limits settings.Limits
 	view   gitops.View
+	// template says that the YAML is read with its actions masked.
+	template bool
+	// seen are the mappings that have been read.
+	seen map[*yaml.Node]bool
 	// fixed is the position of everything in a string whose text is not the file's, such as a quoted one.
 	fixed *rules.Position
 	// entry is the one being read, if any.
@@ -120,7 +172,7 @@ func (r reader) asInactive() reader {
 }
 
 func (r reader) newEntry(feature string, node *yaml.Node) reader {
-	r.entry = &Entry{Feature: feature, Position: r.position(node), Fields: map[string]rules.Position{}}
+	r.entry = &Entry{Feature: feature, Position: r.position(node), Fields: map[string]rules.Position{}, Partial: IsPartial(node)}
 	r.owner.Entries = append(r.owner.Entries, r.entry)
 	return r
 }
@@ -130,7 +182,7 @@ func (r reader) position(node *yaml.Node) rules.Position {
 		return *r.fixed
 	}
 	line, column := r.view.Position(node)
-	return rules.Position{File: r.owner.File.Path, Line: line, Column: column}
+	return rules.Position{File: r.file.Path, Line: line, Column: column}
 }
 
 func (r reader) add(node *yaml.Node, problem *diagnose.Problem) *Mistake {

@@ -36,7 +36,7 @@ func (r reader) wrap(scalar *yaml.Node) *gitops.Edit {
 	if !ok {
 		return nil
 	}
-	written := r.owner.File.Text[edit.Start:edit.End]
+	written := r.file.Text[edit.Start:edit.End]
 	if scalar.Style == 0 && strings.ContainsAny(written, "[]{},?:") {
 		written = "'" + strings.ReplaceAll(written, "'", "''") + "'"
 	}
@@ -54,7 +54,7 @@ func (r reader) insertBefore(mapping, key *yaml.Node, name, value string) *gitop
 		name, value = strconv.Quote(name), strconv.Quote(value)
 	}
 	at := r.position(key)
-	edit.End, edit.Text = edit.Start, name+": "+value+r.owner.File.Lines[at.Line-1].EOL+strings.Repeat(" ", at.Column-1)
+	edit.End, edit.Text = edit.Start, name+": "+value+r.file.Lines[at.Line-1].EOL+strings.Repeat(" ", at.Column-1)
 	if mapping.Style&yaml.FlowStyle != 0 {
 		edit.Text = name + ": " + value + ", "
 	}
@@ -69,9 +69,9 @@ func (r reader) remove(mapping *yaml.Node, field yamlfile.Field) *gitops.Edit {
 		return nil
 	}
 	i := r.position(field.Key).Line - 1
-	line := strings.TrimSpace(r.owner.File.Lines[i].Text)
-	if mapping.Style&yaml.FlowStyle != 0 || value.End < key.Start || line != r.owner.File.Text[key.Start:value.End] {
+	line := strings.TrimSpace(r.file.Lines[i].Text)
+	if mapping.Style&yaml.FlowStyle != 0 || value.End < key.Start || line != r.file.Text[key.Start:value.End] {
 		return r.replace(field.Value, "")
 	}
-	return new(r.owner.File.Replace(i, i+1))
+	return new(r.file.Replace(i, i+1))
 }

@@ -117,7 +117,7 @@ func (r reader) list(list stored.List, node *yaml.Node) {
 		case isString(item):
 			r.entry.Items = append(r.entry.Items, Item{list, item.Value, r.position(item), r.inactive, item, r})
 		// A template may fill an empty item on the next line.
-		case !r.isComputed(item) && (!r.owner.File.Template || !yamlfile.IsNull(item)):
+		case !r.isComputed(item) && (!r.template || !yamlfile.IsNull(item)):
 			r.addf(item, check.WrongType, "an item of %s is %s", list, typeName(item)).
 				Advise("write a string, in quotes if it holds a colon")
 		}

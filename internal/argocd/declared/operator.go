@@ -12,23 +12,30 @@ import (
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
-// operator reads the fields from which the Argo CD operator makes argocd-cm's keys. It returns the legacy entries.
+// operator reads the fields from which the Argo CD operator makes argocd-cm's keys.
 func (r reader) operator(spec *yaml.Node) []override {
+	var overrides []override
+	add := func(r reader, name stored.OverrideName) {
+		overrides = append(overrides, override{overrideID: overrideID{IgnoreDifferences, name}, reader: r})
+	}
 	fields := r.fields(yamlfile.Lookup(spec, "resourceIgnoreDifferences"), []string{"all", "resourceIdentifiers"}, false)
 	if all := fields["all"].Value; !yamlfile.IsNull(all) {
 		r := r.newEntry(IgnoreDifferences, all)
 		r.entry.Written, r.entry.Scope = match.Everything, match.Everything
 		r.lists(r.fields(all, listFields, false))
+		add(r, stored.AllKinds)
 	}
-	r.eachMapping(fields["resourceIdentifiers"].Value, "resourceIdentifiers", reader.operatorEntry)
+	r.eachMapping(fields["resourceIdentifiers"].Value, "resourceIdentifiers", func(r reader, node *yaml.Node) {
+		r = r.newEntry(IgnoreDifferences, node)
+		add(r, r.operatorEntry(node))
+	})
 	if legacy := fieldOf(spec, "resourceCustomizations"); legacy.Key != nil {
-		return r.legacy(legacy)
+		overrides = append(overrides, r.legacy(legacy)...)
 	}
-	return nil
+	return overrides
 }
 
-func (r reader) operatorEntry(node *yaml.Node) {
-	r = r.newEntry(IgnoreDifferences, node)
+func (r reader) operatorEntry(node *yaml.Node) stored.OverrideName {
 	fields := r.fields(node, []string{"group", "kind", "customization"}, false)
 	r.scope(node, fields)
 	r.lists(r.fields(fields["customization"].Value, listFields, false))
@@ -41,4 +48,5 @@ func (r reader) operatorEntry(node *yaml.Node) {
 			}
 		}
 	}
+	return name
 }

@@ -16,7 +16,7 @@ import (
 type override struct {
 	overrideID
 	legacy bool
-	// key names the kind. The reader is that of the YAML that it stands in.
+	// key names the kind, and is nil in the operator's own fields. The reader is that of the YAML that it stands in.
 	key *yaml.Node
 	reader
 	// sharesKey says that the key also holds something else, such as a health check.
@@ -59,6 +59,9 @@ func (r reader) firstManager() *Item {
 func checkOverrides(overrides []override) {
 	split, claims := map[overrideID]override{}, map[overrideID]int{}
 	for _, o := range overrides {
+		if o.key == nil {
+			continue
+		}
 		if !o.legacy {
 			split[o.overrideID] = o
 		}
@@ -68,8 +71,10 @@ func checkOverrides(overrides []override) {
 	}
 	for _, o := range overrides {
 		// Renaming a key must not make it replace another entry, nor stop it from doing so.
-		o.checkKey(claims[o.overrideID] == 1 && claims[overrideID{o.feature, o.verdict.Name}] == 1 && !o.sharesKey)
-		if winner, ok := split[o.overrideID]; ok && o.legacy {
+		if o.key != nil {
+			o.checkKey(claims[o.overrideID] == 1 && claims[overrideID{o.feature, o.verdict.Name}] == 1 && !o.sharesKey)
+		}
+		if winner, ok := split[o.overrideID]; ok && (o.legacy || o.key == nil) {
 			o.checkCarriedOver(winner)
 		}
 	}

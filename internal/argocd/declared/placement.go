@@ -46,6 +46,7 @@ func (r reader) misplaced(location gitops.Location) {
 					readAs(IgnoreDifferences).Advise("write %s", IgnoreDifferences)
 				r.asInactive().entries(field.Value)
 			case pattern.IsTypo(key, IgnoreDifferences):
+				r.seen[node] = true
 				r.addf(field.Key, check.Misplaced, "Argo CD does not read %s here", key).
 					readAs("a part of "+spec).Advise("move it to %s.%s", spec, IgnoreDifferences)
 				r.asInactive().entries(field.Value)
@@ -68,7 +69,7 @@ func (r reader) checkRepeats(mapping *yaml.Node, matters func(key string) bool) 
 	for _, field := range yamlfile.Fields(mapping) {
 		key := field.Key.Value
 		if lost, ok := earlier[key]; ok && matters(key) && !reflect.DeepEqual(yamlfile.Value(lost.Value), yamlfile.Value(field.Value)) {
-			if repeats = true; !r.owner.File.Template {
+			if repeats = true; !r.template {
 				line := r.position(field.Key).Line
 				r.addf(lost.Key, check.RepeatedKey, "%q is repeated on line %d, which replaces this value", key, line).
 					Advise("merge the two, or start the second entry with a dash")
@@ -85,6 +86,7 @@ func isRespect(option *yaml.Node) bool { return option.Value == ignoredifference
 
 // syncOptions finds Respect. A misspelt one gets no edit, since that would change what a sync writes.
 func (r reader) syncOptions(list *yaml.Node) {
+	r.owner.SetsOptions = list != nil && !IsPartial(list)
 	for _, item := range yamlfile.Items(list) {
 		text := item.Value
 		if fields := yamlfile.Fields(item); len(fields) > 0 {
@@ -93,8 +95,10 @@ func (r reader) syncOptions(list *yaml.Node) {
 		words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("=:, ", r) })
 		switch {
 		case isRespect(item):
-			r.owner.Respect = r.position(item)
-		case strings.HasSuffix(strings.ToLower(text), "=false"), isTemplated(text):
+			r.owner.Respect, r.owner.SetsOptions = r.position(item), true
+		case isTemplated(text), isPlaceholder(item):
+			r.owner.Open = true
+		case strings.HasSuffix(strings.ToLower(text), "=false"):
 		case slices.ContainsFunc(words, func(word string) bool { return pattern.IsTypo(word, respectName) }):
 			r.addf(item, check.MisspeltRespect, "Argo CD compares sync options exactly, and passes over this one").
 				Advise("write %s as an item of its own", ignoredifferences.Respect)

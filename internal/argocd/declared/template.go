@@ -29,6 +29,11 @@ func isTemplated(text string) bool { return IsTemplated("", text) }
 
 func hasPlaceholder(text string) bool { return gitops.IsMasked(text) || placeholder.MatchString(text) }
 
+var masks = regexp.MustCompile(`\x{FFFC}+`)
+
+// Readable returns text from a template as people would write it, with {{...}} for each action.
+func Readable(text string) string { return masks.ReplaceAllString(text, "{{...}}") }
+
 func withoutTemplates(scope match.Scope) match.Scope {
 	for _, text := range []*string{&scope.Group, &scope.Kind, &scope.Name, &scope.Namespace} {
 		if isTemplated(*text) {
@@ -56,22 +61,37 @@ func isPlaceholder(node *yaml.Node) bool {
 }
 
 // isOpen reports whether a template's actions may add fields to a mapping, or choose between those it has.
-func (r reader) isOpen(mapping *yaml.Node) bool {
-	if slices.ContainsFunc(yamlfile.Fields(mapping), func(f yamlfile.Field) bool { return isPlaceholder(f.Key) }) {
+func (r reader) isOpen(mapping *yaml.Node) bool { return r.isOpenTo(mapping, anyAction) }
+
+func (r reader) isOpenTo(mapping *yaml.Node, counts func(action string) bool) bool {
+	if IsPartial(mapping) || slices.ContainsFunc(yamlfile.Fields(mapping), func(f yamlfile.Field) bool { return isPlaceholder(f.Key) }) {
 		return true
 	}
-	if !r.owner.File.Template {
-		return false
+	// An action may also stand between a bare dash and the first field.
+	return r.template && r.hasActions(&yaml.Node{Line: mapping.Line - 1}, mapping, counts)
+}
+
+func anyAction(string) bool { return true }
+
+var controlAction = regexp.MustCompile(`^\{\{-?\s*((if|else|end|range|with)\b|/\*|\$\w+\s*:?=)[^{]*$`)
+
+// printsText reports whether a line of actions adds text of its own, and does not merely choose among the template's.
+func printsText(action string) bool { return !controlAction.MatchString(action) }
+
+// hasActions reports whether an action that counts opens a line from the first node on, up to what follows the last.
+func (r reader) hasActions(first, last *yaml.Node, counts func(action string) bool) bool {
+	if r.fixed != nil {
+		return true
 	}
-	last := mapping
 	for len(last.Content) > 0 {
 		last = last.Content[len(last.Content)-1]
 	}
-	// An action may also stand between a bare dash and the first field.
-	for i := max(r.position(mapping).Line-2, 0); i < len(r.owner.File.Lines); i++ {
-		switch text := strings.TrimLeft(r.owner.File.Lines[i].Text, " \t-"); {
+	for i := max(r.position(first).Line-1, 0); i < len(r.file.Lines); i++ {
+		switch text := strings.TrimLeft(r.file.Lines[i].Text, " \t-"); {
 		case strings.HasPrefix(text, "{{"):
-			return true
+			if counts(text) {
+				return true
+			}
 		case i >= r.position(last).Line && text != "" && text[0] != '#':
 			return false
 		}

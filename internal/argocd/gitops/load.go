@@ -12,8 +12,8 @@ import (
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
+// Stdin is the path that stands for standard input, and StdinName what messages call it.
+const Stdin, StdinName = "-", "standard input"
 
 // A Loader reads the files that Walk lists.
 type Loader struct {
@@ -46,7 +46,7 @@ func (l Loader) mayMatter(data []byte) bool {
 func (l Loader) Load(path Path) (file *File, err error) {
 	var data []byte
 	if path.Name == Stdin && l.Stdin != nil {
-		path.Name = "standard input"
+		path.Name = StdinName
 		data, err = yamlfile.Read(path.Name, l.Stdin, l.Limits.FileSize)
 	} else {
 		data, err = yamlfile.ReadFile(path.Name, l.Limits.FileSize)

@@ -72,6 +72,7 @@ const (
 	ImpossiblePath  = "impossible-path"
 	InvalidJQ       = "invalid-jq"
 	UnquotedKey     = "unquoted-key"
+	NeverTrue       = "never-true"
 
 	InvalidKey      = "invalid-key"
 	DeadManagers    = "dead-managers"
@@ -80,9 +81,13 @@ const (
 
 	FailsOnNull = "fails-on-null"
 	SecretTwin  = "secret-twin"
+	AlwaysTrue  = "always-true"
+	ResetList   = "reset-list"
+	NotRead     = "not-read"
 
 	Revived  = "revived"
 	Dead     = "dead"
+	Doubtful = "doubtful"
 	Broader  = "broader"
 	Narrower = "narrower"
 	Dropped  = "dropped"
@@ -113,7 +118,7 @@ const (
 var All = []Check{
 	{FrozenList, allow | lintWarning, "Under Respect, a path enters a list without a merge key: Git's changes to that list are lost."},
 	{FrozenType, allow | lintWarning, "Under Respect and without manifests, a path enters one type of volume or strategy: the type stays."},
-	{FrozenValue, allow, "Under Respect, defaultsTo names a value that the cluster can hold: a change in Git to another value is lost."},
+	{FrozenValue, allow | lintWarning, "Under Respect, defaultsTo names a value that the cluster can hold: a change in Git to another value is lost."},
 	{FrozenObject, allow, "Under Respect, a Flux switch, a root pointer or a hand-written entry stops all changes to an object."},
 	{BreaksSync, allow | lintWarning, "Under Respect, a path covers metadata.managedFields or the merge key of a list: syncs fail."},
 	{DuplicateKey, allow | lintWarning, "Under Respect, a path names list items that share a merge key: a sync mixes up their values."},
@@ -123,7 +128,7 @@ var All = []Check{
 	{OneSidedCondition, allow | lintWarning, "Without manifests, a condition is tested on the live and the desired object separately."},
 	{ShiftedIndex, allow | lintWarning, "An index names another item, once an earlier path removes one or, under Respect, Git moves one."},
 	{HiddenValue, allow, "Git itself holds the value of defaultsTo, so Argo CD does not notice another value in the cluster."},
-	{ServerSideDiff, allow | lintWarning, "Under server-side diff, a manager or a condition has no effect, or not the one that was meant."},
+	{ServerSideDiff, allow | lintWarning, "Under server-side diff, a manager or a condition does not have the intended effect."},
 	{RoundedNumber, allow, "A rule needs jq on an object that holds an integer above 2^53, which Argo CD's jq rounds."},
 	{NotAPath, allow | lintError, "A jq expression computes a value instead of naming fields, so it does nothing."},
 	{UnknownKind, allow | lintWarning, "A kind looks like a misspelt built-in kind, or is not known in its group."},
@@ -140,7 +145,7 @@ var All = []Check{
 	{Corrected, compile, "A note: a typo with only one possible meaning was read with that meaning."},
 	{UnknownPath, compile | lintWarning, "A built-in kind has no such field, as of Kubernetes 1.32. When compiling, it is a note."},
 	{NoMatch, compile, "A note: a rule selects no object in the manifests."},
-	{SyncOverwrites, compile, "A note: the fields are hidden, but a sync still overwrites them."},
+	{SyncOverwrites, compile | lintNote, "A note: the fields are hidden, but a sync still overwrites them."},
 	{KeptOnSync, compile, "A note: with the Respect that driftrules adds, a sync stops overwriting what a hand-written entry names."},
 	{FrozenSelector, compile, "A note: under Respect, Argo CD never applies a change to the selector of a PodDisruptionBudget."},
 	{CannotWrite, compile, "From --write: a file or an Application cannot be edited safely, so it is left as it is."},
@@ -175,15 +180,20 @@ var All = []Check{
 	{ImpossiblePath, lintFix, "No object can have the field: it is misspelt, inside a string, or under a key that Kubernetes forbids."},
 	{InvalidJQ, lintFix, "A jq expression does not parse or compile, which fails every comparison."},
 	{UnquotedKey, lintFix, "In jq, a key with a dot, a dash or a slash is not quoted."},
+	{NeverTrue, lintError, "A condition in jq can never be true, so it selects nothing."},
 	{InvalidKey, lintFix, "Kubernetes or Argo CD rejects a key of argocd-cm, or passes over it."},
 	{DeadManagers, lintFix, "Managers stand under an argocd-cm key where Argo CD does not look for them."},
 	{ReplacedEntry, lintError, "A split key silently replaces an entry of resource.customizations."},
 	{MisspeltRespect, lintError, "A sync option is close to RespectIgnoreDifferences=true, but is not it."},
 	{SecretTwin, lintWarning, "A Secret's stringData is ignored without its data, or under Respect its data without its stringData."},
 	{FailsOnNull, lintWarning, "A jq expression fails where one list is absent, and then ignores nothing in that object."},
+	{AlwaysTrue, lintWarning, `A condition in jq is true for everything, as in select(.name == "A" or "B").`},
+	{ResetList, lintWarning, "ignoreApplicationDifferences names a part of a list, which is reset when the rest of the list changes."},
+	{NotRead, lintNote, "A file holds entries that lint cannot read, such as those that a template fills in."},
 
 	{Revived, imported, "The original had no effect, or not the one that was meant. It comes along corrected, so it now hides something."},
 	{Dead, imported, "It has no effect, and what it means is not clear. It comes along as it is."},
+	{Doubtful, imported, "It comes along as it is and may work, but perhaps not as it was meant to. Check it."},
 	{Broader, imported, "The rule hides more than the original, for example because a variable gave the name."},
 	{Narrower, imported, "The rule hides less."},
 	{Dropped, imported, "It is left out."},

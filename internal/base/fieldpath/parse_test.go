@@ -103,7 +103,12 @@ func TestFromJQ(t *testing.T) {
 		{`.a | .[keys[] | select(. != "x")]`, []string{`a["*"]`}, true, false},
 		{`.a[-1].b`, []string{"a[...].b"}, true, false},
 		{`.. | .a?`, nil, false, true},
-		{`.a, (.b as $x | .c)`, []string{"a"}, false, true},
+		{`.a, (. as $x | $x.c)`, []string{"a"}, true, true},
+		{`.a | keys[] as $k | .[$k]`, []string{`a["*"]`}, true, false},
+		{`if .a then .b elif .c then .d else empty end`, []string{"b", "d"}, true, false},
+		{`getpath(["a", 0]) | first`, []string{"a[0][0]"}, false, false},
+		{`first(.a[]) | .b`, []string{"a[*].b"}, true, false},
+		{`.a | tostring`, nil, false, true},
 	} {
 		reach, err := FromJQ(test.expression)
 		var paths []string
@@ -114,7 +119,7 @@ func TestFromJQ(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", test.expression, reach, err)
 		}
 	}
-	for _, expression := range []string{`.a == 1`, `.a | with_entries(.)`, `del(.a)`, `.a |= 1`, `"a"`} {
+	for _, expression := range []string{`.a == 1`, `.a | with_entries(.)`, `del(.a)`, `.a |= 1`, `"a"`, `.a | fromjson | .b`, `.. | keys`} {
 		if _, err := FromJQ(expression); !errors.Is(err, ErrNotAPath) {
 			t.Errorf("%s: got %v, want ErrNotAPath", expression, err)
 		}

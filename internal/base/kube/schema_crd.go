@@ -52,12 +52,13 @@ func definedKind(object *unstructured.Unstructured) (schema.GroupKind, bool) {
 // extensionSchemas are those of the built-in kinds that client-go's scheme lacks.
 var extensionSchemas = sync.OnceValue(func() Schemas {
 	return Schemas{
-		CRD: schemaOfType[apiextensionsv1.CustomResourceDefinition](),
-		{Group: apiregistrationv1.GroupName, Kind: "APIService"}: schemaOfType[apiregistrationv1.APIService](),
+		CRD: SchemaOfType[apiextensionsv1.CustomResourceDefinition](),
+		{Group: apiregistrationv1.GroupName, Kind: "APIService"}: SchemaOfType[apiregistrationv1.APIService](),
 	}
 })
 
-func schemaOfType[T any]() *Schema {
+// SchemaOfType returns the schema of a Go type with JSON tags.
+func SchemaOfType[T any]() *Schema {
 	s := &Schema{}
 	s.addType(reflect.TypeFor[T]())
 	return s
@@ -105,8 +106,8 @@ func (s *Schema) addProperties(node map[string]any) {
 
 // addResourceFields adds what every resource has, whatever its CRD says.
 func (s *Schema) addResourceFields() {
-	s.fields["apiVersion"], s.fields["kind"] = schemaOfType[string](), schemaOfType[string]()
-	s.fields["metadata"] = schemaOfType[metav1.ObjectMeta]()
+	s.fields["apiVersion"], s.fields["kind"] = SchemaOfType[string](), SchemaOfType[string]()
+	s.fields["metadata"] = SchemaOfType[metav1.ObjectMeta]()
 }
 
 // IsAtomicList reports whether a CRD has server-side apply take a List as one value, and not merge its items by key.

@@ -85,13 +85,16 @@ func Breadth(f Field) []*Problem {
 	if f.HandWrittenJQ && isContainer(path) {
 		found = broad("it ends on a container, and so hides all of it, the image included", "go on to the field, as in | .resources")
 	}
+	isWhole := len(path) == 0 || len(path) == 1 && path[0].IsWildcard() && path[0].Pattern.IsAny()
+	if isWhole && f.AllObjects && !f.Conditional && !f.HandWrittenJQ {
+		return broad("it turns drift detection off for every object that it targets", "name the objects, or the fields that drift")
+	}
 	if f.Conditional || len(path) == 0 {
 		return found
 	}
-	isImage := path.HasSuffix("image") && isContainer(path[:len(path)-1])
 	if i := slices.IndexFunc(dangers, func(d danger) bool { return d.isIn(f) }); i >= 0 {
 		found = append(found, broad(dangers[i].cause, dangers[i].advice)...)
-	} else if isImage || isContainers(path) || isContainer(path) && path.Last().Kind == fieldpath.Every {
+	} else if coversImage(f) {
 		const advice = "have the image's updater write to Git, and ignore only the other fields"
 		found = append(found, broad("it hides an image that nobody approved", advice)...)
 	}
@@ -130,6 +133,28 @@ func namesWhole(path, danger fieldpath.Path) bool {
 
 func isContainers(path fieldpath.Path) bool {
 	return path.HasSuffix("spec", "containers") || path.HasSuffix("spec", "initContainers")
+}
+
+func coversImage(f Field) bool {
+	path := f.Path
+	return path.HasSuffix("image") && isContainer(path[:len(path)-1]) || isContainers(path) || isPod(path) && hasPods(f.Kinds) ||
+		isContainer(path) && takesFirstItem(path.Last()) && !f.HandWrittenJQ
+}
+
+// isPod reports whether a path leads to a pod template, or to its spec.
+func isPod(path fieldpath.Path) bool {
+	return path.Is("spec", "template", "spec") || path.Is("spec", "jobTemplate") || path.Is("spec", "template") ||
+		path.HasSuffix("jobTemplate", "spec", "template") || path.HasSuffix("jobTemplate", "spec", "template", "spec")
+}
+
+// hasPods keeps apart the custom kinds whose template is for something else, such as a SealedSecret's.
+func hasPods(kinds kube.KindSet) bool {
+	return slices.ContainsFunc(strings.Fields("CronJob DaemonSet Deployment Job ReplicaSet Rollout StatefulSet"), kinds.Kind.Match)
+}
+
+// takesFirstItem leaves out the later containers, which may be injected ones.
+func takesFirstItem(step fieldpath.Step) bool {
+	return step.Kind == fieldpath.Every || step.IsIndex() && step.Index == 0
 }
 
 func isContainer(path fieldpath.Path) bool {

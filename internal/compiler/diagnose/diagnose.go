@@ -8,7 +8,11 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -26,6 +30,8 @@ type Problem struct {
 	// Fixable says that there is no doubt what was meant. Replacement is then the text to write instead.
 	Fixable     bool
 	Replacement string
+	// Partial says that it concerns one part of the text, such as a branch of a jq expression, and that the rest may work.
+	Partial bool
 }
 
 // Problemf returns a problem with a formatted cause.
@@ -61,7 +67,7 @@ func (p *Problem) Severity() rules.Severity {
 }
 
 // IsDead reports whether there is a problem, and it leaves the ignore without effect.
-func (p *Problem) IsDead() bool { return p != nil && p.Severity() == rules.Error }
+func (p *Problem) IsDead() bool { return p != nil && !p.Partial && p.Severity() == rules.Error }
 
 // WhyDead returns all that keeps an ignore of an Application from working, or nothing if it may work.
 func WhyDead(ignore stored.Ignore) []*Problem { return whyDead(Scope(ignore.Scope), ignore) }
@@ -76,15 +82,37 @@ func whyDead(scope ScopeResult, ignore stored.Ignore) []*Problem {
 	return slices.DeleteFunc(append(scope.Problems, Text(ignore)), func(p *Problem) bool { return !p.IsDead() })
 }
 
-// Text returns what is wrong with a pointer or a jq expression in the kinds of its scope, or nil.
-func Text(ignore stored.Ignore) *Problem {
+// Text returns what is wrong with a pointer or a jq expression in the kinds of its scope, or nil. It knows no CRD.
+func Text(ignore stored.Ignore) *Problem { return Installation{}.Text(ignore) }
+
+// Text also holds the paths of a custom kind against its schema.
+func (in Installation) Text(ignore stored.Ignore) *Problem {
+	kind := in.kind(kindOf(ignore.Scope))
 	switch ignore.List {
 	case stored.Pointers:
-		return judgePointer(ignore.Text, kindOf(ignore.Scope))
+		return judgePointer(ignore.Text, kind)
 	case stored.JQ:
-		return judgeJQ(ignore.Text, kindOf(ignore.Scope))
+		return judgeJQ(ignore.Text, kind)
 	}
 	return nil
+}
+
+// Path returns why no object of a kind has a field, or nil if one may.
+func (in Installation) Path(path fieldpath.Path, kind schema.GroupKind) *Problem {
+	return judgeSchema(path, in.kind(kind))
+}
+
+func (in Installation) kind(kind schema.GroupKind) objectKind {
+	if kind == applicationKind {
+		return objectKind{kind, applicationSchema()}
+	}
+	return objectKind{kind, in.Schemas.Of(kind)}
+}
+
+// An objectKind is the kind of the objects that a path is for. Its schema is nil where that is not known.
+type objectKind struct {
+	schema.GroupKind
+	schema *kube.Schema
 }
 
 // fixedAs offers other text for a dead pointer or expression, provided that it works or can be fixed in its turn.

@@ -40,9 +40,12 @@ func TestWhyDead(t *testing.T) {
 		{deployment, stored.Pointers, "/spec/replicas", ""},
 		{deployment, stored.Pointers, "/spec/novelty", ""},
 		{deployment, stored.Managers, "helm", ""},
+		{deployment, stored.JQ, ".spec.replcas, .spec.paused", ""},
+		{deployment, stored.JQ, ".spec | .replcas, .pausedd", "impossible-path"},
+		{deployment, stored.Pointers, "deployment/spec/replicas", ""},
 		{deployment, stored.Pointers, "/spec/replcas", "impossible-path"},
 		{deployment, stored.JQ, ".metadata.labels.a-b", `unquoted-key ".metadata.labels[\"a-b\"]"`},
-		{match.Scope{Kind: "Deployment"}, stored.Pointers, "spec/replicas", `missing-group group "apps", no-leading-slash "/spec/replicas"`},
+		{match.Scope{Kind: "Job"}, stored.Pointers, "spec/suspend", `missing-group group "batch", no-leading-slash "/spec/suspend"`},
 		{match.Scope{Group: "apps", Kind: "Secret"}, stored.Pointers, "/data/a", "wrong-group group"},
 		{match.Scope{Kind: "Namespace", Name: "a", Namespace: "a"}, stored.Managers, "helm", `cluster-scoped namespace ""`},
 		// In a cluster, no template is left to fill this in.

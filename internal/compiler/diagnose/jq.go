@@ -3,19 +3,19 @@ package diagnose
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/itchyny/gojq"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/jq"
 )
 
-func judgeJQ(expression string, kind schema.GroupKind) *Problem {
+func judgeJQ(expression string, kind objectKind) *Problem {
 	if quoted, ok := withQuotedKey(expression, kind); ok {
 		return Problemf(check.UnquotedKey, "jq reads a dot, a dash or a slash in a key as an operator").
 			Advise("quote the key").fixedAs(quoted, judgeJQ(quoted, kind))
@@ -27,16 +27,22 @@ func judgeJQ(expression string, kind schema.GroupKind) *Problem {
 	if err != nil {
 		return nil //nolint:nilerr // it closes Argo CD's del( itself, and may do anything
 	}
-	var doubt *Problem
-	for _, branch := range branches(query) {
-		found := judgeBranch(branch, kind)
-		if found.IsDead() {
-			return found
-		}
-		doubt = cmp.Or(doubt, found)
+	reach, _ := fieldpath.FromQuery(query) // judgeBranches reports what is no path
+	found := judgeBranches(query, kind, isCompiled(expression))
+	if found.IsDead() {
+		return found
 	}
-	return cmp.Or(doubt, judgeNulls(query), judgeCondition(query))
+	if !isCompiled(expression) {
+		found = cmp.Or(judgeAlways(query), found, judgeTests(reach, kind))
+	}
+	return cmp.Or(found, judgeNulls(query), judgeSides(reach))
 }
+
+// compiledForm finds jq that compile writes and people do not.
+var compiledForm = regexp.MustCompile(`\barrays\[|\? \| \.\[\]\?`)
+
+// isCompiled reports whether an expression was pasted from compile's output, and so made with the manifests at hand.
+func isCompiled(expression string) bool { return compiledForm.MatchString(expression) }
 
 // compileAsArgoCD is laxer than jq.Check: only what Argo CD itself refuses is an error here.
 func compileAsArgoCD(expression string) error {
@@ -47,7 +53,7 @@ func compileAsArgoCD(expression string) error {
 	return err
 }
 
-func judgeInvalidJQ(expression string, kind schema.GroupKind, err error) *Problem {
+func judgeInvalidJQ(expression string, kind objectKind, err error) *Problem {
 	advice := `correct it, and quote keys as in .metadata.labels["a.b/c-d"]`
 	switch {
 	case strings.HasPrefix(expression, "/"):
@@ -70,12 +76,12 @@ var (
 )
 
 // withQuotedKey quotes what follows a flat map in a plain chain of keys, where jq would not read it as one key.
-func withQuotedKey(expression string, kind schema.GroupKind) (string, bool) {
+func withQuotedKey(expression string, kind objectKind) (string, bool) {
 	expression = strings.TrimSpace(expression)
 	if !plainChain.MatchString(expression) {
 		return "", false
 	}
-	path, err := fieldpath.Parse(expression, kind)
+	path, err := fieldpath.Parse(expression, kind.GroupKind)
 	if err != nil {
 		return "", false
 	}
@@ -90,26 +96,75 @@ func withQuotedKey(expression string, kind schema.GroupKind) (string, bool) {
 // In .data.config.yaml.port the key is more likely config.yaml, and the rest an attempt to reach into it.
 var reachesIntoFile = regexp.MustCompile(`\.(ya?ml|json|toml)\.`)
 
-// branches splits a query at its outermost commas.
+// branches splits a query into those that each name their own fields: .a | (.b, .c) gives .a | .b and .a | .c.
 func branches(query *gojq.Query) []*gojq.Query {
 	var list []*gojq.Query
-	for ; query.Op == gojq.OpComma && len(query.FuncDefs) == 0; query = query.Left {
-		list = append(list, query.Right)
+	for _, operand := range jq.Operands(query, gojq.OpComma) {
+		if operand.Op != gojq.OpPipe || len(operand.FuncDefs) > 0 {
+			list = append(list, operand)
+			continue
+		}
+		for _, end := range branches(operand.Right) {
+			list = append(list, &gojq.Query{Left: operand.Left, Op: gojq.OpPipe, Right: end})
+		}
 	}
-	if len(query.FuncDefs) > 0 && len(list) > 0 {
-		return nil
-	}
-	list = append(list, query)
-	slices.Reverse(list)
 	return list
 }
 
+// judgeBranches finds an expression dead if each of its branches is, or if one makes Argo CD drop it whole.
+func judgeBranches(query *gojq.Query, kind objectKind, compiled bool) *Problem {
+	var dead, doubt *Problem
+	var deadBranch *gojq.Query
+	works := false
+	for _, branch := range branches(query) {
+		switch found := judgeBranch(branch, kind); {
+		case !found.IsDead():
+			works, doubt = true, cmp.Or(doubt, found)
+		case found.Check == check.WholeObject, found.Check == check.NotAPath && !mayYieldNothing(branch):
+			return found
+		case dead == nil:
+			dead, deadBranch = found, branch
+		}
+	}
+	switch {
+	case !works:
+		return dead
+	case compiled: // it has a branch for each type that a field may have
+		return nil
+	case dead == nil:
+		return doubt
+	}
+	dead.Cause, dead.Partial = fmt.Sprintf("its part %s has no effect: %s", deadBranch, dead.Cause), true
+	return dead
+}
+
+// mayYieldNothing reports whether a branch has a ? or a try, which can keep its failure from reaching the others.
+func mayYieldNothing(branch *gojq.Query) bool {
+	for term := range jq.Nodes[gojq.Term](branch) {
+		if term.Try != nil || slices.ContainsFunc(term.SuffixList, func(s *gojq.Suffix) bool { return s.Optional }) {
+			return true
+		}
+	}
+	return false
+}
+
 // judgeBranch finds a branch dead only if all that it may name is.
-func judgeBranch(branch *gojq.Query, kind schema.GroupKind) *Problem {
-	reach, err := fieldpath.FromJQ(branch.String())
+func judgeBranch(branch *gojq.Query, kind objectKind) *Problem {
+	reach, err := fieldpath.FromQuery(branch)
 	if errors.Is(err, fieldpath.ErrNotAPath) {
-		return Problemf(check.NotAPath, "%v, so Argo CD passes over it", err).
-			Advise("end it on the fields, and choose keys with .[keys[] | select(...)]")
+		advice := "end it on the fields, and choose keys with .[keys[] | select(...)]"
+		for call := range jq.Nodes[gojq.Func](branch) {
+			if call.Name == "fromjson" {
+				advice = "jq cannot ignore a part of a text, so ignore the whole key"
+			}
+		}
+		return Problemf(check.NotAPath, "%v, so Argo CD passes over it", err).Advise("%s", advice)
+	}
+	if stages := jq.Operands(branch, gojq.OpPipe); stages[0].String() == ".." && len(stages) == 1 {
+		return judgePath(nil, kind)
+	}
+	if never := judgeNever(branch); never != nil {
+		return never
 	}
 	var found *Problem
 	for _, path := range reach.Paths {
@@ -122,30 +177,4 @@ func judgeBranch(branch *gojq.Query, kind schema.GroupKind) *Problem {
 		}
 	}
 	return found
-}
-
-var readsMarks = regexp.MustCompile(`\.metadata\.(labels|annotations)\b`)
-
-// judgeCondition finds an expression that starts by testing the object's labels or annotations.
-func judgeCondition(query *gojq.Query) *Problem {
-	for query.Op == gojq.OpPipe && query.Left.String() == "." {
-		query = query.Right
-	}
-	if query.Op == gojq.OpPipe {
-		query = query.Left
-	}
-	var condition *gojq.Query
-	switch term := query.Term; {
-	case term == nil:
-	case term.If != nil:
-		condition = term.If.Cond
-	case term.Func != nil && term.Func.Name == "select" && len(term.Func.Args) == 1:
-		condition = term.Func.Args[0]
-	}
-	if condition == nil || !readsMarks.MatchString(condition.String()) {
-		return nil
-	}
-	return Problemf(check.OneSidedCondition, "Argo CD tests the condition on the live and the desired object separately: where they "+
-		"disagree it shows false drift, and a sync under RespectIgnoreDifferences=true can delete the field").
-		Advise("name the objects instead")
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/driftrules/driftrules/internal/base/check"
@@ -15,28 +14,37 @@ import (
 )
 
 // judgePath says why no object of a kind has a path, or returns nil if one may.
-func judgePath(path fieldpath.Path, kind schema.GroupKind) *Problem {
+func judgePath(path fieldpath.Path, kind objectKind) *Problem {
 	switch {
 	case len(path) == 0:
 		return Problemf(check.WholeObject, "it names the whole object, which Argo CD cannot ignore").
 			Advise("name the top-level fields, such as spec")
-	case path.Is("kind"):
-		return Problemf(check.WholeObject, "Argo CD cannot read an object without its kind").Advise("remove the path")
+	case path.Is("kind"), len(path) == 1 && path[0].Kind == fieldpath.Every:
+		return Problemf(check.WholeObject, "Argo CD cannot read an object without its kind").Advise("name only the fields that drift")
 	}
+	return judgeSchema(path, kind)
+}
+
+// judgeSchema is judgePath for a field that is read, and need not be one that can be removed.
+func judgeSchema(path fieldpath.Path, kind objectKind) *Problem {
 	if at, ok := flatMapIn(path, kind); ok {
 		if found := judgeKey(path[:at], path[at:]); found != nil {
 			return found
 		}
 	}
-	return judgeFields(path, kind)
+	found := judgeFields(path, kind)
+	if found != nil && kind.GroupKind == applicationKind && !path.HasPrefix("metadata") {
+		return judgeInApplication(path, found)
+	}
+	return found
 }
 
 // flatMapIn returns the length of a prefix that surely leads to a mapping of plain values, if the path goes past one.
-func flatMapIn(path fieldpath.Path, kind schema.GroupKind) (int, bool) {
+func flatMapIn(path fieldpath.Path, kind objectKind) (int, bool) {
 	for at := 1; at < len(path); at++ {
 		parent := path[:at]
 		// Custom resources give the other maps' names to richer things.
-		if parent.IsFlatMap(kind) && (holdsMetadataKeys(parent) || kube.SchemaOf(kind).ShapeAt(parent) == kube.Map) {
+		if parent.IsFlatMap(kind.GroupKind) && (holdsMetadataKeys(parent) || kube.SchemaOf(kind.GroupKind).ShapeAt(parent) == kube.Map) {
 			return at, true
 		}
 	}
@@ -76,14 +84,14 @@ func isLegalKey(flatMap fieldpath.Path, key string) bool {
 }
 
 // schemaFor returns the schema that describes a path. Every kind has the same metadata.
-func schemaFor(path fieldpath.Path, kind schema.GroupKind) *kube.Schema {
+func schemaFor(path fieldpath.Path, kind objectKind) *kube.Schema {
 	if path.HasPrefix("metadata") {
-		kind = fieldpath.ConfigMap
+		return kube.SchemaOf(fieldpath.ConfigMap)
 	}
-	return kube.SchemaOf(kind)
+	return kind.schema
 }
 
-func judgeFields(path fieldpath.Path, kind schema.GroupKind) *Problem {
+func judgeFields(path fieldpath.Path, kind objectKind) *Problem {
 	taken, reached := schemaFor(path, kind).Walk(path)
 	if taken == len(path) {
 		return nil
@@ -101,7 +109,7 @@ func judgeFields(path fieldpath.Path, kind schema.GroupKind) *Problem {
 	case step.IsIndex():
 		return impossible("%s is not a list", parentName(parent)).Advise("remove the index")
 	}
-	return judgeUnknownField(parent, step.Key, reached[0].FieldNames())
+	return judgeUnknownField(parent, step.Key, reached[0].FieldNames(), kind)
 }
 
 func howToChoose(list *kube.Schema, word string) string {
@@ -115,7 +123,7 @@ func howToChoose(list *kube.Schema, word string) string {
 }
 
 // judgeUnknownField is sure only of typos: a later Kubernetes may have the field, or Git may hold it all the same.
-func judgeUnknownField(parent fieldpath.Path, name string, names []string) *Problem {
+func judgeUnknownField(parent fieldpath.Path, name string, names []string, kind objectKind) *Problem {
 	absent := fmt.Sprintf("%s has no field %q", parentName(parent), name)
 	nearest, near := pattern.Nearest(name, names)
 	head, _, dotted := strings.Cut(name, ".")
@@ -125,7 +133,11 @@ func judgeUnknownField(parent fieldpath.Path, name string, names []string) *Prob
 	case dotted && slices.Contains(names, head):
 		return impossible("%s", absent).Advise("give each field a step of its own")
 	}
-	return Problemf(check.UnknownPath, "%s as of Kubernetes 1.32", absent).Advise("check the path against a live object")
+	source := "in its CRD"
+	if kube.IsBuiltin(kind.GroupKind) || parent.HasPrefix("metadata") {
+		source = "as of Kubernetes 1.32"
+	}
+	return Problemf(check.UnknownPath, "%s %s", absent, source).Advise("check the path against a live object")
 }
 
 func parentName(parent fieldpath.Path) string {

@@ -7,12 +7,10 @@ import (
 	"strings"
 
 	"github.com/go-openapi/jsonpointer"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/jq"
-	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
@@ -25,7 +23,7 @@ var (
 	keyMap = regexp.MustCompile(`(?i)(annotations|labels|selector)$|^(limits|requests)$`)
 )
 
-func judgePointer(pointer string, kind schema.GroupKind) *Problem {
+func judgePointer(pointer string, kind objectKind) *Problem {
 	pointer = harmlessPrefix.ReplaceAllString(pointer, "/")
 	trimmed := strings.TrimRight(pointer, "/ \n")
 	switch {
@@ -49,30 +47,34 @@ func judgePointer(pointer string, kind schema.GroupKind) *Problem {
 }
 
 // judgeUnrooted judges a pointer that lacks its slash, or a jq path that is listed as a pointer.
-func judgeUnrooted(text string, kind schema.GroupKind) *Problem {
+func judgeUnrooted(text string, kind objectKind) *Problem {
 	found := Problemf(check.NoLeadingSlash, "a pointer starts with a slash").
 		Advise("write one such as /spec/replicas, or list jq under jqPathExpressions")
 	pointer := "/" + text
 	if head, _, _ := strings.Cut(text, "/"); !plainWord.MatchString(head) {
-		path, err := fieldpath.Parse(text, kind)
+		path, err := fieldpath.Parse(text, kind.GroupKind)
 		literal := false
 		if pointer, literal = path.Pointer(); err != nil || !literal {
 			return found
 		}
 	}
-	if head, _, _ := strings.Cut(pointer[1:], "/"); !isTopLevelField(head, kind) {
-		return found
+	head, rest, _ := strings.Cut(pointer[1:], "/")
+	if isTopLevelField(head, kind) {
+		return found.fixedAs(pointer, judgePointer(pointer, kind))
 	}
-	return found.fixedAs(pointer, judgePointer(pointer, kind))
+	if next, _, _ := strings.Cut(rest, "/"); pointer == "/"+text && isTopLevelField(next, kind) && judgePointer("/"+rest, kind) == nil {
+		found.Cause, found.Partial = "Argo CD drops what stands before the first slash, and so ignores /"+rest, true
+	}
+	return found
 }
 
-func isTopLevelField(name string, kind schema.GroupKind) bool {
-	return slices.Contains([]string{"metadata", "spec", "status", "data"}, name) || kube.SchemaOf(kind).Field(name) != nil
+func isTopLevelField(name string, kind objectKind) bool {
+	return slices.Contains([]string{"metadata", "spec", "status", "data"}, name) || kind.schema.Field(name) != nil
 }
 
-func judgeWildcard(pointer string, kind schema.GroupKind) *Problem {
+func judgeWildcard(pointer string, kind objectKind) *Problem {
 	found := Problemf(check.WildcardPointer, "pointers have no wildcards or brackets")
-	path, err := fieldpath.Parse(pointer, kind)
+	path, err := fieldpath.Parse(pointer, kind.GroupKind)
 	if _, literal := path.Pointer(); err != nil || literal {
 		return found.Advise("give each item's index as a segment, or use jqPathExpressions")
 	}
@@ -91,7 +93,7 @@ func judgeWildcard(pointer string, kind schema.GroupKind) *Problem {
 }
 
 // withEscapedKey joins the last two segments, where together they are one key of a flat map.
-func withEscapedKey(path fieldpath.Path, kind schema.GroupKind) (string, bool) {
+func withEscapedKey(path fieldpath.Path, kind objectKind) (string, bool) {
 	at := len(path) - 2
 	if at < 1 {
 		return "", false

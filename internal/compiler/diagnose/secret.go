@@ -39,7 +39,7 @@ func (a *application) judgeSecret(scope match.Scope, path fieldpath.Path) *Probl
 	}
 	has := func(path string) bool {
 		named, all := secretPath{scope.Name, path}, secretPath{"", path}
-		return a.own[named] || a.own[all] || a.shared[named] || a.shared[all]
+		return a.own[named] || a.own[all] || a.argoCD.secretPaths[named] || a.argoCD.secretPaths[all]
 	}
 	isIgnored := func(path fieldpath.Path) bool { return has(path.String()) || has(path[:1].String()) }
 	switch data, stringData := twins[0], twins[1]; {

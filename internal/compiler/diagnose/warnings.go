@@ -1,13 +1,13 @@
 package diagnose
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 )
 
@@ -16,6 +16,8 @@ type Sync struct {
 	// Respect says where RespectIgnoreDifferences=true stands, for messages. It is empty if the option is not in effect.
 	Respect    string
 	ServerSide bool
+	// ServerSideDiff and MutationWebhook are the compare options ServerSideDiff and IncludeMutationWebhook.
+	ServerSideDiff, MutationWebhook bool
 }
 
 // A Verdict is all that there is to say about one ignore.
@@ -37,18 +39,25 @@ func (v Verdict) Loss() *Problem {
 }
 
 // An Installation is one Argo CD, whose argocd-cm adds ignores to every Application.
-type Installation struct{ secretPaths secretPaths }
+type Installation struct {
+	Version argoversion.Version
+	// Schemas are those of the custom kinds, as far as they are known.
+	Schemas kube.Schemas
 
-// NewInstallation takes the ignores of argocd-cm.
-func NewInstallation(overrides []stored.Ignore) Installation {
-	return Installation{secretPathsOf(onceFixed(overrides, Texts(overrides)))}
+	secretPaths secretPaths
+}
+
+// WithOverrides returns the Installation with the ignores of argocd-cm.
+func (in Installation) WithOverrides(overrides []stored.Ignore) Installation {
+	in.secretPaths = secretPathsOf(onceFixed(overrides, in.Texts(overrides)))
+	return in
 }
 
 // Judge returns a verdict for each of the ignores that Argo CD applies together, which must be in its order.
 func (in Installation) Judge(ignores []stored.Ignore, sync Sync) []Verdict {
-	verdicts := Texts(ignores)
+	verdicts := in.Texts(ignores)
 	working := onceFixed(ignores, verdicts)
-	a := application{Sync: sync, own: secretPathsOf(working), shared: in.secretPaths}
+	a := application{Sync: sync, argoCD: in, own: secretPathsOf(working)}
 	fits := map[string]bool{}
 	for i, ignore := range ignores {
 		fits[ignore.Text] = fits[ignore.Text] || !isUnknownPath(verdicts[i].Problem)
@@ -67,10 +76,10 @@ func (in Installation) Judge(ignores []stored.Ignore, sync Sync) []Verdict {
 func isUnknownPath(p *Problem) bool { return p != nil && p.Check == check.UnknownPath }
 
 // Texts is Judge without the warnings, for lists that have no bearing on a diff or a sync.
-func Texts(ignores []stored.Ignore) []Verdict {
+func (in Installation) Texts(ignores []stored.Ignore) []Verdict {
 	verdicts := make([]Verdict, len(ignores))
 	for i, ignore := range ignores {
-		verdicts[i].Problem = Text(ignore)
+		verdicts[i].Problem = in.Text(ignore)
 	}
 	return verdicts
 }
@@ -89,20 +98,17 @@ func onceFixed(ignores []stored.Ignore, verdicts []Verdict) []stored.Ignore {
 // An application is what the ignores that Argo CD applies together mean for each other.
 type application struct {
 	Sync
-	own, shared secretPaths
-	removed     stored.RemovedItems
+	argoCD  Installation
+	own     secretPaths
+	removed stored.RemovedItems
 }
-
-// compiledForm finds jq that compile writes and people do not. Pasted from its output, such an expression was made with
-// the manifests at hand.
-var compiledForm = regexp.MustCompile(`\barrays\[|\? \| \.\[\]\?`)
 
 func (a *application) warnings(ignore stored.Ignore) []*Problem {
 	if ignore.List == stored.Managers {
-		return Manager(ignore.Text)
+		return append(Manager(ignore.Text), a.underServerSideDiff(ignore)...)
 	}
-	reach, compiled := ignore.Reach(), ignore.List == stored.JQ && compiledForm.MatchString(ignore.Text)
-	found := a.hazards(ignore, reach, compiled)
+	reach, compiled := ignore.Reach(), ignore.List == stored.JQ && isCompiled(ignore.Text)
+	found := append(a.hazards(ignore, reach, compiled), a.underServerSideDiff(ignore)...)
 	for _, path := range reach.Paths {
 		found = append(found, Breadth(Field{
 			Path: path, Kinds: ignore.Scope.Kinds(), AllObjects: ignore.Scope.Name == "", Conditional: reach.Conditional,
@@ -128,14 +134,34 @@ func (a *application) warnings(ignore stored.Ignore) []*Problem {
 	return distinct
 }
 
+// underServerSideDiff finds what works only under the other strategies.
+func (a *application) underServerSideDiff(ignore stored.Ignore) []*Problem {
+	switch {
+	case !a.ServerSideDiff:
+	case ignore.List == stored.Managers && a.MutationWebhook:
+		return []*Problem{Problemf(check.ServerSideDiff, "managers have no effect under ServerSideDiff=true,IncludeMutationWebhook=true").
+			Advise("name the fields instead")}
+	case isDesiredOnly(ignore) && a.argoCD.Version.Has(argoversion.IgnoresAfterDryRun):
+		return []*Problem{Problemf(check.ServerSideDiff, "from Argo CD 3.2, server-side diff runs it only on objects that have a uid").
+			Advise("remove the condition on the uid")}
+	}
+	return nil
+}
+
 func (a *application) hazards(ignore stored.Ignore, reach fieldpath.Reach, compiled bool) []*Problem {
-	// Only the desired object lacks a uid, so a sync restores nothing.
-	desiredOnly := strings.Contains(ignore.Text, ".metadata.uid == null")
-	if a.Respect == "" || desiredOnly || ignore.Scope.Group == Unknown || ignore.Scope.Kind == Unknown {
+	// A sync restores only what is taken out of the live object.
+	if a.Respect == "" || isDesiredOnly(ignore) || ignore.Scope.Group == Unknown || ignore.Scope.Kind == Unknown {
 		return nil
 	}
+	kind := a.argoCD.Schemas.Of(kindOf(ignore.Scope))
+	hazards := (&hazard.Finder{Schemas: a.argoCD.Schemas}).OfReach(reach, ignore.Scope.Kinds(), nil)
+	// An empty mapping is ignored so as to equal an absent one.
+	if _, value, ok := WhileEqual(ignore.Text); ok && len(reach.Paths) == 1 && len(reach.Paths[0]) > 0 &&
+		reach.Paths[0].Last().Kind == fieldpath.Key && string(value) != "{}" && !kind.Drops(reach.Paths[0], value) {
+		hazards = append(hazards, hazard.OfValue(reach.Paths[0]))
+	}
 	var found []*Problem
-	for _, h := range ignore.Hazards() {
+	for _, h := range hazards {
 		takesEveryItem := func(path fieldpath.Path) bool {
 			return len(path) > len(h.Field) && path[len(h.Field)].Kind == fieldpath.Every
 		}
@@ -145,7 +171,7 @@ func (a *application) hazards(ignore stored.Ignore, reach fieldpath.Reach, compi
 		case h.Check == check.RemovedItem && ignore.Scope.Name != "" && !slices.ContainsFunc(reach.Paths[0], fieldpath.Step.OnLists):
 		// The manifests said which items and types Git has, and whether a custom resource has the list at all.
 		case compiled && (h.Preventable || h.Check == check.FrozenOrder):
-		case compiled && h.Check == check.FrozenList && kube.SchemaOf(kindOf(ignore.Scope)) == nil && mayBeMapping:
+		case compiled && h.Check == check.FrozenList && kind == nil && mayBeMapping:
 		default:
 			advice := h.WayOut + ", or remove the option at " + a.Respect
 			found = append(found, &Problem{Check: h.Check, Cause: "it " + h.Loss(), Advice: advice})

@@ -53,7 +53,7 @@ var (
 	}
 	frozenValue = &harm{
 		Check: check.FrozenValue, refused: true, WayOut: "write the value in Git, use omitWhen for a value that the cluster drops",
-		loss: "ignores %s while the cluster holds the value of defaultsTo, so " + aSync +
+		loss: "ignores %s while the cluster holds the given value, so " + aSync +
 			" never applies a change in Git to another value",
 	}
 	keptSelector = &harm{

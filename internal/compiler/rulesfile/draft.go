@@ -32,6 +32,7 @@ type DraftSet struct {
 type DraftBlock struct {
 	Comment                      string
 	Name, Project, LabelSelector string
+	Namespace, Destination, Path string
 	DraftSet
 }
 
@@ -80,6 +81,9 @@ func blockNode(block DraftBlock) *yaml.Node {
 	selector.add("name", text(block.Name))
 	selector.add("project", text(block.Project))
 	selector.add("labelSelector", text(block.LabelSelector))
+	selector.add("namespace", text(block.Namespace))
+	selector.add("destination", text(block.Destination))
+	selector.add("path", text(block.Path))
 	m := &mapping{}
 	m.add("select", selector.node(yaml.FlowStyle))
 	m.addSet(block.DraftSet)

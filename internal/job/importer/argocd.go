@@ -2,11 +2,13 @@ package importer
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/declared"
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
@@ -16,15 +18,11 @@ import (
 
 // importArgoCD returns the source for an Application, an ApplicationSet or argocd-cm.
 func importArgoCD(owner *declared.Owner) source {
-	s := source{title: "argocd-cm", position: owner.Position, scope: everyApplication}
-	if app := owner.App; app != nil {
-		s.title, s.scope, s.name, s.project, s.onSync = app.String(), oneApplication, app.Name, app.Project, rules.Overwrite
-		if app.HasRespect() {
-			s.onSync = rules.Keep
-		}
-		if app.Template != nil {
-			s.name = app.Template.SetName
-		}
+	s := source{title: owner.String(), position: owner.Position, scope: everyApplication, isPart: owner.Patch != nil}
+	if owner.App != nil {
+		s.scope, s.name, s.identity = oneApplication, owner.Name(), identityOf(owner)
+		s.isPart = s.isPart || owner.InValues && owner.App.Template != nil
+		setOnSync(&s, owner)
 	}
 	for _, mistake := range owner.Mistakes {
 		noteMistake(&s.notes, mistake)
@@ -40,12 +38,44 @@ func importArgoCD(owner *declared.Owner) source {
 		}
 		return owner.File.Generated(at.Line)
 	}
+	others := map[string]bool{}
 	for _, entry := range owner.Entries {
-		if entry.Feature == declared.IgnoreDifferences && !isGenerated(entry.Position) {
+		switch {
+		case isGenerated(entry.Position):
+		case entry.Feature == declared.IgnoreDifferences:
 			s.rules = append(s.rules, importEntry(entry, isGenerated))
+		case len(entry.Items) > 0 && !others[entry.Feature]:
+			others[entry.Feature] = true
+			s.notes.add(entry.Position, check.Dropped, "%s is another feature of Argo CD; leave it where it is", entry.Feature)
 		}
 	}
+	switch patch := owner.Patch; {
+	case len(s.rules) == 0 || owner.App == nil:
+	case patch != nil && patch.InSet:
+		s.dropPatch(owner.List, "the Applications that the set generates, as kubectl get prints them")
+	case patch != nil && patch.Name == "":
+		s.dropPatch(owner.List, "the output of kustomize build")
+	case owner.NameIsGuessed && s.name != "":
+		s.notes.add(owner.List, check.Doubtful, "these values are taken to be for an Application named %s; check that name", s.name)
+	}
 	return s
+}
+
+// setOnSync leaves onSync to the Application where a patch gives some of them other options.
+func setOnSync(s *source, owner *declared.Owner) {
+	options := owner.OptionOwners()
+	keeping := len(slices.DeleteFunc(slices.Clone(options), func(o *declared.Owner) bool { return o.Respect.Line == 0 }))
+	overwriting := len(slices.DeleteFunc(options, func(o *declared.Owner) bool {
+		return o.Respect.Line > 0 || o.Patch != nil && !o.SetsOptions
+	}))
+	switch {
+	case keeping > 0 && overwriting == 0:
+		s.onSync = rules.Keep
+	case keeping == 0 && overwriting > 0 && (!owner.Open || !owner.InValues):
+		s.onSync = rules.Overwrite
+	default:
+		s.mayKeep = keeping > 0
+	}
 }
 
 func noteMistake(notes *noteList, mistake *declared.Mistake) {
@@ -58,6 +88,10 @@ func noteMistake(notes *noteList, mistake *declared.Mistake) {
 
 func importEntry(entry *declared.Entry, isGenerated func(rules.Position) bool) importedRule {
 	rule, deadKind := importedRule{position: entry.Position}, ""
+	if entry.Partial {
+		rule.notes.add(rule.position, check.Dropped, partialPatch)
+		return rule
+	}
 	for _, mistake := range entry.Mistakes {
 		switch field := mistake.Field; {
 		case field != "" && mistake.Check == check.WrongType:
@@ -84,7 +118,10 @@ func importEntry(entry *declared.Entry, isGenerated func(rules.Position) bool) i
 			rule.addPointer(item.Position, item.Text)
 		case item.List == stored.JQ:
 			addExpression(&rule, item.Position, item.Text)
+		case gitops.IsMasked(item.Text):
+			rule.notes.add(item.Position, check.Dropped, "a template computes this manager")
 		default:
+			rule.notePlaceholder(item.Position, item.Text)
 			rule.parts = append(rule.parts, rules.Rule{Position: item.Position, Managers: []string{item.Text}})
 		}
 	}

@@ -80,7 +80,7 @@ func TestArgoCDFields(t *testing.T) {
 		{`jqPathExpressions: [".` + containers + `[]?.image"]`, `paths: ["` + containers + `[*].image"]`, ""},
 		{
 			`jqPathExpressions: ['.` + containers + `[] | select(.name == "a*") | .image']`,
-			`paths: ['` + containers + `[name="a\*"].image']`, "",
+			`paths: ['` + containers + `[name="a\*"].image']`, "dead",
 		},
 		{`jqPathExpressions: [".` + containers + `[].env[].value"]`, `paths: ["` + containers + `[*].env[*].value"]`, "broader"},
 		{`jqPathExpressions: ['.` + containers + `[] | select(.name == "1")']`, `jq: ['.` + containers + `[] | select(.name == "1")']`, ""},
@@ -89,6 +89,16 @@ func TestArgoCDFields(t *testing.T) {
 		{`jqPathExpressions: ['select(.metadata.name == "a") | .spec']`, `jq: ['select(.metadata.name == "a") | .spec']`, ""},
 		{`jqPathExpressions: [.metadata.labels.app.kubernetes.io/name]`, `paths: ['metadata.labels["app.kubernetes.io/name"]']`, "revived"},
 		{`jqPathExpressions: ['.metadata.labels["a.b/.*"]']`, `paths: ['metadata.labels["a.b/*"]']`, "revived"},
+		{`jqPathExpressions: ['.spec.paused, .spec.replcas']`, `jq: ['.spec.paused, .spec.replcas']`, "doubtful"},
+		{`jsonPointers: [/spec/novelty]`, `paths: [/spec/novelty]`, "doubtful"},
+		{`jsonPointers: [web/spec/paused]`, `paths: [/spec/paused]`, "doubtful"},
+		{`jqPathExpressions: ['.spec.paused | select(. == false)']`, `paths: [spec.paused], defaultsTo: false`, ""},
+		{`jqPathExpressions: ['.spec | select(10 == .replicas).replicas']`, `paths: [spec.replicas], defaultsTo: 10`, ""},
+		{
+			`jqPathExpressions: ['.` + containers + `[] | select(.name == "a") | select(.imagePullPolicy == "Always") | .imagePullPolicy']`,
+			`paths: ['` + containers + `[name=a].imagePullPolicy'], defaultsTo: Always`, "",
+		},
+		{`jqPathExpressions: ['.spec | select(.paused == true) | .replicas']`, `jq: ['.spec | select(.paused == true) | .replicas']`, ""},
 		{`jqPathExpressions: ['.spec.paused == true']`, `jq: ['.spec.paused == true']`, "dead"},
 	} {
 		translations = append(translations,
@@ -96,6 +106,11 @@ func TestArgoCDFields(t *testing.T) {
 	}
 	checkTranslations(t, "app.yaml", application, "rules", append(translations,
 		translation{`{kind: Secret}`, "", "dropped"},
+		translation{
+			`{kind: Secret, jqPathExpressions: ['.data.a | select(. == "")', '.immutable | select(. == false)']}`,
+			`{target: {kind: Secret}, jq: ['.data.a | select(. == "")']}, {target: {kind: Secret}, paths: [immutable], defaultsTo: false}`,
+			"",
+		},
 		translation{`{kind: [Secret], jsonPointers: [/data]}`, "", "dropped"},
 		translation{`{kind: Secret, jqPathExpressions: [".data | ("]}`, "", "dropped"},
 		translation{

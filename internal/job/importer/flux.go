@@ -6,35 +6,65 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// importFlux returns a source for each Kustomization and HelmRelease in a file.
-func importFlux(file *gitops.File) []source {
-	return fluxReader{file.Position}.objects(file.Documents)
-}
-
+// A fluxReader reads Kustomizations and HelmReleases, and the patches for them.
 type fluxReader struct {
 	at func(*yaml.Node) rules.Position
+	// patchedOn holds the HelmReleases for which a patch enables drift detection. The empty name stands for any.
+	patchedOn map[string]bool
 }
 
-func (r fluxReader) objects(nodes []*yaml.Node) []source {
-	var sources []source
-	for _, object := range nodes {
-		group, _, _ := strings.Cut(textAt(object, "apiVersion"), "/")
-		kind, name := textAt(object, "kind"), textAt(object, "metadata", "name")
-		s := source{title: kind + " " + name, position: r.at(object), name: name}
-		switch spec := yamlfile.Lookup(object, "spec"); kind + "." + group {
-		case "Kustomization.kustomize.toolkit.fluxcd.io":
-			sources = append(sources, r.kustomization(s, spec))
-		case "HelmRelease.helm.toolkit.fluxcd.io":
-			sources = append(sources, r.helmRelease(s, spec))
-		default:
-			sources = append(sources, r.objects(yamlfile.Items(yamlfile.Lookup(object, "items")))...)
+func newFluxReader(contents []*declared.Content) fluxReader {
+	r := fluxReader{patchedOn: map[string]bool{}}
+	for _, content := range contents {
+		for _, m := range content.Mappings {
+			if m.Patch != nil && mayDetectDrift(yamlfile.Lookup(m.Node, "driftDetection")) {
+				r.patchedOn[m.Patch.Name] = true
+			}
 		}
+	}
+	return r
+}
+
+func mayDetectDrift(detection *yaml.Node) bool {
+	mode := textAt(detection, "mode")
+	return mode == "enabled" || mode == "warn" || declared.IsTemplated("", mode)
+}
+
+func (r fluxReader) sources(content *declared.Content) []source {
+	var sources []source
+	read := map[*yaml.Node]bool{}
+	for _, m := range content.Mappings {
+		r.at = m.Position
+		group, _, _ := strings.Cut(textAt(m.Node, "apiVersion"), "/")
+		kind, spec := textAt(m.Node, "kind"), yamlfile.Lookup(m.Node, "spec")
+		s := source{position: r.at(m.Node), name: m.Name, isPart: m.Patch != nil}
+		// What is no object is known by its keys: a patch, or a chart's values.
+		switch hasPaths := func(rule *yaml.Node) bool { return yamlfile.Lookup(rule, "paths") != nil }; {
+		case kind+"."+group == "Kustomization.kustomize.toolkit.fluxcd.io", kind+"."+group == "HelmRelease.helm.toolkit.fluxcd.io":
+		case read[m.Node]:
+			continue
+		case !yamlfile.IsNull(yamlfile.Lookup(m.Node, "driftDetection", "ignore")):
+			kind, spec, s.isPart = "HelmRelease", m.Node, true
+		case m.Key == "spec" && s.isPart && slices.ContainsFunc(yamlfile.Items(yamlfile.Lookup(m.Node, "ignore")), hasPaths):
+			kind, spec = "Kustomization", m.Node
+		default:
+			continue
+		}
+		if read[spec], s.title = true, declared.Readable(strings.TrimSpace(kind+" "+s.name)); kind == "HelmRelease" {
+			s = r.helmRelease(s, spec)
+		} else {
+			s = r.kustomization(s, spec)
+		}
+		if len(s.rules) > 0 && m.Patch != nil && s.name == "" {
+			s.dropPatch(s.position, "the output of kustomize build or flux build kustomization")
+		}
+		sources = append(sources, s)
 	}
 	return sources
 }
@@ -53,12 +83,6 @@ func (r fluxReader) kustomization(s source, spec *yaml.Node) source {
 			rule.notes.add(rule.position, check.Narrower, "Flux's selector also saw what only the live object has; now Git alone decides")
 		}
 	}
-	for _, patch := range yamlfile.Items(yamlfile.Lookup(spec, "patches")) {
-		if text := textAt(patch, "patch"); strings.Contains(text, "driftDetection") && strings.Contains(text, "ignore") {
-			s.notes.add(r.at(patch), check.Dropped,
-				"this patch gives rules to other objects; import the output of flux build kustomization to get them")
-		}
-	}
 	return s
 }
 
@@ -67,7 +91,7 @@ func (r fluxReader) helmRelease(s source, spec *yaml.Node) source {
 	s.onSync = rules.Overwrite
 	detection := yamlfile.Lookup(spec, "driftDetection")
 	r.addRules(&s, yamlfile.Lookup(detection, "ignore"))
-	if mode := textAt(detection, "mode"); len(s.rules) > 0 && mode != "enabled" && mode != "warn" {
+	if len(s.rules) > 0 && !s.isPart && !mayDetectDrift(detection) && !r.patchedOn[s.name] && !r.patchedOn[""] {
 		s.notes.add(r.at(detection), check.Revived,
 			"drift detection is disabled, so these rules had no effect and Flux saw no drift at all; Argo CD compares every other field")
 	}
@@ -94,6 +118,10 @@ func (r fluxReader) addRules(s *source, list *yaml.Node) {
 
 func (r fluxReader) rule(node *yaml.Node, onSync rules.OnSync) importedRule {
 	rule := importedRule{position: r.at(node)}
+	if declared.IsPartial(node) {
+		rule.notes.add(rule.position, check.Dropped, partialPatch)
+		return rule
+	}
 	r.noteUnknownKeys(&rule, node, "paths", "target")
 	if !r.target(&rule, yamlfile.Lookup(node, "target")) {
 		return rule

@@ -6,6 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
@@ -26,8 +27,8 @@ func (r fluxReader) target(rule *importedRule, node *yaml.Node) bool {
 		Kind:               r.pattern(rule, node, "kind"),
 		Name:               r.pattern(rule, node, "name"),
 		Namespace:          r.pattern(rule, node, "namespace"),
-		LabelSelector:      textAt(node, "labelSelector"),
-		AnnotationSelector: textAt(node, "annotationSelector"),
+		LabelSelector:      declared.Readable(textAt(node, "labelSelector")),
+		AnnotationSelector: declared.Readable(textAt(node, "annotationSelector")),
 	}
 	switch group := textAt(node, "group"); group {
 	case "^$":
@@ -72,7 +73,7 @@ func (r fluxReader) pattern(rule *importedRule, target *yaml.Node, field string)
 	case err != nil:
 		rule.notes.add(at, check.Revived, "Flux fails on the %s %q, which is no regular expression; read as a glob", field, text)
 	case !literal:
-		rule.notes.add(at, check.Dead,
+		rule.notes.add(at, check.Doubtful,
 			"in Flux the * of %s repeats the character before it, and that is kept; for a glob remove the parentheses", text)
 		return "(" + text + ")"
 	case field == "name" && strings.Contains(text, "."):

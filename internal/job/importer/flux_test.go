@@ -29,7 +29,7 @@ func TestFluxTargets(t *testing.T) {
 		{`name: "web-.*"`, `name: "web-.*"`, ""},
 		{`name: "(web|api)"`, `name: "(web|api)"`, ""},
 		{`name: web.v1`, `name: web.v1`, "narrower"},
-		{`name: web-*`, `name: (web-*)`, "dead"},
+		{`name: web-*`, `name: (web-*)`, "doubtful"},
 		{`name: "*-web"`, `name: "*-web"`, "revived"},
 		{`name: "${APP}-web"`, `name: "*-web"`, "broader"},
 		{`group: apps/v1`, `group: apps`, "revived"},
@@ -64,6 +64,6 @@ func TestFluxRules(t *testing.T) {
 		{`ignore: [{paths: [/metadata]}]`, `{paths: [/metadata/labels, /metadata/annotations]}`, "narrower"},
 		{`ignore: [{paths: [/metadata/managedFields]}]`, "", "dropped"},
 		{`ignore: [{paths: [/spec], target: {labelSelector: a}}]`, `{paths: [/spec], target: {labelSelector: a}}`, "narrower"},
-		{`patches: [{patch: "spec: {driftDetection: {ignore: []}}"}]`, "", "dropped"},
+		{`patches: [{patch: "spec: {driftDetection: {ignore: [{paths: [/a]}]}}"}]`, "", "dropped"},
 	})
 }

@@ -26,7 +26,7 @@ func Import(paths []string, stdin io.Reader, limits settings.Limits) ([]byte, ru
 	if err := limits.Rules.Check(ruleCount); err != nil {
 		return nil, nil, err
 	}
-	l := newLayout(r.sources)
+	l := newLayout(r.sources, limits)
 	l.leaveOut(r.notes)
 	file := l.file()
 	if len(file.Rules)+len(file.Defaults)+len(file.Applications) == 0 {

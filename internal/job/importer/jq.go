@@ -11,6 +11,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -21,7 +22,7 @@ func addExpression(rule *importedRule, at rules.Position, expression string) {
 		rule.notes.add(at, check.Dropped, "a template computes this jq expression")
 		return
 	}
-	dead := rule.whyDead(stored.JQ, expression)
+	dead := rule.whyDead(at, stored.JQ, expression)
 	if dead != nil && dead.Fixable {
 		rule.notes.revive(at, dead.Cause, dead.Replacement)
 		dead, expression = nil, dead.Replacement
@@ -36,7 +37,9 @@ func addExpression(rule *importedRule, at rules.Position, expression string) {
 		rule.notes.add(at, check.Dead, "%s has no effect: %s", expression, dead.Cause)
 	}
 	if !isPath {
-		rule.addJQ(at, expression)
+		if rule.notePlaceholder(at, expression); dead != nil || !addDefaulted(rule, at, expression) {
+			rule.addJQ(at, expression)
+		}
 		return
 	}
 	if _, rest, _ := strings.Cut(expression, "[]"); strings.Count(rest, "[]") > strings.Count(rest, "[]?") {
@@ -44,6 +47,21 @@ func addExpression(rule *importedRule, at rules.Position, expression string) {
 			"the path covers the other items there")
 	}
 	rule.addPath(at, path.String())
+}
+
+// addDefaulted adds jq that names a field only while it holds one plain value as defaultsTo, and reports whether it is such.
+func addDefaulted(rule *importedRule, at rules.Position, expression string) bool {
+	field, value, ok := diagnose.WhileEqual(expression)
+	path, isPath := exactPath(field, rule.kind())
+	if !ok || !isPath || path.Last().Kind != fieldpath.Key || value[0] == '{' || value[0] == '[' {
+		return false
+	}
+	if rule.expressions == nil {
+		rule.expressions = map[rules.Position]string{}
+	}
+	rule.expressions[at] = expression
+	rule.parts = append(rule.parts, rules.Rule{Position: at, Paths: []string{path.String()}, DefaultsTo: value})
+	return true
 }
 
 // meantPath reads a dead expression that has stars in a key, or is in the syntax of a rules file's paths.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -14,7 +15,8 @@ import (
 // A layout decides where in the file each source's rules go, and collects the notes.
 type layout struct {
 	sources []source
-	byName  map[string][]source
+	// alike are the sources that one block would select.
+	alike map[selection]*alike
 	// inBlocks is set unless there is just one Application, whose file this can be.
 	inBlocks bool
 	defaults trial
@@ -23,16 +25,40 @@ type layout struct {
 	leftOut []string
 }
 
-func newLayout(sources []source) *layout {
-	l := &layout{sources: sources, byName: map[string][]source{}, defaults: trial{inDefaults: true}}
-	applications, hasLoose := 0, false
-	for _, s := range sources {
+// A selection is what a block selects by.
+type selection struct {
+	name string
+	identity
+}
+
+type alike struct {
+	first, second *source
+	// disagree says that they differ in onSync, and keep that one of them keeps.
+	disagree, keep bool
+}
+
+func newLayout(sources []source, limits settings.Limits) *layout {
+	l := &layout{sources: sources, alike: map[selection]*alike{}, defaults: trial{inDefaults: true}}
+	byName, applications, hasLoose := map[string][]*source{}, 0, false
+	for i := range sources {
+		s := &sources[i]
 		// Defaults reach every Application, so one that keeps brings on their hazards.
-		l.defaults.respect = l.defaults.respect || s.onSync == rules.Keep && (s.scope == oneApplication || len(s.rules) > 0)
+		l.defaults.respect = l.defaults.respect || s.keeps() && (s.scope == oneApplication || len(s.rules) > 0)
 		hasLoose = hasLoose || s.scope == noApplication && len(s.rules) > 0
 		if s.scope == oneApplication {
 			applications++
-			l.byName[s.name] = append(l.byName[s.name], s)
+			byName[s.name] = append(byName[s.name], s)
+		}
+	}
+	for name, named := range byName {
+		tellApart(named, limits)
+		for _, s := range named {
+			a := cmp.Or(l.alike[selection{name, s.selector}], &alike{first: s})
+			if s != a.first {
+				a.second = cmp.Or(a.second, s)
+			}
+			a.disagree, a.keep = a.disagree || s.onSync != a.first.onSync, a.keep || s.keeps()
+			l.alike[selection{name, s.selector}] = a
 		}
 	}
 	l.inBlocks = applications > 1 || hasLoose
@@ -65,7 +91,7 @@ func (l *layout) file() rulesfile.Draft {
 	return file
 }
 
-func trialFor(s source) trial { return trial{respect: s.onSync == rules.Keep} }
+func trialFor(s source) trial { return trial{respect: s.keeps()} }
 
 // unknownName selects nothing, since Kubernetes' names are in lower case.
 const unknownName = "NAME-OF-THE-APPLICATION"
@@ -78,8 +104,9 @@ func (l *layout) block(s source) rulesfile.DraftBlock {
 		block.Name = unknownName
 		s.notes.add(s.position, check.Narrower,
 			"the name is computed, so the block selects no Application until you replace %s", unknownName)
-	case len(l.byName[s.name]) > 1:
-		l.tellApart(&block, &s)
+	default:
+		s.selector.narrow(&block)
+		l.noteAlike(&block, &s)
 	}
 	block.Rules = l.rules(s, trialFor(s))
 	return block
@@ -87,20 +114,19 @@ func (l *layout) block(s source) rulesfile.DraftBlock {
 
 func isKnown(text string) bool { return text != "" && len(knownParts(text)) == 1 }
 
-// tellApart narrows a block whose name others have too, and notes where it cannot.
-func (l *layout) tellApart(block *rulesfile.DraftBlock, s *source) {
-	if isKnown(s.project) {
-		block.Project = namePattern(s.project)
+// noteAlike tells of other objects that a block selects.
+func (l *layout) noteAlike(block *rulesfile.DraftBlock, s *source) {
+	a := l.alike[selection{s.name, s.selector}]
+	other := a.first
+	if other.position == s.position {
+		other = a.second
 	}
-	others := slices.DeleteFunc(slices.Clone(l.byName[s.name]), func(other source) bool {
-		return other.position == s.position || isKnown(s.project) && isKnown(other.project) && other.project != s.project
-	})
-	if len(others) == 0 {
+	if other == nil {
 		return
 	}
 	s.notes.add(s.position, check.Broader,
-		"the block also selects %s at %s; add a labelSelector, or import each environment alone", others[0].title, others[0].position)
-	if slices.ContainsFunc(others, func(other source) bool { return other.onSync != s.onSync }) {
+		"the block also selects %s at %s; add a labelSelector, or import each environment alone", other.title, other.position)
+	if s.mayKeep = a.keep; a.disagree && s.onSync != "" {
 		block.OnSync = ""
 		s.notes.add(s.position, check.Dropped, "onSync: %s is left out, since the objects of this name disagree on it", s.onSync)
 	}
@@ -110,10 +136,14 @@ func (l *layout) tellApart(block *rulesfile.DraftBlock, s *source) {
 func (l *layout) rules(s source, t trial) []rulesfile.DraftRule {
 	var drafts []rulesfile.DraftRule
 	for _, imported := range s.rules {
-		rule, ok := t.join(&imported)
-		if !ok {
+		joined := t.join(&imported)
+		if len(joined) == 0 {
 			// How it would have been read no longer matters.
-			l.leaveOut(slices.DeleteFunc(imported.notes, func(note rules.Diagnostic) bool { return note.Check != check.Dropped }))
+			notes := slices.DeleteFunc(imported.notes, func(note rules.Diagnostic) bool { return note.Check != check.Dropped })
+			if len(notes) == 0 {
+				notes.add(imported.position, check.Dropped, "no field of this rule is left to import")
+			}
+			l.leaveOut(notes)
 			continue
 		}
 		lines := []string{fmt.Sprintf("From %s:%d, %s", imported.position.File, imported.position.Line, s.title)}
@@ -121,7 +151,9 @@ func (l *layout) rules(s source, t trial) []rulesfile.DraftRule {
 			lines = append(lines, wrap(fmt.Sprintf("%s, line %d: %s", note.Check, note.Position.Line, note.Message)))
 		}
 		s.notes = nil
-		drafts = append(drafts, rulesfile.DraftRule{Comment: strings.Join(lines, "\n"), Rule: rule})
+		for _, rule := range joined {
+			drafts, lines = append(drafts, rulesfile.DraftRule{Comment: strings.Join(lines, "\n"), Rule: rule}), lines[:1]
+		}
 	}
 	l.leaveOut(s.notes)
 	return drafts

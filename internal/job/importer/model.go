@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
@@ -18,12 +19,27 @@ type source struct {
 	title    string
 	position rules.Position
 	scope    sourceScope
-	// name and project are those of the Application that it is, or will become.
-	name, project string
+	// isPart says that it is a patch, or some other part of an object that stands elsewhere.
+	isPart bool
+	// name and identity are those of the Application that it is, or will become. selector is as much of the latter as is needed.
+	name               string
+	identity, selector identity
 	// onSync is the nearest to what the tool does with ignored fields.
 	onSync rules.OnSync
-	rules  []importedRule
-	notes  noteList
+	// mayKeep says that onSync is empty because only some of its Applications keep them.
+	mayKeep bool
+	rules   []importedRule
+	notes   noteList
+}
+
+func (s *source) keeps() bool { return s.onSync == rules.Keep || s.mayKeep }
+
+const partialPatch = "this patch changes a rule that stands elsewhere; to get the result, import the output of kustomize build"
+
+// dropPatch leaves out the rules of a patch whose objects cannot be named.
+func (s *source) dropPatch(at rules.Position, way string) {
+	s.rules = nil
+	s.notes.add(at, check.Dropped, "this patch gives rules to objects that it does not name one by one; to get them, import %s", way)
 }
 
 // A sourceScope says whose objects a source's rules are for.
@@ -43,6 +59,8 @@ type importedRule struct {
 	parts   []rules.Rule
 	notes   noteList
 	removed stored.RemovedItems
+	// expressions has the jq that each part with defaultsTo was made from.
+	expressions map[rules.Position]string
 }
 
 // kind returns the one kind that the rule targets, or the empty kind.
@@ -68,7 +86,8 @@ func (r *importedRule) addJQ(at rules.Position, expression string) {
 type noteList rules.Diagnostics
 
 func (n *noteList) add(at rules.Position, id, format string, args ...any) {
-	*n = append(*n, rules.Diagnostic{Position: at, Severity: rules.Note, Check: id, Message: fmt.Sprintf(format, args...)})
+	message := declared.Readable(fmt.Sprintf(format, args...))
+	*n = append(*n, rules.Diagnostic{Position: at, Severity: rules.Note, Check: id, Message: message})
 }
 
 // revive notes that something had no effect, and what it is now read as.

@@ -29,8 +29,18 @@ func namePattern(parts ...string) string {
 // placeholder is what a template or Flux's postBuild replaces. Package gitops masks Helm's actions with U+FFFC.
 var placeholder = regexp.MustCompile(`\{\{.*?\}\}|\$\{[^}]*\}|\x{FFFC}+`)
 
+// computedMark stands for a computed part of a text.
+const computedMark = "\uFFFC"
+
 // knownParts returns the text around a value's placeholders. One part is the whole value.
 func knownParts(text string) []string { return placeholder.Split(text, -1) }
+
+// notePlaceholder tells of text that was filled in before it was used, and now is not.
+func (r *importedRule) notePlaceholder(at rules.Position, text string) {
+	if found := placeholder.FindString(text); found != "" {
+		r.notes.add(at, check.Doubtful, "a rules file takes %s literally; if it was a placeholder, write its value", found)
+	}
+}
 
 // computed returns the pattern for a name of which only the parts are known, and notes that it is broader.
 func (r *importedRule) computed(at rules.Position, field string, parts []string) string {

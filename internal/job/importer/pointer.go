@@ -21,22 +21,27 @@ func (r *importedRule) ignore(list stored.List, text string) stored.Ignore {
 	return stored.Ignore{Scope: match.Scope{}.OfKind(r.kind()), List: list, Text: text}
 }
 
-// whyDead returns why a pointer or a jq expression does nothing, or nil if it may work.
-func (r *importedRule) whyDead(list stored.List, text string) *diagnose.Problem {
-	if problem := diagnose.Text(r.ignore(list, text)); problem.IsDead() && !declared.IsTemplated(list, text) {
+// whyDead returns why a pointer or a jq expression does nothing. For one that may work it returns nil, and notes any doubt.
+func (r *importedRule) whyDead(at rules.Position, list stored.List, text string) *diagnose.Problem {
+	switch problem := diagnose.Text(r.ignore(list, text)); {
+	case problem == nil || declared.IsTemplated(list, text):
+	case problem.IsDead():
 		return problem
+	case problem.Partial, problem.Check == check.AlwaysTrue:
+		r.notes.add(at, check.Doubtful, "%s", problem.Message())
 	}
 	return nil
 }
 
 // addPointer adds a JSON pointer. Where that names nothing and the meaning is clear, it adds what was meant.
 func (r *importedRule) addPointer(at rules.Position, pointer string) {
-	dead, paths := r.whyDead(stored.Pointers, pointer), r.ignore(stored.Pointers, pointer).Reach().Paths
+	dead, paths := r.whyDead(at, stored.Pointers, pointer), r.ignore(stored.Pointers, pointer).Reach().Paths
 	meant, isPattern := r.readAsPattern(pointer)
 	switch {
-	case gitops.IsMasked(pointer), dead == nil && len(paths) == 0:
+	case gitops.IsMasked(pointer), dead == nil && (len(paths) == 0 || placeholder.MatchString(strings.Split(pointer, "/")[0])):
 		r.notes.add(at, check.Dropped, "a template computes this pointer")
 	case dead == nil:
+		r.notePlaceholder(at, pointer)
 		r.addLiteral(at, pointer)
 	case dead.Fixable:
 		r.notes.revive(at, dead.Cause, dead.Replacement)

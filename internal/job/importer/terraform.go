@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/driftrules/driftrules/internal/base/check"
-	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -14,15 +13,18 @@ import (
 type terraformFile struct {
 	name string
 	data []byte
+	// hasRules says that the import must fail if it cannot be parsed. Any other file is read for its locals.
+	hasRules bool
 }
 
 // importTerraform returns a source for each Kubernetes provider and resource in the files of one module.
-func importTerraform(files []terraformFile, limits settings.Limits) ([]source, error) {
-	m := module{locals: map[string]hcl.Expression{}}
+func (r *reader) importTerraform(files []terraformFile) ([]source, error) {
+	m := module{locals: map[string]hcl.Expression{}, limits: r.limits}
 	var blocks hcl.Blocks
 	for _, file := range files {
-		found, err := parseTerraform(file, limits)
-		if err != nil {
+		// The locals of a file that is left out count as computed, which is noted wherever one is used.
+		found, err := parseTerraform(file, r.limits)
+		if err != nil && file.hasRules {
 			return nil, err
 		}
 		blocks = append(blocks, found...)
@@ -40,7 +42,7 @@ func importTerraform(files []terraformFile, limits settings.Limits) ([]source, e
 		switch {
 		case block.Type == "provider" && block.Labels[0] == "kubernetes":
 			s.title, s.rules = "provider kubernetes", m.provider(block)
-		case block.Type == "resource" && strings.HasPrefix(block.Labels[0], typePrefix):
+		case block.Type == "resource" && clusterTypes.MatchString(block.Labels[0]):
 			s.title, s.rules = strings.Join(block.Labels, "."), m.resource(block)
 		default:
 			continue

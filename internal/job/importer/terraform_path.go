@@ -86,6 +86,10 @@ func addField(rule *importedRule, at rules.Position, path fieldpath.Path) {
 }
 
 func (m module) addBlockChange(rule *importedRule, at rules.Position, steps []hclStep, body hcl.Body) {
+	if name := steps[0].name; strings.HasPrefix(name, "wait_") || slices.Contains(settingNames, name) {
+		rule.notes.add(at, check.Dropped, ownSetting, name)
+		return
+	}
 	path, err := m.blockPath(rule.kind(), steps, body)
 	if err != nil {
 		rule.notes.add(at, check.Dropped, "%v", err)
@@ -97,10 +101,7 @@ func (m module) addBlockChange(rule *importedRule, at rules.Position, steps []hc
 // blockPath translates the provider's names. It writes an object as a block with one item, and a list as a
 // repeated block; only the kind's schema tells the two apart.
 func (m module) blockPath(kind schema.GroupKind, steps []hclStep, body hcl.Body) (fieldpath.Path, error) {
-	node := kube.SchemaOf(kind)
-	if node == nil {
-		return pathWithoutSchema(kind, steps)
-	}
+	node := kube.Schemas{}.Of(kind)
 	var path fieldpath.Path
 	for i, s := range steps {
 		switch shape := node.Shape(); {
@@ -139,7 +140,18 @@ var irregular = map[string]string{
 	"strategy":            "updateStrategy", // of a DaemonSet
 	"storage_provisioner": "provisioner",
 	"binary_data":         "data", // of a Secret
+	"data_wo":             "data",
+	"binary_data_wo":      "data",
+	"ceph_monitors":       "monitors",
+	"data_disk_uri":       "diskURI",
+	"endpoints_name":      "endpoints",
+	"rados_user":          "user",
+	"rbd_image":           "image",
+	"rbd_pool":            "pool",
 }
+
+// settingNames are the provider's own attributes, besides those that start with wait_.
+var settingNames = strings.Fields("auto_approve binary_data_wo_revision data_wo_revision default_secret_name target_state timeouts")
 
 // fieldOf returns the field that the provider calls name, or "".
 func fieldOf(fields []string, name string) string {
@@ -150,27 +162,4 @@ func fieldOf(fields []string, name string) string {
 		}
 	}
 	return ""
-}
-
-// apiServiceFields are listed because client-go has no schema for the kind. None of them is a list.
-var apiServiceFields = []string{
-	"metadata", "annotations", "labels", "spec", "caBundle", "group", "groupPriorityMinimum", "insecureSkipTLSVerify",
-	"service", "name", "namespace", "port", "version", "versionPriority",
-}
-
-func pathWithoutSchema(kind schema.GroupKind, steps []hclStep) (fieldpath.Path, error) {
-	var path fieldpath.Path
-	for _, s := range steps {
-		known := fieldOf(apiServiceFields, s.name)
-		switch {
-		case s.isIndex() && s.index == 0:
-		case path.IsFlatMap(kind):
-			path = append(path, fieldpath.Of(s.name)...)
-		case known != "":
-			path = append(path, fieldpath.Of(known)...)
-		default:
-			return nil, fmt.Errorf("it is not known which field of a %s %s stands for", kind.Kind, plainPath(steps))
-		}
-	}
-	return path, nil
 }

@@ -1,12 +1,10 @@
 package importer
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -14,11 +12,15 @@ import (
 )
 
 const (
-	typePrefix   = "kubernetes_"
-	manifestType = "kubernetes_manifest"
+	typePrefix = "kubernetes_"
 	// defaultAccount is the one type that is not named after its kind.
 	defaultAccount = "default_service_account"
 )
+
+const ownSetting = "%s is Terraform's own setting, and no field of the object"
+
+// clusterTypes are the resources that put objects into a cluster.
+var clusterTypes = regexp.MustCompile(`^(kubernetes_|kubectl_|kustomization_resource|helm_release|argocd_application)`)
 
 var versionSuffix = regexp.MustCompile(`_v[0-9]+((alpha|beta)[0-9]+)?$`)
 
@@ -26,13 +28,10 @@ var versionSuffix = regexp.MustCompile(`_v[0-9]+((alpha|beta)[0-9]+)?$`)
 func (m module) resource(block *hcl.Block) []importedRule {
 	changes := attribute(nested(block.Body, "lifecycle", 0), "ignore_changes")
 	rule := importedRule{position: hclPosition(block.DefRange)}
-	if block.Labels[0] == manifestType {
-		m.addComputedFields(&rule, block.Body)
-		m.addChanges(&rule, changes, addManifestChange)
-		if len(rule.parts) > 0 {
-			m.targetManifest(&rule, attribute(block.Body, "manifest"))
-		}
-	} else if changes != nil {
+	switch resourceType := block.Labels[0]; {
+	case resourceType == manifestType, resourceType == kubectlType:
+		m.manifestResource(&rule, block, changes)
+	case changes != nil:
 		m.typedResource(&rule, block, changes)
 	}
 	if len(rule.parts)+len(rule.notes) == 0 {
@@ -44,7 +43,7 @@ func (m module) resource(block *hcl.Block) []importedRule {
 func (m module) typedResource(rule *importedRule, block *hcl.Block, changes hcl.Expression) {
 	typeName := versionSuffix.ReplaceAllString(strings.TrimPrefix(block.Labels[0], typePrefix), "")
 	kind, ok := kube.KindSpelling(strings.ReplaceAll(strings.TrimPrefix(typeName, "default_"), "_", ""))
-	if !ok {
+	if !ok || !strings.HasPrefix(block.Labels[0], typePrefix) {
 		rule.notes.add(hclPosition(changes.Range()), check.Dropped,
 			"%s is no whole Kubernetes object, so its ignore_changes has no equivalent", block.Labels[0])
 		return
@@ -62,35 +61,8 @@ func (m module) typedResource(rule *importedRule, block *hcl.Block, changes hcl.
 	} else {
 		rule.target.Name = m.name(rule, "name", attribute(metadata, "name"))
 	}
-	m.setNamespace(rule, attribute(metadata, "namespace"))
-}
-
-func (m module) targetManifest(rule *importedRule, manifest hcl.Expression) {
-	kind, written := m.field(manifest, "kind")
-	if !written {
-		rule.notes.add(rule.position, check.Broader,
-			"the manifest is computed, so the rule has no target and matches EVERY object; give it a kind and a name")
-		return
-	}
-	rule.target.Kind = m.name(rule, "kind", kind)
-	apiVersion, _ := m.field(manifest, "apiVersion")
-	parts := m.parts(apiVersion)
-	version, err := schema.ParseGroupVersion(parts[0])
-	if implied, builtin := kube.GroupOf(rule.target.Kind); err != nil || len(parts) > 1 && version.Group == "" {
-		m.name(rule, "group", nil)
-	} else if !builtin || implied != version.Group {
-		rule.target.Group = cmp.Or(version.Group, kube.CoreGroup)
-	}
-	metadata, _ := m.field(manifest, "metadata")
-	name, _ := m.field(metadata, "name")
-	namespace, _ := m.field(metadata, "namespace")
-	rule.target.Name = m.name(rule, "name", name)
-	m.setNamespace(rule, namespace)
-}
-
-// setNamespace leaves an unstated one unstated: the Application's destination will supply it.
-func (m module) setNamespace(rule *importedRule, namespace hcl.Expression) {
-	if namespace != nil {
+	// An unstated namespace stays so: the Application's destination will supply it.
+	if namespace := attribute(metadata, "namespace"); namespace != nil {
 		rule.target.Namespace = m.name(rule, "namespace", namespace)
 	}
 }
@@ -138,29 +110,4 @@ func (m module) addChanges(rule *importedRule, changes hcl.Expression, add func(
 
 func addAll(rule *importedRule, at rules.Position) {
 	rule.parts = append(rule.parts, rules.Rule{Position: at, All: true})
-}
-
-func addManifestChange(rule *importedRule, at rules.Position, steps []hclStep) {
-	switch root := steps[0].name; {
-	case root != "manifest" && root != "object":
-		rule.notes.add(at, check.Dropped, "%s is Terraform's own setting, and no field of the object", root)
-	case len(steps) == 1:
-		addAll(rule, at)
-	default:
-		addField(rule, at, plainPath(steps[1:]))
-	}
-}
-
-func (m module) addComputedFields(rule *importedRule, body hcl.Body) {
-	for text, at := range m.strings(body, "computed_fields", &rule.notes) {
-		if steps := parseSteps(text); steps != nil {
-			addField(rule, at, plainPath(steps))
-		} else {
-			rule.notes.add(at, check.Dropped, "Terraform cannot read the computed field %q", text)
-		}
-	}
-	if len(rule.parts) > 0 {
-		rule.notes.add(rule.parts[0].Position, check.Broader,
-			"Terraform still applied an edit to a computed field; under onSync: keep Argo CD does not")
-	}
 }

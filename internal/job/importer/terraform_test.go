@@ -133,6 +133,19 @@ func TestTerraformManifestsAndProviders(t *testing.T) {
 		{widget, "", ""},
 		{"manifest = each.value\nlifecycle { ignore_changes = [manifest.spec.size] }", `{paths: [spec.size]}`, "broader"},
 	})
+	checkTranslations(t, "main.tf", "resource \"kubectl_manifest\" \"x\" {\n%s\n}", "rules", []translation{
+		{
+			"yaml_body = <<-E\n  apiVersion: v1\n  kind: Pod\n  metadata:\n    name: ${var.a}-web\n  E\noverride_namespace = \"b\"\n" +
+				`ignore_fields = ["metadata.annotations.a.b/c"]`,
+			`{target: {kind: Pod, name: "*-web", namespace: b}, paths: ['metadata.annotations["a.b/c"]']}`, "broader broader",
+		},
+		{
+			"yaml_body = yamlencode({apiVersion = \"v1\", kind = \"Node\", metadata = {name = \"a\", namespace = \"b\"}})\n" +
+				"lifecycle { ignore_changes = [yaml_body] }",
+			`{target: {kind: Node, name: a}, all: true}`, "",
+		},
+		{`yaml_body = file("a.yaml")`, "", ""},
+	})
 	checkTranslations(t, "main.tf", "locals { keys = [\"^a/\"] }\nprovider \"kubernetes\" {\n%s\n}", "rules", []translation{
 		{`ignore_annotations = ["^a\\.b/"]`, `{annotations: [{regex: '^a\.b/'}]}`, "broader"},
 		{`ignore_labels = concat(local.keys, var.more, ["^b/"])`, `{labels: [{regex: ^a/}, {regex: ^b/}]}`, "broader dropped"},

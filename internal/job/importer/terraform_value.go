@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -17,6 +18,7 @@ import (
 // nothing, since a variable's default may not be its value.
 type module struct {
 	locals map[string]hcl.Expression
+	limits settings.Limits
 }
 
 // maxHops bounds a chain of locals, which may be a cycle.

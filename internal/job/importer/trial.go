@@ -17,18 +17,25 @@ import (
 // A trial compiles rules as they will be used, to learn what each needs and what none can say.
 type trial struct{ respect, inDefaults bool }
 
-// join joins those parts of an imported rule that compile, and adds to its notes. It reports whether any does.
-func (t trial) join(imported *importedRule) (rules.Rule, bool) {
+// join joins those parts of an imported rule that compile, into one rule for each defaultsTo, and adds to its notes.
+func (t trial) join(imported *importedRule) []rules.Rule {
 	if len(imported.parts) == 0 || !correctTarget(imported) {
-		return rules.Rule{}, false
+		return nil
 	}
-	joined, found := rules.Rule{Target: imported.target}, false
+	var list []rules.Rule
+	byDefault := map[string]int{}
 	for _, part := range imported.parts {
 		part.Target = imported.target
 		if !t.keepsPart(imported, &part) {
 			continue
 		}
-		found, joined.All = true, joined.All || part.All
+		i, found := byDefault[string(part.DefaultsTo)]
+		if !found {
+			i, list = len(list), append(list, rules.Rule{Target: imported.target, DefaultsTo: part.DefaultsTo})
+			byDefault[string(part.DefaultsTo)] = i
+		}
+		joined := &list[i]
+		joined.All = joined.All || part.All
 		joined.Paths = append(joined.Paths, part.Paths...)
 		joined.Annotations = append(joined.Annotations, part.Annotations...)
 		joined.Labels = append(joined.Labels, part.Labels...)
@@ -40,7 +47,7 @@ func (t trial) join(imported *importedRule) (rules.Rule, bool) {
 			}
 		}
 	}
-	return joined, found
+	return list
 }
 
 // correctTarget takes over the parser's corrections, and reports whether the target is valid.
@@ -54,7 +61,7 @@ func correctTarget(imported *importedRule) bool {
 		case d.Check == check.Corrected:
 			imported.notes.add(imported.position, check.Revived, "this had no effect: %s", d.Message)
 		case imported.target.Group == "": // a custom group's kinds may be spelt in any way
-			noteDead(imported, imported.position, d)
+			noteDoubt(imported, imported.position, d)
 		}
 	}
 	imported.target = parsed.Target
@@ -66,11 +73,14 @@ func (t trial) keepsPart(imported *importedRule, part *rules.Rule) bool {
 	for _, d := range t.try(*part) {
 		switch {
 		case d.Check == check.UnknownPath, d.Check == check.NotAPath:
-			noteDead(imported, part.Position, d)
+			noteDoubt(imported, part.Position, d)
 		case d.Severity != rules.Error, part.Allows(d.Check):
 		case check.ByID(d.Check).IsAllowable():
 			part.Allow = append(part.Allow, d.Check)
 			noteAllowed(imported, part.Position, d)
+		case part.DefaultsTo != nil:
+			part.Paths, part.DefaultsTo, part.JQ = nil, nil, []string{imported.expressions[part.Position]}
+			return t.keepsPart(imported, part)
 		case d.Check == check.NoSoundForm && len(part.Paths) > 0:
 			// Raw jq is taken as it is, so the rule stays as unsound as it was rather than being lost.
 			path, _ := fieldpath.Parse(part.Paths[0], imported.kind())
@@ -93,10 +103,10 @@ func noteAllowed(imported *importedRule, at rules.Position, d rules.Diagnostic) 
 	}
 }
 
-// noteDead passes on the parser's doubt, unless the importer has spoken of that position.
-func noteDead(imported *importedRule, at rules.Position, d rules.Diagnostic) {
-	if !imported.notes.has(at, check.Dead) {
-		imported.notes.add(at, check.Dead, "this seems to have no effect: %s", d.Message)
+// noteDoubt passes on the parser's doubt, unless the importer has spoken of that position. A newer Kubernetes may have the field.
+func noteDoubt(imported *importedRule, at rules.Position, d rules.Diagnostic) {
+	if !imported.notes.has(at, check.Dead) && !imported.notes.has(at, check.Doubtful) {
+		imported.notes.add(at, check.Doubtful, "%s", d.Message)
 	}
 }
 

@@ -3,101 +3,118 @@ package lint
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"path/filepath"
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // An input is what the paths hold.
 type input struct {
 	options Options
-	// files hold Argo CD's configuration.
-	files []*gitops.File
-	// unfixable are the findings in the rest, which fixing does not change.
+	argoCD  diagnose.Installation
+	files   declared.Files
+	// rulesFiles are linted once the repository sections of all are known.
+	rulesFiles []rulesLinter
+	repository rules.Repository
+	// unfixable are the findings in rules files and in files that are not YAML, which fixing does not change.
 	unfixable findings
-	unread    []string
-	found     bool
 }
 
 func read(paths []string, options Options) (*input, error) {
 	in := &input{options: options}
-	walked, err := gitops.Walk(paths...)
+	in.files = declared.Files{Loader: gitops.Loader{Limits: options.Limits, Stdin: options.Stdin}, At: options.At}
+	walked, err := gitops.WalkWith(declared.OtherExtensions, paths...)
 	if err != nil {
 		return nil, err
 	}
+	// Rules files come first, since they may exclude others.
 	for _, path := range walked {
-		if err := in.read(path); err != nil {
+		if hasRulesName(path.Name) {
+			data, err := yamlfile.ReadFile(path.Name, options.Limits.RulesSize)
+			if err != nil {
+				return nil, err
+			}
+			in.readRules(path.Name, data)
+		}
+	}
+	for _, path := range walked {
+		if !hasRulesName(path.Name) && (path.Named || !in.excludes(path.Name)) {
+			if err := in.read(path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if options.Installation != nil {
+		if in.argoCD, err = options.Installation(in.repository); err != nil {
 			return nil, err
 		}
 	}
-	switch {
-	case in.found:
-		return in, nil
-	case len(in.unread) > 0:
-		return nil, fmt.Errorf("%w; %s is not YAML until it is rendered, so lint the rendered output", errNothing, in.unread[0])
+	for _, r := range in.rulesFiles {
+		r.argoCD = in.argoCD
+		r.lint()
 	}
-	return nil, errNothing
+	return in, nil
 }
 
-var mentionsRules = regexp.MustCompile(`ignoreDifferences|resource\.customizations`)
+func (in *input) excludes(name string) bool {
+	absolute := func(path string) string {
+		path, _ = filepath.Abs(path) // without a current directory, no file could have been found
+		return filepath.ToSlash(path)
+	}
+	return slices.ContainsFunc(in.repository.Exclude, func(glob string) bool { return pattern.MatchFile(absolute(glob), absolute(name)) })
+}
 
 func (in *input) read(path gitops.Path) error {
-	if hasRulesName(path.Name) {
-		data, err := yamlfile.ReadFile(path.Name, in.options.Limits.RulesSize)
-		if err == nil {
-			in.readRules(path.Name, data)
-		}
-		return err
+	file, err := in.files.Add(path)
+	if syntax, malformed := errors.AsType[*yamlfile.Error](err); malformed && !errors.Is(err, settings.ErrLimit) {
+		at := rules.Position{File: syntax.File, Line: syntax.Line, Column: syntax.Column}
+		in.unfixable.add(rules.Diagnostic{Position: at, Severity: rules.Error, Check: check.InvalidYAML, Message: syntax.Err.Error()})
+		return nil
 	}
-	file, err := gitops.Loader{Limits: in.options.Limits, Stdin: in.options.Stdin}.Load(path)
-	syntax, malformed := errors.AsType[*yamlfile.Error](err)
-	switch {
-	case malformed && !errors.Is(err, settings.ErrLimit):
-		in.readMalformed(path, syntax)
-	case err != nil || file == nil:
-		return err
-	case len(file.Locations(in.options.At)) > 0:
-		in.files, in.found = append(in.files, file), true
-	case path.Named && slices.ContainsFunc(file.Documents, holdsRules):
+	if file != nil && path.Named && slices.ContainsFunc(file.Documents, holdsRules) && len(file.Locations(in.options.At)) == 0 {
 		in.readRules(file.Path, file.Data)
-	case file.Template && len(file.Documents) == 0 && mentionsRules.MatchString(file.Text):
-		in.unread = append(in.unread, file.Path)
 	}
-	return nil
+	return err
 }
 
 func (in *input) readRules(name string, data []byte) {
-	in.unfixable = append(in.unfixable, lintRules(name, data, in.options.Limits)...)
-	in.found = true
+	r := newRulesLinter(&in.unfixable, name, data, in.options.Limits)
+	if in.rulesFiles = append(in.rulesFiles, r); r.file != nil {
+		in.repository = in.repository.With(r.file.Repository)
+	}
 }
 
-// otherTemplate finds the statements of Jinja and of ERB, and a placeholder that opens a line.
-var otherTemplate = regexp.MustCompile(`(?m)\{%|<%|^\s*(%\{|\$\{)`)
-
-func (in *input) readMalformed(path gitops.Path, syntax *yamlfile.Error) {
-	if path.Name != gitops.Stdin {
-		if data, err := yamlfile.ReadFile(path.Name, in.options.Limits.FileSize); err == nil && otherTemplate.Match(data) {
-			in.unread = append(in.unread, path.Name)
-			return
+// lint sets the result's findings and notes.
+func (in *input) lint(result *Result) error {
+	owners, unread := in.files.Owners(in.files.Search())
+	switch {
+	case len(owners)+len(in.rulesFiles)+len(in.unfixable) > 0:
+	case len(unread) > 0:
+		return fmt.Errorf("%w; at %s %s, so lint %s", errNothing, unread[0].Position, unread[0].Cause, unread[0].Source)
+	default:
+		return errNothing
+	}
+	found := append(lintOwners(in.argoCD, owners), in.unfixable...)
+	for _, u := range unread {
+		found.addUnread(u)
+	}
+	result.Findings, result.Notes = nil, nil
+	for _, f := range found.sorted() {
+		if f.Severity == rules.Note {
+			result.Notes = append(result.Notes, f)
+		} else {
+			result.Findings = append(result.Findings, f)
 		}
 	}
-	at := rules.Position{File: syntax.File, Line: syntax.Line, Column: syntax.Column}
-	invalid := rules.Diagnostic{Position: at, Severity: rules.Error, Check: check.InvalidYAML, Message: syntax.Err.Error()}
-	in.unfixable, in.found = append(in.unfixable, Finding{Diagnostic: invalid}), true
-}
-
-func (in *input) lint() []Finding {
-	var owners []*declared.Owner
-	for _, file := range in.files {
-		owners = append(owners, declared.Read(file, in.options.At, in.options.Limits)...)
-	}
-	return append(lintOwners(owners), in.unfixable...).sorted()
+	return nil
 }
 
 // maxPasses bounds fixing. One edit can uncover or overlap another, as when a lone string is also a bad pointer.
@@ -105,7 +122,7 @@ const maxPasses = 8
 
 // fix edits in memory until nothing is left to fix, and then saves all files or none.
 func (in *input) fix(result *Result) error {
-	originals := slices.Clone(in.files)
+	originals := slices.Clone(in.files.YAML)
 	for pass := 0; slices.ContainsFunc(result.Findings, Finding.Fixable); pass++ {
 		if pass == maxPasses {
 			return errors.New("the fixes keep giving rise to others, so no file was changed")
@@ -113,10 +130,12 @@ func (in *input) fix(result *Result) error {
 		if err := in.applyEdits(result); err != nil {
 			return err
 		}
-		result.Findings = in.lint()
+		if err := in.lint(result); err != nil {
+			return err
+		}
 	}
 	var changes []gitops.Change
-	for i, file := range in.files {
+	for i, file := range in.files.YAML {
 		if file != originals[i] {
 			changes = append(changes, gitops.Change{Path: file.Path, Old: originals[i].Data, New: file.Data})
 		}
@@ -134,7 +153,7 @@ func (in *input) applyEdits(result *Result) error {
 			result.Fixed = append(result.Fixed, f)
 		}
 	}
-	for i, file := range in.files {
+	for i, file := range in.files.YAML {
 		if len(edits[file.Path]) == 0 {
 			continue
 		}
@@ -142,7 +161,7 @@ func (in *input) applyEdits(result *Result) error {
 		if err != nil {
 			return fmt.Errorf("fixing would break a file, so none was changed: %w", err)
 		}
-		in.files[i] = edited
+		in.files.YAML[i] = edited
 	}
 	return nil
 }

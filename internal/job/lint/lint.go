@@ -5,19 +5,30 @@ package lint
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A Finding is an error or a warning.
+// A Finding is an error, a warning or a note.
 type Finding struct {
 	rules.Diagnostic
+	// Application is the name of the Application or the ApplicationSet that it is in, if that is known.
+	Application string
+	// Subject is how its message starts: with what it is about. Findings that differ only in that have the same Group.
+	Subject, Group string
+
+	// item is the Subject without the Application.
+	item string
 	edit *gitops.Edit
 }
 
@@ -31,6 +42,8 @@ type Options struct {
 	Limits settings.Limits
 	// Stdin is the content of the path "-".
 	Stdin io.Reader
+	// Installation returns the Argo CD to judge by, given the repository sections of the rules files. It may be nil.
+	Installation func(rules.Repository) (diagnose.Installation, error)
 }
 
 // A Result is what a run found.
@@ -39,8 +52,8 @@ type Result struct {
 	Findings []Finding
 	// Fixed are those that fixing dealt with.
 	Fixed []Finding
-	// Unread are templates that mention ignore rules, but are not YAML until they are rendered.
-	Unread []string
+	// Notes fail nothing. They name what could not be read, and the Applications whose syncs overwrite ignored fields.
+	Notes []Finding
 }
 
 // errNothing is the error for paths that hold nothing to lint.
@@ -52,7 +65,10 @@ func Run(paths []string, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Findings: in.lint(), Unread: in.unread}
+	result := &Result{}
+	if err := in.lint(result); err != nil {
+		return nil, err
+	}
 	if options.Fix {
 		return result, in.fix(result)
 	}
@@ -61,6 +77,13 @@ func Run(paths []string, options Options) (*Result, error) {
 
 // findings are those of one pass over the files.
 type findings []Finding
+
+func (l *findings) add(d rules.Diagnostic) { *l = append(*l, Finding{Diagnostic: d, Group: d.Message}) }
+
+func (l *findings) addUnread(u declared.Unread) {
+	message := fmt.Sprintf("%s, so its entries were not read; to check them, pipe %s to driftrules lint -", u.Cause, u.Source)
+	l.add(rules.Diagnostic{Position: u.Position, Severity: rules.Note, Check: check.NotRead, Message: message})
+}
 
 // sorted returns them in the order of their files and lines.
 func (l findings) sorted() []Finding {
@@ -82,7 +105,9 @@ func (l findings) sorted() []Finding {
 		return cmp.Or(strings.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line,
 			a.Position.Column-b.Position.Column, strings.Compare(a.Check, b.Check), strings.Compare(a.Message, b.Message))
 	})
-	return slices.CompactFunc(l, func(a, b Finding) bool { return a.Diagnostic == b.Diagnostic })
+	return slices.CompactFunc(l, func(a, b Finding) bool {
+		return a.Position == b.Position && a.Check == b.Check && a.Group == b.Group && a.item == b.item
+	})
 }
 
 var allowComment = regexp.MustCompile(`#\s*driftrules:allow\s+([a-z-]+(?:\s*,\s*[a-z-]+)*)`)

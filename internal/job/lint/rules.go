@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
@@ -18,7 +20,9 @@ import (
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -47,15 +51,26 @@ func holdsRules(root *yaml.Node) bool {
 type rulesLinter struct {
 	found *findings
 	text  *gitops.Outline
+	// file is nil if it is malformed.
+	file   *rules.File
+	argoCD diagnose.Installation
 }
 
-func lintRules(name string, data []byte, limits settings.Limits) (found findings) {
+// newRulesLinter parses a file, and reports its faults.
+func newRulesLinter(found *findings, name string, data []byte, limits settings.Limits) rulesLinter {
 	text, _ := yamlfile.Text(data) // the parser reports what cannot be decoded
-	r := rulesLinter{&found, gitops.NewOutline(string(text))}
-	file, err := rulesfile.Parse(limits, name, data)
-	if err != nil {
+	r := rulesLinter{found: found, text: gitops.NewOutline(string(text))}
+	var err error
+	if r.file, err = rulesfile.Parse(limits, name, data); err != nil {
 		r.report(diagnosticsOf(nil, err)...)
-		return found
+	}
+	return r
+}
+
+func (r rulesLinter) lint() {
+	file := r.file
+	if file == nil {
+		return
 	}
 	r.report(file.Notes...)
 	r.set(file.Set)
@@ -64,9 +79,8 @@ func lintRules(name string, data []byte, limits settings.Limits) (found findings
 	}
 	r.report(diagnosticsOf(normalizers.CompileDefaults(file.Defaults, normalizers.Options{Respect: file.OnSync == rules.Keep}))...)
 	for _, rule := range file.Defaults {
-		r.breadth(rule)
+		r.rule(rule)
 	}
-	return found
 }
 
 func diagnosticsOf(result *normalizers.Result, err error) rules.Diagnostics {
@@ -84,7 +98,7 @@ func (r rulesLinter) report(diagnostics ...rules.Diagnostic) {
 			d.Severity = rules.Warning
 		}
 		if d.Severity == rules.Error || d.Severity == rules.Warning && !isAllowed(r.text, d.Position.Line, d.Check) {
-			*r.found = append(*r.found, Finding{Diagnostic: d})
+			r.found.add(d)
 		}
 	}
 }
@@ -92,7 +106,7 @@ func (r rulesLinter) report(diagnostics ...rules.Diagnostic) {
 func (r rulesLinter) set(set rules.Set) {
 	options := normalizers.Options{Respect: set.OnSync == rules.Keep}
 	for _, rule := range set.Rules {
-		r.breadth(rule)
+		r.rule(rule)
 		for _, d := range diagnosticsOf(normalizers.Compile(rules.Set{Rules: []rules.Rule{rule}}, options)) {
 			d.Severity = givenManifests(d, rule)
 			r.report(d)
@@ -136,13 +150,16 @@ func fieldsOf(rule rules.Rule) []ruleField {
 	sets, _ := kube.KindSets(t.Group, t.Kind)
 	for _, set := range sets {
 		kind, _ := set.Only()
+		if rule.All {
+			fields = append(fields, ruleField{diagnose.Field{Kinds: set, AllObjects: allObjects}, "all"})
+		}
 		for _, text := range rule.Paths {
 			path, _ := fieldpath.Parse(text, kind)
 			// Compiling spares last-applied, unless a path names that very key.
 			_, literal := path.Pointer()
 			field := diagnose.Field{Path: path, Kinds: set, AllObjects: allObjects}
 			field.SparesLastApplied = !literal || len(path) != len(diagnose.LastApplied)
-			fields = append(fields, ruleField{field, text})
+			fields = append(fields, ruleField{field, cmp.Or(text, `""`)})
 		}
 		for _, expression := range rule.JQ {
 			reach, _ := fieldpath.FromJQ(expression)
@@ -166,20 +183,49 @@ func (f ruleField) surelyFreezes() bool {
 	})
 }
 
-// breadth reports a rule's dangerous ignores. A preset has been narrowed as far as it can be.
-func (r rulesLinter) breadth(rule rules.Rule) {
-	warn := func(subject string, problems []*diagnose.Problem) {
+// rule reports what compiling does not look for. A preset has been narrowed as far as it can be.
+func (r rulesLinter) rule(rule rules.Rule) {
+	warn := func(subject string, problems ...*diagnose.Problem) {
 		for _, p := range problems {
-			if rule.Preset == "" && !rule.Allows(p.Check) {
-				message := subject + ": " + p.Message() + ", or add allow: [" + p.Check + "]"
-				r.report(rules.Diagnostic{Position: rule.Position, Severity: rules.Warning, Check: p.Check, Message: message})
+			if p == nil || rule.Preset != "" || rule.Allows(p.Check) {
+				continue
+			}
+			message := subject + ": " + p.Message()
+			if check.ByID(p.Check).IsAllowable() {
+				message += ", or add allow: [" + p.Check + "]"
+			}
+			if !isAllowed(r.text, rule.Position.Line, p.Check) {
+				d := rules.Diagnostic{Position: rule.Position, Severity: rules.Warning, Check: p.Check, Message: message}
+				*r.found = append(*r.found, Finding{Diagnostic: d, Subject: subject, Group: p.Cause, item: subject})
 			}
 		}
 	}
 	for _, manager := range rule.Managers {
-		warn("manager "+manager, diagnose.Manager(manager))
+		warn("manager "+manager, diagnose.Manager(manager)...)
 	}
 	for _, field := range fieldsOf(rule) {
-		warn(field.text, diagnose.Breadth(field.Field))
+		warn(field.text, diagnose.Breadth(field.Field)...)
 	}
+	// Of several kinds, one may have what another lacks.
+	var kind schema.GroupKind
+	if sets, _ := kube.KindSets(rule.Target.Group, rule.Target.Kind); len(sets) == 1 {
+		kind, _ = sets[0].Only()
+	}
+	for _, text := range rule.Paths {
+		// The parser knows the built-in kinds.
+		if path, _ := fieldpath.Parse(text, kind); r.argoCD.Schemas[kind] != nil {
+			warn(text, r.argoCD.Path(path, kind))
+		}
+	}
+	for _, expression := range rule.JQ {
+		p := r.argoCD.Text(stored.Ignore{Scope: match.Scope{}.OfKind(kind), List: stored.JQ, Text: expression})
+		if p != nil && (p.Check != check.NotAPath || !parserFindsNoPath(expression)) {
+			warn("jq "+expression, p)
+		}
+	}
+}
+
+func parserFindsNoPath(expression string) bool {
+	_, err := fieldpath.FromJQ(expression)
+	return err != nil
 }

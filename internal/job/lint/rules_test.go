@@ -44,6 +44,12 @@ func TestRulesFiles(t *testing.T) {
 		keep + "rules: [{target: {kind: Pod}, paths: ['spec.containers[*].env']}]": "",
 		keep + "rules: [{target: {kind: Pod}, jq: ['.spec.containers[].env']}]":    "warning:removed-item",
 
+		"rules: [{all: true}]":                                                                      "warning:broad-ignore",
+		"defaults: [{target: {kind: Job}, paths: ['']}]":                                            "warning:broad-ignore",
+		"rules: [{paths: ['*']}]":                                                                   "warning:broad-ignore",
+		"rules: [{target: {kind: Job, name: migrate}, all: true}]":                                  "",
+		`rules: [{jq: ['.spec.a[] | select(.b = "c")']}]`:                                           "warning:always-true",
+		"rules: [{target: {kind: Pod}, jq: [.spec.containers.env]}]":                                "warning:index-by-value",
 		"rules: [{target: {kind: Secret}, paths: [data]}]":                                          "warning:broad-ignore",
 		"rules: [{target: {kind: Secret}, paths: [data], allow: [broad-ignore]}]":                   "",
 		"rules: [{target: {kind: Secret}, paths: [data]}] # driftrules:allow broad-ignore":          "",

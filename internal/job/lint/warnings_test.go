@@ -41,6 +41,18 @@ func TestWarnings(t *testing.T) {
 		{"", "", jq(inPodJQ + "volumes[]")},
 		{"one-sided-condition", "one-sided-condition", jq(`. | select(.metadata.labels.scaled == "yes") | .spec.replicas`)},
 		{"", "", jq(`select(.metadata.name == "web") | .spec.replicas`)},
+		{"one-sided-condition", "one-sided-condition", jq(`select(.kind == "A") | select(.metadata | .["labels"].a) | .spec.replicas`)},
+		{"", "", jq(`.metadata.labels | select(has("a")) | .a`)},
+		{"always-true", "always-true", jq(`select(.metadata.name != "a" or .metadata.name != "b") | .spec.replicas`)},
+		{"always-true", "always-true", jq(`select(.metadata.name == "a", "b") | .spec.replicas`)},
+		{"always-true", "always-true", jq(`select(.spec.paused and (.metadata.name | startswith("a") or "b")) | .spec.replicas`)},
+		{"always-true", "always-true", jq(`if .metadata.name = "a" then .spec.replicas else empty end`)},
+		{"", "", jq(`select(.metadata.name != "a" and .metadata.name != "b") | .spec.replicas`)},
+		{"", "frozen-value", jq(`.spec.revisionHistoryLimit | select(. == 10)`)},
+		{"", "", jq(`.spec.paused | select(. == false)`)},
+		{"", "", jq(`select(.metadata.uid | not) | .spec.revisionHistoryLimit | select(. == 10)`)},
+		{"broad-ignore", "broad-ignore", deployment + "name: web, jsonPointers: [/spec/template]}"},
+		{"", "", "{group: bitnami.com, kind: SealedSecret, jsonPointers: [/spec/template]}"},
 		{"unknown-path", "unknown-path", pointer("/spec/containers/0/image")},
 		{"unknown-kind", "unknown-kind", "{group: extensions, kind: Deployment" + replicas},
 		{"unknown-kind", "unknown-kind", "{group: networking.k8s.io, kind: Novelty" + replicas},
@@ -84,6 +96,7 @@ func TestApplicationMeetsArgoCDCM(t *testing.T) {
 func TestPlacementAndOptions(t *testing.T) {
 	const entries = "ignoreDifferences: [{kind: Secret" + token + "]"
 	set := strings.Replace(applicationHead, "Application", "ApplicationSet", 1)
+	inSet := func(fields string) string { return set + "  ignoreApplicationDifferences: [{" + fields + "}]\n" }
 	for text, want := range map[string]string{
 		applicationHead + "  syncPolicy:\n    " + entries:                                      "misplaced",
 		applicationHead + "  sources:\n  - helm:\n      " + entries:                            "misplaced",
@@ -104,6 +117,16 @@ func TestPlacementAndOptions(t *testing.T) {
 		set + "  generators: [{list: {template: {spec: {" + entries + "}}}}]":        "",
 		set + "  ignoreApplicationDifferences: [{jsonPointers: [/spec/syncPolicy]}]": "",
 		set + "  ignoreApplicationDifferences: [{jsonPointers: [.spec.syncPolicy]}]": "no-leading-slash",
+
+		inSet("jsonPointers: [/spec/destination/namespace, /spec/syncPolicy/automated/enabled, /spec/sources]"): "",
+		inSet("jsonPointers: [/spec/source/targetRevison]"):                                                     "impossible-path",
+		inSet("jsonPointers: [/spec/source/helm/parameters/image.tag]"):                                         "index-by-value",
+		inSet("jsonPointers: [/spec/source/helm/parameters/0/value]"):                                           "reset-list",
+		inSet("jsonPointers: [/spec/automated]"):                                                                "unknown-path",
+		inSet("jsonPointers: [/spec]"):                                                                          "broad-ignore",
+		inSet("name: 'shop-*', jsonPointers: [/spec/syncPolicy]"):                                               "glob-name",
+		inSet("name: shop"): "no-paths",
+		inSet("jsonPointers: [/spec/source/targetRevision]") + "  template: {spec: {sources: []}}": "unknown-path",
 	} {
 		t.Run(text, func(t *testing.T) { wantChecks(t, findings(t, text+"\n"), want) })
 	}
