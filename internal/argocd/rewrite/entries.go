@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
@@ -13,7 +15,9 @@ import (
 // addEntries compiles into the objects that configure Argo CD itself.
 func (r *rewriter) addEntries(object *unstructured.Unstructured) error {
 	if app, ok := argoapp.Read(object); ok {
-		return r.addToApp(object, app)
+		child := r.children[object]
+		child.Object = object
+		return r.addToChild(app, child)
 	}
 	if argoapp.IsConfigMap(object) {
 		return r.addToConfigMap(object)
@@ -21,12 +25,12 @@ func (r *rewriter) addEntries(object *unstructured.Unstructured) error {
 	return nil
 }
 
-func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App) error {
-	set, err := app.Rules(r.file)
+func (r *rewriter) addToApp(object *unstructured.Unstructured, app *argoapp.App, own ...rules.Set) error {
+	set, err := app.Rules(r.file, own...)
 	if set == nil {
 		return err
 	}
-	if set.Marks {
+	if set.Marks && (app.Objects == nil || !slices.ContainsFunc(own, func(s rules.Set) bool { return s.Marks })) {
 		// One file may serve the controller too, so this must not fail the parent app.
 		set.Marks = false
 		r.report(rules.Diagnostic{

@@ -40,6 +40,9 @@ func (r *rewriter) applyRules(object *unstructured.Unstructured, selected []*rul
 			omitting = append(omitting, &omission)
 		} else if mark, ok := r.asMark(*rule, object); ok {
 			marks = append(marks, mark)
+			if !slices.Contains(own, rule) {
+				r.tellOfMarks(rule)
+			}
 		}
 	}
 	r.omit(object, omitting)
@@ -53,6 +56,20 @@ func (r *rewriter) applyRules(object *unstructured.Unstructured, selected []*rul
 	return r.collect(r.mark(object, set.Rules, foreign))
 }
 
+// tellOfMarks warns once that marks do nothing by themselves, unless the rules show that the controller reads them.
+func (r *rewriter) tellOfMarks(rule *rules.Rule) {
+	isRead := slices.ContainsFunc(r.file.Applications, func(block rules.Block) bool { return block.Marks })
+	if r.toldOfMarks || isRead || slices.Contains(rule.Allow, check.UnreadMarks) {
+		return
+	}
+	r.toldOfMarks = true
+	r.report(rules.Diagnostic{
+		Position: rule.Position, Severity: rules.Warning, Check: check.UnreadMarks,
+		Message: "rules without omit become marks on the objects, and only the driftrules controller reads those; " +
+			"run it with marks: true, or give the Application its entries with compile --write, and then add allow: [unread-marks]",
+	})
+}
+
 // asMark returns what a mark can say of a rule, for one object.
 func (r *rewriter) asMark(rule rules.Rule, object *unstructured.Unstructured) (rules.Rule, bool) {
 	if len(rule.JQ) > 0 {
@@ -63,6 +80,7 @@ func (r *rewriter) asMark(rule rules.Rule, object *unstructured.Unstructured) (r
 	}
 	rule.Target = rules.Target{Group: cmp.Or(object.GroupVersionKind().Group, kube.CoreGroup), Kind: object.GetKind()}
 	rule.Except, rule.Condition, rule.JQ = nil, "", nil
+	rule.Allow = slices.DeleteFunc(slices.Clone(rule.Allow), func(id string) bool { return id == check.UnreadMarks })
 	return rule, rule.All || len(rule.Paths)+len(rule.Annotations)+len(rule.Labels)+len(rule.Managers) > 0
 }
 

@@ -3,6 +3,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -17,11 +18,14 @@ import (
 
 // Apply changes an app's objects in place. It leaves out the omitted fields, writes the other rules as marks,
 // and gives Applications, ApplicationSets and argocd-cm their entries. It returns warnings and notes. After
-// an error the objects are in no usable state.
-func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace string) (rules.Diagnostics, error) {
-	r := &rewriter{file: file, namespace: namespace}
+// an error the objects are in no usable state. Without a file, only the children change.
+func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace string, children ...Child) (rules.Diagnostics, error) {
+	r := &rewriter{file: cmp.Or(file, &rules.File{}), namespace: namespace, children: map[*unstructured.Unstructured]Child{}}
+	for _, child := range children {
+		r.children[child.Object] = child
+	}
 	for _, object := range objects {
-		if !file.Marks {
+		if file != nil && !file.Marks {
 			kube.RemoveAnnotation(object, rules.Mark)
 		}
 		if kube.KeyOf(object).GroupKind == kube.CRD {
@@ -50,6 +54,8 @@ func Apply(objects []*unstructured.Unstructured, file *rules.File, namespace str
 type rewriter struct {
 	file        *rules.File
 	namespace   string
+	children    map[*unstructured.Unstructured]Child
+	toldOfMarks bool
 	diagnostics rules.Diagnostics
 	// shared holds what the objects tell of every Application among them: Argo CD's settings, and the CRDs.
 	shared argoapp.App

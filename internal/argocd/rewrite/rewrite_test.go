@@ -71,7 +71,7 @@ func TestApply(t *testing.T) {
 		},
 		{
 			name:  "a carried mark is dropped, and Argo CD's is not adopted",
-			rules: `rules: [{paths: [b]}]`,
+			rules: `rules: [{paths: [b], allow: [unread-marks]}]`,
 			given: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "[{all: true}]",
   argocd.argoproj.io/ignore-differences: "jsonPointers: [/a]"}}`,
 			want: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "- paths:\n    - b\n",
@@ -85,9 +85,10 @@ func TestApply(t *testing.T) {
 			want: widget + `metadata: {name: w, annotations: {driftrules.io/ignore: "- managers: [m]\n"}}`,
 		},
 		{
-			name:  "a Secret with an ignored key is folded",
-			rules: `rules: [{paths: [data.a]}]`,
-			given: "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: b}}",
+			name:    "a Secret with an ignored key is folded",
+			rules:   `rules: [{paths: [data.a]}]`,
+			warning: "unread-marks",
+			given:   "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: b}}",
 			want: `{apiVersion: v1, kind: Secret, data: {a: Yg==}, metadata: {name: s, annotations: {
   driftrules.io/ignore: "- paths:\n    - data.a\n",
   argocd.argoproj.io/ignore-differences: "jsonPointers:\n  - /data/a\n  - /stringData/a\n"}}}`,

@@ -33,6 +33,8 @@ const (
 	NoSoundForm    = "no-sound-form"
 	SyncConflict   = "sync-conflict"
 	NotAMark       = "not-a-mark"
+	UnreadMarks    = "unread-marks"
+	UnreadRules    = "unread-rules"
 	Corrected      = "corrected"
 	UnknownPath    = "unknown-path"
 	NoMatch        = "no-match"
@@ -142,6 +144,8 @@ var All = []Check{
 	{NoSoundForm, compile, "argocd-cm cannot express a default: a whole list item by index, or managers for less than a whole kind."},
 	{SyncConflict, compile, "onSync contradicts another onSync, or the Application's own RespectIgnoreDifferences option."},
 	{NotAMark, compile, "The sidecar cannot write a jq rule as a mark, and leaves it out."},
+	{UnreadMarks, allow, "The sidecar wrote rules as marks, which take effect only if the controller reads them."},
+	{UnreadRules, compile, "The sidecar cannot apply the rules file of an Application that it renders."},
 	{Corrected, compile, "A note: a typo with only one possible meaning was read with that meaning."},
 	{UnknownPath, compile | lintWarning, "A built-in kind has no such field, as of Kubernetes 1.32. When compiling, it is a note."},
 	{NoMatch, compile, "A note: a rule selects no object in the manifests."},

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -50,12 +49,11 @@ func (e *Error) Unwrap() error {
 }
 
 // inputs yields all that a renderer was given: the Application's options, the files that it read, and the downloaded ones.
-func (j job) inputs(repos repositories) iter.Seq2[string, []byte] {
+func (j job) inputs(repos repositories, request Request) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		var request Request
-		_ = json.Unmarshal(j.Request, &request) // this program encoded it
-		maps.DeleteFunc(request.Env, func(name, _ string) bool { return !strings.HasPrefix(name, "ARGOCD_ENV_") })
-		options, _ := yamlfile.MarshalTagged([]any{request.Source, request.Parameters, request.Env})
+		env := maps.Clone(request.Env)
+		maps.DeleteFunc(env, func(name, _ string) bool { return !strings.HasPrefix(name, "ARGOCD_ENV_") })
+		options, _ := yamlfile.MarshalTagged([]any{request.Source, request.Parameters, env})
 		if !yield("", options) {
 			return
 		}
@@ -78,7 +76,7 @@ func (j job) inputs(repos repositories) iter.Seq2[string, []byte] {
 }
 
 // failure is the one way by which a renderer's error leaves a job, so this is where secrets are masked.
-func (j job) failure(err error, missing []Need, repos repositories) *Error {
+func (j job) failure(err error, missing []Need, repos repositories, request Request) *Error {
 	e := &Error{}
 	if len(missing) > 0 && !errors.Is(err, source.ErrOutside) && !errors.Is(err, settings.ErrLimit) {
 		names := make([]string, len(missing))
@@ -88,7 +86,7 @@ func (j job) failure(err error, missing []Need, repos repositories) *Error {
 		err = fmt.Errorf("the app %w for %s", ErrRemote, strings.Join(names, ", "))
 		e.Cause, e.Needs = err.Error(), missing
 	} else {
-		e.Cause = redact.Message(err.Error(), j.inputs(repos))
+		e.Cause = redact.Message(err.Error(), j.inputs(repos, request))
 	}
 	e.Reason = 1 + slices.IndexFunc(reasons, func(reason error) bool { return errors.Is(err, reason) })
 	switch {

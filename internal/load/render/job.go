@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/rewrite"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render/helm"
@@ -39,57 +40,57 @@ func (j job) run(scratch string) outcome {
 	in := source.Input{Settings: j.Settings, Scratch: scratch, Downloads: &j.Downloads}
 	repos := repositories{}
 	defer repos.close()
-	result, err := j.generate(in, repos)
+	var request Request
+	var result Result
+	err := json.Unmarshal(j.Request, &request)
+	if err == nil {
+		result, err = j.generate(in, request, repos)
+	}
 	if faults, ok := errors.AsType[rules.Diagnostics](err); ok && faults.Err() != nil {
 		return outcome{Result: Result{Diagnostics: faults}} // as a failure they would arrive as mere text
 	}
 	if err != nil {
-		return outcome{Failure: j.failure(err, in.Downloads.Missing, repos)}
+		return outcome{Failure: j.failure(err, in.Downloads.Missing, repos, request)}
 	}
 	return outcome{Result: result}
 }
 
-func (j job) generate(in source.Input, repos repositories) (Result, error) {
-	var request Request
-	if err := json.Unmarshal(j.Request, &request); err != nil {
-		return Result{}, err
-	}
+func (j job) generate(in source.Input, request Request, repos repositories) (Result, error) {
 	root, err := repos.open(j.Location, request, &in)
 	if err != nil {
 		return Result{}, err
 	}
-	in.Env = request.Env
-	hasApplication := request.Source != nil
-	if err := request.mergeOverrides(in); err != nil {
-		return Result{}, err
-	}
-	in.Env = request.pluginEnv()
-	o, err := request.options()
+	o, err := request.resolve(&in)
 	if err != nil {
 		return Result{}, err
 	}
-	o.isNative = hasApplication && request.Source.Plugin == nil
 	files, err := j.Rules.choose(in, o.rulesFile)
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Type: o.toolFor(in)}
-	output, err := j.render(in, o, result.Type)
+	output, err := j.render(in, o)
 	if err = cmp.Or(err, j.Settings.Limits.Objects.Check(int64(len(output.Objects)))); err != nil {
 		return Result{}, err
 	}
+	result := Result{Type: o.tool}
 	if request.Trace {
 		result.Read, result.Origins = root.Used(), output.Origins
 	}
-	if result.Diagnostics, err = Apply(files, output.Objects, in.Env.Namespace(), j.Settings.Limits); err != nil {
+	var children []rewrite.Child
+	if j.Rules.Own {
+		if children, err = (parentApp{j, in, repos}).children(output.Objects); err != nil {
+			return Result{}, err
+		}
+	}
+	if result.Diagnostics, err = Apply(files, output.Objects, in.Env.Namespace(), j.Settings.Limits, children...); err != nil {
 		return Result{}, err
 	}
 	result.Manifests, err = encode(output.Objects, j.Settings.Limits)
 	return result, err
 }
 
-func (j job) render(in source.Input, o options, tool Tool) (source.Output, error) {
-	switch tool {
+func (j job) render(in source.Input, o options) (source.Output, error) {
+	switch o.tool {
 	case Helm:
 		o.helm.ReleaseName = cmp.Or(o.helm.ReleaseName, in.Env.Name(), releaseNameFor(filepath.Join(j.Location.Root, j.Location.Path)))
 		return helm.Render(in, helm.Options{ApplicationSourceHelm: o.helm})

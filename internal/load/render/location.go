@@ -128,13 +128,18 @@ func (r repositories) open(l Location, request Request, in *source.Input) (root 
 			return nil, err
 		}
 	}
-	var info fs.FileInfo
-	if in.Dir, info, err = in.Repo.Resolve(l.Path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("the app's path %s %w", l.Path, ErrMissingPath)
+	in.Dir, err = resolveDir(in.Repo, l.Path)
+	return root, err
+}
+
+func resolveDir(repo *source.FS, path string) (string, error) {
+	dir, info, err := repo.Resolve(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return "", fmt.Errorf("the app's path %s %w", path, ErrMissingPath)
 	} else if err != nil {
-		return nil, fmt.Errorf("the app's path: %w", err)
+		return "", fmt.Errorf("the app's path: %w", err)
 	}
-	return root, nil
+	return dir, nil
 }
 
 func (r repositories) at(dir string, limits settings.Limits) (*source.FS, error) {

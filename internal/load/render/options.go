@@ -30,6 +30,19 @@ type options struct {
 	isNative  bool // an Application has Argo CD render it, and no plugin
 }
 
+// resolve returns the options for the app in a directory, whose files have a say too, and gives it its environment.
+func (r Request) resolve(in *source.Input) (options, error) {
+	hasApplication := r.Source != nil
+	in.Env = r.Env
+	if err := r.mergeOverrides(*in); err != nil {
+		return options{}, err
+	}
+	in.Env = r.pluginEnv()
+	o, err := r.options()
+	o.tool, o.isNative = o.toolFor(*in), hasApplication && r.Source.Plugin == nil
+	return o, err
+}
+
 func (r Request) options() (options, error) {
 	var s Source
 	if err := decodeStrictly(r.Source, &s); err != nil { // a deep copy
@@ -66,7 +79,7 @@ func (r Request) parameters() (v1alpha1.ApplicationSourcePluginParameters, error
 		return r.Parameters, nil
 	}
 	switch name := r.Source.Plugin.Name; {
-	case name == PluginName || strings.HasPrefix(name, PluginName+"-"):
+	case isSidecar(name):
 		return slices.Concat(r.Source.Plugin.Parameters, r.Parameters), nil
 	case r.Renderer != "":
 		return r.Parameters, nil
@@ -75,6 +88,10 @@ func (r Request) parameters() (v1alpha1.ApplicationSourcePluginParameters, error
 	default:
 		return nil, fmt.Errorf("the source uses the plugin %q, which %w", name, ErrPlugin)
 	}
+}
+
+func isSidecar(plugin string) bool {
+	return plugin == PluginName || strings.HasPrefix(plugin, PluginName+"-")
 }
 
 // types names the blocks that the source has.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 
-	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/load/render/kustomize"
 )
 
@@ -100,16 +99,12 @@ func RequestFromEnv(environ []string) (Request, error) {
 // It refuses an option that it does not know, since the objects might not be those of Argo CD.
 func RequestFor(build Build, content map[string]any) (Request, error) {
 	var s Source
-	for _, field := range []string{"helm", "kustomize", "directory", "plugin"} {
-		if err := decodeStrictly(map[string]any{field: content[field]}, &s); err != nil {
-			return Request{}, fmt.Errorf("the source's %s cannot be rendered here: %s", field, strings.TrimPrefix(err.Error(), "json: "))
+	for _, block := range []string{"helm", "kustomize", "directory", "plugin"} {
+		if err := decodeStrictly(map[string]any{block: content[block]}, &s); err != nil {
+			return Request{}, fmt.Errorf("the source's %s cannot be rendered here: %s", block, strings.TrimPrefix(err.Error(), "json: "))
 		}
 	}
 	s.dropEmpty()
-	text := func(field string) string {
-		value, _ := fieldpath.TextAt(content, field)
-		return value
-	}
 	return Request{Source: &s, Env: map[string]string{
 		"ARGOCD_APP_NAME":                   cmp.Or(build.InstanceName, build.Name),
 		"ARGOCD_APP_NAMESPACE":              build.Namespace,
@@ -117,9 +112,9 @@ func RequestFor(build Build, content map[string]any) (Request, error) {
 		"ARGOCD_APP_REVISION":               build.Revision,
 		"ARGOCD_APP_REVISION_SHORT":         fmt.Sprintf("%.7s", build.Revision),
 		"ARGOCD_APP_REVISION_SHORT_8":       fmt.Sprintf("%.8s", build.Revision),
-		"ARGOCD_APP_SOURCE_REPO_URL":        text("repoURL"),
-		"ARGOCD_APP_SOURCE_PATH":            text("path"),
-		"ARGOCD_APP_SOURCE_TARGET_REVISION": text("targetRevision"),
+		"ARGOCD_APP_SOURCE_REPO_URL":        field(content, "repoURL"),
+		"ARGOCD_APP_SOURCE_PATH":            field(content, "path"),
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": field(content, "targetRevision"),
 	}}, nil
 }
 

@@ -16,7 +16,7 @@ import (
 
 // RulesFiles say which rules apply to an app.
 type RulesFiles struct {
-	// Own asks for the app's own file, if it has one.
+	// Own asks for the app's own file, if it has one, and for those of the Applications that it renders.
 	Own bool
 	// Fallback stands in for it if it has none.
 	Fallback []rulesfile.Text
@@ -43,14 +43,18 @@ func (r RulesFiles) choose(in source.Input, parameter string) ([]rulesfile.Text,
 }
 
 // Apply joins rules files and applies them to an app's objects, in place, as the sidecar does. It returns warnings and notes.
-func Apply(files []rulesfile.Text, objects []*unstructured.Unstructured, namespace string, l settings.Limits) (rules.Diagnostics, error) {
-	if len(files) == 0 {
+func Apply(
+	files []rulesfile.Text, objects []*unstructured.Unstructured, namespace string, l settings.Limits, children ...rewrite.Child,
+) (rules.Diagnostics, error) {
+	if len(files)+len(children) == 0 {
 		return nil, nil
+	} else if len(files) == 0 {
+		return rewrite.Apply(objects, nil, namespace, children...)
 	}
 	joined, err := rulesfile.Join(l, files...)
 	if err != nil {
 		return nil, err
 	}
-	diagnostics, err := rewrite.Apply(objects, joined, namespace)
+	diagnostics, err := rewrite.Apply(objects, joined, namespace, children...)
 	return slices.Concat(joined.Notes, diagnostics), err
 }
