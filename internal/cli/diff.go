@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/argocd/explain"
 )
 
 type diffCommand struct {
@@ -43,11 +44,17 @@ func (c *diffCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	comparer, err := compare.NewComparer(file)
+	explainer, err := explain.New(file)
 	if err != nil {
 		return err
 	}
-	reports, failures, err := eachApp(cmd, &c.state, file, func(app *compare.App) (*compare.Report, error) { return comparer.Compare(app) })
+	reports, failures, err := eachApp(cmd, &c.state, file, func(app *compare.App) (*compare.Report, error) {
+		explanation, err := explainer.Explain(cmd.Context(), app)
+		if err != nil {
+			return nil, err
+		}
+		return explanation.Report, nil
+	})
 	if err != nil {
 		return err
 	}

@@ -128,8 +128,8 @@ func suggestionFor(t *testing.T, c testutil.Case) (got suggestion, text string) 
 		if rule.Preset == "" {
 			line = rule.Target.Kind + "/" + rule.Target.Name + " " + strings.Join(rule.Paths, " ")
 		}
-		if rule.Preset == "" && rule.OmitWhen != nil {
-			line += " omitWhen " + string(rule.OmitWhen)
+		if rule.Preset == "" && rule.DefaultsTo != nil {
+			line += " defaultsTo " + string(rule.DefaultsTo)
 		}
 		got.Rules = slices.Compact(append(got.Rules, line))
 	}

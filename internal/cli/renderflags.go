@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -104,4 +105,30 @@ func (f *renderFlags) renderDirectory(ctx context.Context, dir, namespace string
 	}
 	defer renderer.Close()
 	return renderer.Directory(ctx, dir, request)
+}
+
+// traceDirectory is renderDirectory with other content in some files, and says how the objects came about.
+func (f *renderFlags) traceDirectory(
+	ctx context.Context, dir, namespace string, edited render.Edited,
+) ([]*unstructured.Unstructured, render.Trace, error) {
+	request, err := f.request(namespace)
+	if err != nil {
+		return nil, render.Trace{}, err
+	}
+	renderer, err := f.newRenderer()
+	if err != nil {
+		return nil, render.Trace{}, err
+	}
+	defer renderer.Close()
+	return renderer.Traced(ctx, dir, request, edited)
+}
+
+// renderAgain returns a render that differs from an earlier one, if any can.
+func (f *renderFlags) renderAgain(ctx context.Context, dir, namespace string) ([]*unstructured.Unstructured, error) {
+	objects, trace, err := f.traceDirectory(ctx, dir, namespace, nil)
+	if wait := time.Until(trace.DiffersFrom); wait > 0 {
+		time.Sleep(wait)
+		return f.renderDirectory(ctx, dir, namespace)
+	}
+	return objects, err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -16,17 +17,14 @@ type reportFlags struct {
 	output, color string
 }
 
-func (f *reportFlags) register(cmd *cobra.Command) {
-	choiceFlag(cmd, &f.output, "output", "o", "the format to print", "text", "json", "markdown")
+func (f *reportFlags) register(cmd *cobra.Command, moreFormats ...string) {
+	choiceFlag(cmd, &f.output, "output", "o", "the format to print", append([]string{"text", "json", "markdown"}, moreFormats...)...)
 	choiceFlag(cmd, &f.color, "color", "", "when to color text; auto is on a terminal, unless NO_COLOR is set", "auto", "always", "never")
 }
 
 // print prints a report, and returns the error that gives its exit code.
 func (f *reportFlags) print(cmd *cobra.Command, r *compare.Report) error {
-	report.Diagnostics(cmd.ErrOrStderr(), r.Warnings)
-	for _, text := range r.Notes {
-		note(cmd, "%s", text)
-	}
+	printNotes(cmd, r)
 	var err error
 	switch w := cmd.OutOrStdout(); f.output {
 	case "json":
@@ -34,12 +32,23 @@ func (f *reportFlags) print(cmd *cobra.Command, r *compare.Report) error {
 	case "markdown":
 		err = report.Markdown(w, r)
 	default:
-		err = report.Text(w, r, f.color == "always" || f.color == "auto" && isTerminal(w) && os.Getenv("NO_COLOR") == "")
+		err = report.Text(w, r, f.usesColor(w))
 	}
 	if err = cmp.Or(err, reportFailures(cmd, r.Failures)); err == nil && r.HasDrift() {
 		return errFound
 	}
 	return err
+}
+
+func (f *reportFlags) usesColor(w io.Writer) bool {
+	return f.color == "always" || f.color == "auto" && isTerminal(w) && os.Getenv("NO_COLOR") == ""
+}
+
+func printNotes(cmd *cobra.Command, r *compare.Report) {
+	report.Diagnostics(cmd.ErrOrStderr(), r.Warnings)
+	for _, text := range r.Notes {
+		note(cmd, "%s", text)
+	}
 }
 
 // note prints one line on standard error.

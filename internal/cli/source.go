@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -24,10 +25,14 @@ func readSource(cmd *cobra.Command, source, namespace string, flags *renderFlags
 	} else {
 		objects, err = readManifests(cmd, source)
 	}
-	if err == nil && len(objects) == 0 {
-		err = fmt.Errorf("%s holds no Kubernetes objects", inputName(source))
+	return objects, cmp.Or(err, needObjects(source, objects))
+}
+
+func needObjects(source string, objects []*unstructured.Unstructured) error {
+	if len(objects) == 0 {
+		return fmt.Errorf("%s holds no Kubernetes objects", inputName(source))
 	}
-	return objects, err
+	return nil
 }
 
 func isDirectory(source string) bool {
@@ -68,4 +73,10 @@ func inputName(path string) string {
 // namespaceFlag adds -n.
 func namespaceFlag(cmd *cobra.Command, namespace *string) {
 	cmd.Flags().StringVarP(namespace, "namespace", "n", "", "the destination `NAMESPACE`, for objects that name none (default \"default\")")
+}
+
+// applicationFlag adds --application.
+func applicationFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "application", "",
+		"apply the entries and options of the Application in `FILE` to SOURCE, and those of argocd-cm if it holds that")
 }

@@ -43,8 +43,7 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "",
 		"the destination `NAMESPACE`, for objects that name none (default the kubeconfig's, or with --live \"default\")")
-	flags.StringVar(&f.application, "application", "",
-		"apply the entries and options of the Application in `FILE` to SOURCE, and those of argocd-cm if it holds that")
+	applicationFlag(cmd, &f.application)
 	flags.BoolVar(&f.all, "all", false, "read every Application from the Argo CD API, in place of SOURCE")
 	f.fleet.register(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -153,6 +152,11 @@ func (f *stateFlags) oneApp(cmd *cobra.Command, file *rules.File) (*compare.App,
 		return nil, err
 	}
 	app.DefaultVersion, app.AssumesClientSide = argoversion.Default, app.Name == "" && !f.environment.hasStrategy()
+	if isDirectory(f.source) {
+		app.RenderAgain = func() ([]*unstructured.Unstructured, error) {
+			return f.render.renderAgain(cmd.Context(), f.source, app.Destination.Namespace)
+		}
+	}
 	if f.live.path == "" {
 		return app, nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/job/suggest"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -43,7 +44,9 @@ func runSuggest(cmd *cobra.Command, state *stateFlags) error {
 	if err != nil {
 		return err
 	}
-	studies, failures, err := eachApp(cmd, state, file, suggester.Study)
+	studies, failures, err := eachApp(cmd, state, file, func(app *compare.App) (*suggest.Study, error) {
+		return suggester.Study(cmd.Context(), app)
+	})
 	if err != nil {
 		return err
 	}

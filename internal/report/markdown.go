@@ -32,21 +32,14 @@ func Markdown(w io.Writer, r *compare.Report) error {
 	}
 	fmt.Fprintf(c, "### %s\n\n%s\n", title, summary(r))
 
-	var failures, notes, unused []string
-	for _, failure := range r.Failures {
-		line := code(failure.Message)
-		if failure.Application != "" {
-			line = code(failure.Application) + ": " + line
-		}
-		failures = append(failures, "- "+line)
-	}
+	var notes, unused []string
 	for _, text := range r.Notes {
 		notes = append(notes, "- "+code(text))
 	}
 	for _, name := range r.UnusedRules {
 		unused = append(unused, "- "+code(name))
 	}
-	c.section("**Failed**", failures, "")
+	c.section("**Failed**", failureLines(r.Failures), "")
 	c.section("**Out of sync**", objectLines(r, false), "")
 	c.section("**Notes**", notes, "")
 	c.section("<details><summary>Ignored changes</summary>", objectLines(r, true), "\n</details>\n")
@@ -88,10 +81,7 @@ func objectLines(r *compare.Report, ignored bool) []string {
 				changes = append(changes, changeLine(change))
 			}
 		}
-		heading := "- " + code(object.Key().String())
-		if object.Application != "" {
-			heading += " in " + code(object.Application)
-		}
+		heading := objectHeading(object)
 		if !ignored {
 			heading += ": **" + string(object.Status) + "**"
 		}
@@ -102,10 +92,35 @@ func objectLines(r *compare.Report, ignored bool) []string {
 	return lines
 }
 
+func failureLines(failures []compare.Failure) (lines []string) {
+	for _, failure := range failures {
+		line := code(failure.Message)
+		if failure.Application != "" {
+			line = code(failure.Application) + ": " + line
+		}
+		lines = append(lines, "- "+line)
+	}
+	return lines
+}
+
+func objectHeading(object compare.Object) string {
+	heading := "- " + code(object.Key().String())
+	if object.Application != "" {
+		heading += " in " + code(object.Application)
+	}
+	return heading
+}
+
 func changeLine(change compare.Change) string {
 	line := "  - " + code(change.Field) + ": " + change.DescribeWith(code, code, code)
 	if change.IgnoredBy != "" {
 		line += ", ignored by " + code(change.HiddenByName())
+	}
+	if change.Cause != "" {
+		line += ". Cause: " + string(change.Cause)
+	}
+	if len(change.Cures) > 0 {
+		line += ". Cure: " + cureNames(change)
 	}
 	return line
 }

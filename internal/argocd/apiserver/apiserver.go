@@ -25,6 +25,8 @@ import (
 // A Server knows the built-in kinds and some custom ones. It holds no objects, and is safe for concurrent use.
 type Server struct {
 	crds map[schema.GroupKind]func() (*crd, error)
+	// parent, if set, answers for every other kind.
+	parent *Server
 
 	mu        sync.Mutex
 	kinds     map[schema.GroupVersionKind]*kind
@@ -46,10 +48,26 @@ func New(objects []*unstructured.Unstructured) *Server {
 	return s
 }
 
+// With returns a server that has the CustomResourceDefinitions among some objects too. The two share every other schema,
+// so that it is parsed once.
+func (s *Server) With(objects []*unstructured.Unstructured) *Server {
+	child := New(objects)
+	child.parent = s
+	return child
+}
+
+// serving returns the server that holds a kind's schema, if any does.
+func (s *Server) serving(kind schema.GroupKind) *Server {
+	if s.parent != nil && s.crds[kind] == nil {
+		return s.parent.serving(kind)
+	}
+	return s
+}
+
 // Knows reports whether the server has a kind's schema. For any other kind it keeps every field, adds no default,
 // and takes the keys of lists from the live object's managedFields.
 func (s *Server) Knows(kind schema.GroupVersionKind) bool {
-	return s.crds[kind.GroupKind()] != nil || schemeOf(kind) != nil
+	return s.serving(kind.GroupKind()).crds[kind.GroupKind()] != nil || schemeOf(kind) != nil
 }
 
 // CheckCRD returns a [*Rejection] if an object is a malformed CustomResourceDefinition, or is defined by one. Malformed is
@@ -60,8 +78,8 @@ func (s *Server) CheckCRD(object *unstructured.Unstructured) (err error) {
 		if rejection, ok := AsRejection(err); ok {
 			rejection.CRD = ""
 		}
-	} else if kind = object.GroupVersionKind().GroupKind(); s.crds[kind] != nil {
-		_, err = s.crds[kind]()
+	} else if kind = object.GroupVersionKind().GroupKind(); s.serving(kind).crds[kind] != nil {
+		_, err = s.serving(kind).crds[kind]()
 	}
 	return err
 }
@@ -75,11 +93,22 @@ const (
 	ClientSide Method = iota
 	// ServerSide is server-side apply, which Argo CD forces past every conflict.
 	ServerSide
+	// Replace is kubectl create or replace, which keeps no record of the manifest.
+	Replace
 )
 
 // Apply returns what the server stores when Argo CD applies an object. Live is nil if there is none yet. Neither is
 // changed. If the server would refuse the object or its CRD, the error is a [*Rejection].
 func (s *Server) Apply(desired, live *unstructured.Unstructured, method Method) (*unstructured.Unstructured, error) {
+	return s.write(desired, live, method, common.ArgoCDSSAManager)
+}
+
+// Update is Apply for a controller, which replaces the live object.
+func (s *Server) Update(object, live *unstructured.Unstructured, manager string) (*unstructured.Unstructured, error) {
+	return s.write(object, live, Replace, manager)
+}
+
+func (s *Server) write(desired, live *unstructured.Unstructured, method Method, writer string) (*unstructured.Unstructured, error) {
 	k, err := s.kindFor(desired.GroupVersionKind(), live)
 	if err != nil {
 		return nil, err
@@ -91,30 +120,30 @@ func (s *Server) Apply(desired, live *unstructured.Unstructured, method Method) 
 	before := &unstructured.Unstructured{}
 	before.SetGroupVersionKind(k.GroupVersionKind)
 	before = cmp.Or(live, before).DeepCopy()
-	if method == ClientSide {
-		patched, err := patchClientSide(desired, live)
-		if err != nil {
-			return nil, reject(err)
+	if method != ServerSide {
+		if desired = desired.DeepCopy(); method == ClientSide {
+			if desired, err = patchClientSide(desired, live); err != nil {
+				return nil, reject(err)
+			}
 		}
-		stored, err := k.store(patched, live, method)
+		stored, err := k.store(desired, live, method)
 		if err != nil {
 			return nil, err
 		}
-		return asUnstructured(manager.Update(before, stored, common.ArgoCDSSAManager))
+		return asUnstructured(manager.Update(before, stored, writer))
 	}
 	if err := fits(k.types, desired); err != nil {
 		return nil, err
 	}
-	merged, err := asUnstructured(manager.Apply(before, desired.DeepCopy(), common.ArgoCDSSAManager, true))
+	merged, err := asUnstructured(manager.Apply(before, desired.DeepCopy(), writer, true))
 	if err != nil {
 		return nil, err
 	}
 	return k.store(merged, live, method)
 }
 
-// patchClientSide returns the object that kubectl apply sends, or that its patch makes of the live one.
+// patchClientSide returns the object that kubectl apply sends, or that its patch makes of the live one. It changes desired.
 func patchClientSide(desired, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	desired = desired.DeepCopy()
 	unstructured.RemoveNestedField(desired.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	// kubectl records an empty map where there are no annotations.
 	annotations, _ := kube.ValueAt(desired.Object, "metadata", "annotations").(map[string]any)

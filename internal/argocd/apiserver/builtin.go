@@ -17,6 +17,7 @@ import (
 	clientgo "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/kube-aggregator/pkg/apis/apiregistration"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -58,7 +59,7 @@ func (k *kind) storeBuiltin(object, old *unstructured.Unstructured) (*unstructur
 		return nil, err
 	}
 	if service, ok := typed.(*corev1.Service); ok {
-		keepAllocations(service, old)
+		allocate(service, old)
 	}
 	if typed, err = k.defaultAndConvert(typed); err != nil {
 		return nil, reject(err)
@@ -112,8 +113,14 @@ func (k *kind) defaultAndConvert(typed runtime.Object) (runtime.Object, error) {
 	return k.scheme.ConvertToVersion(internal, k.GroupVersion())
 }
 
-// keepAllocations gives a Service the addresses and ports that it has been given, where an update leaves them empty.
-func keepAllocations(service *corev1.Service, live *unstructured.Unstructured) {
+// A real server picks these from the cluster's ranges. The address is one that is reserved for examples.
+const (
+	someClusterIP = "192.0.2.1"
+	firstNodePort = 30000
+)
+
+// allocate gives a Service an address and ports where it leaves them empty: those that it has been given, or else new ones.
+func allocate(service *corev1.Service, live *unstructured.Unstructured) {
 	var old corev1.Service
 	if decode(live.Object, &old) != nil || service.Spec.Type == corev1.ServiceTypeExternalName {
 		return
@@ -122,11 +129,17 @@ func keepAllocations(service *corev1.Service, live *unstructured.Unstructured) {
 	if spec.ClusterIP == "" {
 		spec.ClusterIP, spec.ClusterIPs = old.Spec.ClusterIP, old.Spec.ClusterIPs
 	}
+	isNew := old.Name == ""
+	if spec.ClusterIP == "" && isNew {
+		spec.ClusterIP = someClusterIP
+	}
 	hasNodePorts := spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer
 	for i, port := range spec.Ports {
 		j := slices.IndexFunc(old.Spec.Ports, func(other corev1.ServicePort) bool { return other.Name == port.Name })
 		if hasNodePorts && port.NodePort == 0 && j >= 0 {
 			spec.Ports[i].NodePort = old.Spec.Ports[j].NodePort
+		} else if hasNodePorts && port.NodePort == 0 && isNew && ptr.Deref(spec.AllocateLoadBalancerNodePorts, true) {
+			spec.Ports[i].NodePort = firstNodePort + int32(i)
 		}
 	}
 }

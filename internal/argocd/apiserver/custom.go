@@ -101,7 +101,7 @@ func (k *kind) storeCustom(object *unstructured.Unstructured, method Method) err
 		return err
 	}
 	// The server drops nulls as it decodes a request, which it does not do with the result of a server-side apply.
-	if err := fillDefaults(nil, object.Object, k.custom, method == ClientSide); err != nil {
+	if err := fillDefaults(nil, object.Object, k.custom, method != ServerSide); err != nil {
 		return err
 	}
 	return fits(k.types, object, typed.AllowDuplicates)

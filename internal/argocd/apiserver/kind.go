@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -35,7 +36,7 @@ func (s *Server) kindFor(gvk schema.GroupVersionKind, live *unstructured.Unstruc
 	if !s.Knows(gvk) {
 		return &kind{GroupVersionKind: gvk, types: inferredTypes(live)}, nil
 	}
-	k, err := s.strictKind(gvk)
+	k, err := s.serving(gvk.GroupKind()).strictKind(gvk)
 	if err != nil || live == nil || fits(k.types, live, typed.AllowDuplicates) == nil {
 		return k, err
 	}
@@ -97,6 +98,13 @@ func (k *kind) store(object, live *unstructured.Unstructured, method Method) (_ 
 	}
 	if k.keepsStatus {
 		restore("status")
+	}
+	if err := validation.ValidateAnnotationsSize(kube.Texts(object, "metadata", "annotations")); err != nil {
+		reason := err.Error()
+		if method == ClientSide {
+			reason += ", since client-side apply keeps a copy of the manifest there; use the sync option ServerSideApply=true"
+		}
+		return nil, &Rejection{Field: "metadata.annotations", Reason: reason}
 	}
 	switch {
 	case k.scheme != nil:

@@ -27,7 +27,7 @@ func (s *Server) Parser(
 	}
 	types := k.types
 	if k.custom != nil {
-		if types, err = s.publishedTypes(k, version.Has(argoversion.AllowsAbsentListKeys)); err != nil {
+		if types, err = s.serving(gvk.GroupKind()).publishedTypes(k, version.Has(argoversion.AllowsAbsentListKeys)); err != nil {
 			return nil, err
 		}
 	}

@@ -30,8 +30,11 @@ type App struct {
 	AssumesClientSide bool
 	// DryRun, if set, takes the place of the simulated API server in a server-side diff.
 	DryRun DryRun
+	// APIServer is the simulated one, with the app's custom kinds.
+	APIServer *apiserver.Server
+	// RenderAgain, if set, returns the desired objects of a second render.
+	RenderAgain func() ([]*unstructured.Unstructured, error)
 
-	server *apiserver.Server
 	// served is set for an Application that Argo CD has compared. It had these entries then.
 	served   *argoapp.Settings
 	compared []stored.Entry
@@ -45,6 +48,8 @@ type App struct {
 type Pair struct {
 	kube.Key
 	Desired, Live *unstructured.Unstructured
+	// Index is that of Desired among the objects that were paired.
+	Index int
 
 	// predicted says that Desired is the live object as a sync would leave it.
 	predicted bool
@@ -63,7 +68,7 @@ func FromManifests(desired, live []*unstructured.Unstructured, namespace string)
 // FromApplication pairs an Application's objects with live ones. Of the live ones without a partner, those count that
 // Argo CD would prune.
 func FromApplication(application *argoapp.App, live []*unstructured.Unstructured) *App {
-	app := &App{App: application, server: apiserver.New(slices.Concat(application.CRDs, application.Objects, live))}
+	app := &App{App: application, APIServer: apiserver.New(slices.Concat(application.CRDs, application.Objects, live))}
 	pairs := pairUp(application.Objects, live, application.Destination.Namespace, application.CRDs)
 	owners := map[string]bool{}
 	for _, p := range pairs {
@@ -86,7 +91,7 @@ func FromPrediction(application *argoapp.App, live []*unstructured.Unstructured)
 	known.Objects = []*unstructured.Unstructured{}
 	app := &App{
 		App: &known, Pairs: pairUp(application.Objects, live, known.Destination.Namespace, known.CRDs),
-		DefaultVersion: argoversion.Default, server: apiserver.New(slices.Concat(known.CRDs, live)), partial: true,
+		DefaultVersion: argoversion.Default, APIServer: apiserver.New(slices.Concat(known.CRDs, live)), partial: true,
 	}
 	for i, p := range app.Pairs {
 		switch {
@@ -146,12 +151,20 @@ func pairUp(desired, live []*unstructured.Unstructured, namespace string, crds [
 			positions[key], pairs = len(pairs), append(pairs, Pair{Key: key})
 		}
 		if i < len(desired) {
-			pairs[positions[key]].Desired = object
+			pairs[positions[key]].Desired, pairs[positions[key]].Index = object, i
 		} else {
 			pairs[positions[key]].Live = object
 		}
 	}
 	return pairs
+}
+
+// ObjectFor returns the verdict on a pair that nothing is wrong with.
+func (a *App) ObjectFor(p Pair) Object {
+	return Object{
+		Application: a.Title, Group: p.Group, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name,
+		Status: Synced, Strategy: a.strategyFor(p.Desired),
+	}
 }
 
 // strategyFor returns the strategy for a desired object, or for nil the Application's own.

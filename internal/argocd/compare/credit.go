@@ -68,7 +68,7 @@ func indexChanges(changes []Change) changeIndex {
 
 // touchedBy returns the changes in and around the field at some keys.
 func (x changeIndex) touchedBy(keys fieldpath.Path, states Pair) []*Change {
-	if (finder{}).valueAt(keys, states.Desired.Object) == nil && (finder{}).valueAt(keys, states.Live.Object) == nil {
+	if (Finder{}).valueAt(keys, states.Desired.Object) == nil && (Finder{}).valueAt(keys, states.Live.Object) == nil {
 		return nil
 	}
 	touched := slices.Clone(x.below[keys.String()])
@@ -95,7 +95,7 @@ func (j *judge) touchedBy(by *ignore, states Pair, changes []Change) (touched []
 
 // touches returns a test for whether a value has changed or gone, and has not just moved up its list.
 func touches(before, after *unstructured.Unstructured) func(fieldpath.Path) bool {
-	fields := finder{}
+	fields := Finder{}
 	// lost counts, for a path to any item, how many copies of each value have gone.
 	lost := map[string]map[string]int{}
 	textOf := func(value any) string {

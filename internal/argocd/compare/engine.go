@@ -85,7 +85,7 @@ func (e engine) needsSchema(p Pair, ignores []*ignore) bool {
 
 func (e engine) prepare(p Pair, ignores []*ignore) (in input, err error) {
 	if e.needsSchema(p, ignores) {
-		if in.parser, err = e.app.server.Parser(p.Desired.GroupVersionKind(), p.Live, e.version); err != nil {
+		if in.parser, err = e.app.APIServer.Parser(p.Desired.GroupVersionKind(), p.Live, e.version); err != nil {
 			return in, err
 		}
 	}
@@ -124,7 +124,7 @@ func (e engine) compareStates(p Pair, ignores []*ignore) (outcome, error) {
 	}
 	found, err := newOutcome(p.GroupKind, withoutBookkeeping(predicted), withoutBookkeeping(live))
 	// A field that a rule takes from the desired side alone is one that a sync leaves as it is.
-	fields := finder{}
+	fields := Finder{}
 	found.changes = slices.DeleteFunc(found.changes, func(c Change) bool {
 		value := fields.valueAt(c.Steps, p.Desired.Object)
 		return c.Desired == nil && value != nil && !reflect.DeepEqual(value, null)

@@ -4,17 +4,17 @@ import (
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 )
 
-// A finder looks up the paths of changes. It indexes each list once, since a long list can have a change in every item.
+// A Finder looks up the paths of changes. It indexes each list once, since a long list can have a change in every item.
 // The objects must not change while it is in use.
-type finder map[keyedList]map[string]int
+type Finder map[keyedList]map[string]int
 
 type keyedList struct {
 	firstItem *any
 	keyField  string
 }
 
-// find returns the exact path of a change's field in an object, and its value, or nil if the object lacks it.
-func (f finder) find(path fieldpath.Path, value any) (exact fieldpath.Path, _ any) {
+// Find returns the exact path of a change's field in an object, and its value, or nil if the object lacks it.
+func (f Finder) Find(path fieldpath.Path, value any) (exact fieldpath.Path, _ any) {
 	for _, step := range path {
 		keys, _ := value.(map[string]any)
 		items, _ := value.([]any)
@@ -34,13 +34,13 @@ func (f finder) find(path fieldpath.Path, value any) (exact fieldpath.Path, _ an
 	return exact, orNull(value)
 }
 
-func (f finder) valueAt(path fieldpath.Path, content map[string]any) any {
-	_, value := f.find(path, content)
+func (f Finder) valueAt(path fieldpath.Path, content map[string]any) any {
+	_, value := f.Find(path, content)
 	return value
 }
 
 // indexOf returns the position of the first item that has a key, or -1.
-func (f finder) indexOf(key fieldpath.Condition, items []any) int {
+func (f Finder) indexOf(key fieldpath.Condition, items []any) int {
 	if len(items) == 0 {
 		return -1
 	}
@@ -58,13 +58,13 @@ func (f finder) indexOf(key fieldpath.Condition, items []any) int {
 }
 
 // pointerTo counts list items in the first of the objects that has them.
-func (f finder) pointerTo(path fieldpath.Path, objects ...map[string]any) string {
+func (f Finder) pointerTo(path fieldpath.Path, objects ...map[string]any) string {
 	keyed := len(path)
 	for keyed > 0 && path[keyed-1].Kind != fieldpath.Items {
 		keyed--
 	}
 	for _, object := range objects {
-		if exact, value := f.find(path[:keyed], object); value != nil {
+		if exact, value := f.Find(path[:keyed], object); value != nil {
 			pointer, _ := exact.Append(path[keyed:]...).Pointer()
 			return pointer
 		}

@@ -31,12 +31,9 @@ func (j *judge) add(p Pair) {
 		}
 		return
 	}
-	object := Object{
-		Application: j.app.Title, Group: p.Group, Kind: p.Kind, Namespace: p.Namespace, Name: p.Name,
-		Status: Synced, Strategy: j.app.strategyFor(p.Desired),
-	}
+	object := j.app.ObjectFor(p)
 	if err := j.judge(p, &object); err != nil {
-		j.report.Failures = append(j.report.Failures, failureOf(object, err))
+		j.report.Failures = append(j.report.Failures, FailureOf(object, err))
 	} else {
 		j.report.Objects = append(j.report.Objects, object)
 	}
@@ -44,7 +41,7 @@ func (j *judge) add(p Pair) {
 
 func (j *judge) judge(p Pair, object *Object) error {
 	if p.Desired != nil && p.served == nil {
-		if err := j.app.server.CheckCRD(p.Desired); err != nil {
+		if err := j.app.APIServer.CheckCRD(p.Desired); err != nil {
 			return err
 		}
 	}
@@ -79,7 +76,7 @@ func (j *judge) judge(p Pair, object *Object) error {
 	if p.served != nil {
 		j.markWithheld(p, object.Changes, stored)
 	}
-	if p.served == nil && j.engine.needsSchema(p, ignores) && !j.app.server.Knows(p.Desired.GroupVersionKind()) {
+	if p.served == nil && j.engine.needsSchema(p, ignores) && !j.app.APIServer.Knows(p.Desired.GroupVersionKind()) {
 		object.NoSchema = true
 		j.notes.add(noteNoSchema, p.Key)
 	}
@@ -87,8 +84,8 @@ func (j *judge) judge(p Pair, object *Object) error {
 	return nil
 }
 
-// failureOf names the field at fault, where there is one.
-func failureOf(object Object, err error) Failure {
+// FailureOf names the field at fault, where there is one.
+func FailureOf(object Object, err error) Failure {
 	failure := Failure{Application: object.Application, Group: object.Group, Kind: object.Kind, Namespace: object.Namespace,
 		Name: object.Name}
 	if rejection, ok := apiserver.AsRejection(err); ok {
@@ -149,12 +146,12 @@ func describe(changes []Change, p Pair, predicted *unstructured.Unstructured) {
 	if len(changes) == 0 {
 		return
 	}
-	owners, applied, fields := managersOf(p.Live), kube.LastApplied(p.Live), finder{}
+	owners, applied, fields := managersOf(p.Live), kube.LastApplied(p.Live), Finder{}
 	for i := range changes {
 		c := &changes[i]
 		c.Field = c.Steps.String()
 		c.Path = fields.pointerTo(c.Steps, p.Live.Object, p.Desired.Object, cmp.Or(predicted, p.Live).Object)
-		if exact, value := fields.find(c.Steps, p.Live.Object); value != nil && !c.Reordered {
+		if exact, value := fields.Find(c.Steps, p.Live.Object); value != nil && !c.Reordered {
 			c.Manager = owners.of(exact)
 		}
 		c.Pending = isPending(*c, p, applied, fields)
@@ -165,7 +162,7 @@ func describe(changes []Change, p Pair, predicted *unstructured.Unstructured) {
 }
 
 // isPending reports whether a change comes from Git: the cluster still holds what the last sync wrote.
-func isPending(c Change, p Pair, applied *unstructured.Unstructured, fields finder) bool {
+func isPending(c Change, p Pair, applied *unstructured.Unstructured, fields Finder) bool {
 	if applied == nil {
 		return c.Manager == common.ArgoCDSSAManager
 	}

@@ -71,13 +71,15 @@ func noteEndless(i *ignore) string {
 		"after a second and it hides nothing; give its loop an end, as in recurse(.a; . != null)"
 }
 
+// IsServerSideSync reports whether an entry of managedFields is that of a sync with server-side apply.
+func IsServerSideSync(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == common.ArgoCDSSAManager && entry.Operation == metav1.ManagedFieldsOperationApply
+}
+
 // noteOwnership says where a live object's managedFields do not go with the strategy.
 func (j *judge) noteOwnership(p Pair, strategy argoapp.Strategy) {
-	isApplied := func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Manager == common.ArgoCDSSAManager && entry.Operation == metav1.ManagedFieldsOperationApply
-	}
 	switch {
-	case strategy == argoapp.ClientSide && j.app.AssumesClientSide && slices.ContainsFunc(p.Live.GetManagedFields(), isApplied):
+	case strategy == argoapp.ClientSide && j.app.AssumesClientSide && slices.ContainsFunc(p.Live.GetManagedFields(), IsServerSideSync):
 		j.notes.add(noteApplied, p.Key)
 	case strategy != argoapp.ClientSide && len(p.Live.GetManagedFields()) == 0:
 		j.notes.add(noteUnmanaged, p.Key)

@@ -74,6 +74,12 @@ type Object struct {
 	// NoSchema says that the verdict needed the kind's schema, and had to do without.
 	NoSchema bool     `json:"noSchema,omitempty"`
 	Changes  []Change `json:"changes,omitempty"`
+
+	// A prediction says why an object is Rejected or Unknown, and where one that is not Synced is declared.
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message,omitempty"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
 }
 
 // Key returns the object's identity within its app.
@@ -81,7 +87,7 @@ func (o Object) Key() kube.Key {
 	return kube.Key{GroupKind: schema.GroupKind{Group: o.Group, Kind: o.Kind}, Namespace: o.Namespace, Name: o.Name}
 }
 
-// A Status is a verdict. Argo CD shows all but Synced as OutOfSync.
+// A Status is a verdict. Argo CD shows Drifted, Missing and Extra as OutOfSync.
 type Status string
 
 // The verdicts.
@@ -90,6 +96,10 @@ const (
 	Drifted Status = "drifted"
 	Missing Status = "missing"
 	Extra   Status = "extra"
+	// A prediction has three more: a controller will change the object, its sync would fail, or its schema was not found.
+	Likely   Status = "likely"
+	Rejected Status = "rejected"
+	Unknown  Status = "unknown"
 )
 
 // A Change is a field that a sync without any rule would change.
@@ -108,6 +118,13 @@ type Change struct {
 	// HiddenBy has every stored entry that covers it. WithheldBy is one that leaves it visible, yet keeps syncs from applying it.
 	HiddenBy   []Entry `json:"hiddenBy,omitempty"`
 	WithheldBy *Entry  `json:"withheldBy,omitempty"`
+
+	// Package explain gives a visible change its Cause and its Cures, best first. Advice words them, and quotes no value.
+	Cause  Cause  `json:"cause,omitempty"`
+	Cures  []Cure `json:"cures,omitempty"`
+	Advice string `json:"advice,omitempty"`
+	// Line is where a prediction has found the field, or the nearest one around it, in the object's File.
+	Line int `json:"line,omitempty"`
 
 	// Steps is Field, parsed.
 	Steps fieldpath.Path `json:"-"`

@@ -55,7 +55,7 @@ func (e engine) unapplied(p Pair, changes []Change, respected, stored []*ignore)
 	if err != nil {
 		return nil
 	}
-	left, fields := sets.New[string](), finder{}
+	left, fields := sets.New[string](), Finder{}
 	for _, change := range changes {
 		// A list counts as one value.
 		value := change.Steps

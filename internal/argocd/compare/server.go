@@ -22,7 +22,7 @@ func FromServer(state *argoapp.State, settings *argoapp.Settings, crds ...*unstr
 	desired.CRDs = crds
 	status := state.Application.Status
 	app := &App{
-		App: desired, Title: settings.NameOf(state.Application), server: apiserver.New(slices.Concat(crds, desired.Objects)),
+		App: desired, Title: settings.NameOf(state.Application), APIServer: apiserver.New(slices.Concat(crds, desired.Objects)),
 		served: settings, compared: status.Sync.ComparedTo.IgnoreDifferences,
 		viaPlugin: slices.Contains(append(slices.Clip(status.SourceTypes), status.SourceType), v1alpha1.ApplicationSourceTypePlugin),
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/argoversion"
+	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
 // predict runs Argo CD's diff, by the strategy that it picks for the pair.
@@ -47,8 +48,17 @@ func (e engine) predict(p Pair, ignores []*ignore) (_ outcome, err error) {
 		return outcome{predicted: predicted, live: live}, err
 	}
 	found, err := newOutcome(p.GroupKind, predicted, live)
-	found.modified = true
+	all := len(found.changes)
+	if e.version.Has(argoversion.OmitsNullTimestamps) {
+		found.changes = slices.DeleteFunc(found.changes, isNullTimestamp)
+	}
+	found.modified = len(found.changes) > 0 || all == 0
 	return found, err
+}
+
+// isNullTimestamp is for what the engine at hand, with its older Go types, adds to a template whose defaults it fills in.
+func isNullTimestamp(c Change) bool {
+	return c.Steps.HasSuffix("metadata", "creationTimestamp") && c.Live == nil && kube.IsZero(c.Desired)
 }
 
 func statesOf(result *gitops.DiffResult) (predicted, live *unstructured.Unstructured, err error) {
@@ -96,7 +106,7 @@ func (e engine) serverSideDiff(in input, held *unstructured.Unstructured, option
 	dryRun := e.app.DryRun
 	if dryRun == nil {
 		dryRun = func(desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-			return e.app.server.Apply(desired, held, apiserver.ServerSide)
+			return e.app.APIServer.Apply(desired, held, apiserver.ServerSide)
 		}
 	}
 	if !e.version.Has(argoversion.ServerSideShowsRemovals) && !e.app.IncludesMutationWebhook() {

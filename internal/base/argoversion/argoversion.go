@@ -27,6 +27,8 @@ const (
 	IgnoresEveryStatus Change = iota
 	// ComparesPreserveUnknownFields: a CRD's spec.preserveUnknownFields is no longer ignored.
 	ComparesPreserveUnknownFields
+	// TracksByAnnotation: by default an object is stamped with an annotation, and not with a label.
+	TracksByAnnotation
 	// ShipsExclusions: the argocd-cm of a new installation has resource.exclusions.
 	ShipsExclusions
 	// IgnoresAfterDryRun: server-side diff takes ignored fields out of the dry run's result, and not out of the manifest.
@@ -35,6 +37,8 @@ const (
 	ServerSideShowsRemovals
 	// AllowsAbsentListKeys: structured merge takes a list item that leaves out one of its key fields, and no longer fails.
 	AllowsAbsentListKeys
+	// OmitsNullTimestamps: built with the types of Kubernetes 1.34, the diff puts no creationTimestamp: null into a template.
+	OmitsNullTimestamps
 	// RespectSkipsStatus: a sync under RespectIgnoreDifferences no longer copies the live status.
 	RespectSkipsStatus
 	// RespectRestoresOtherFields: in such a sync, desired values that no entry touches win. A list still counts as one value.
@@ -45,10 +49,12 @@ const (
 var since = map[Change][]Version{
 	IgnoresEveryStatus:            {{3, 0, 0}},
 	ComparesPreserveUnknownFields: {{3, 0, 0}},
+	TracksByAnnotation:            {{3, 0, 0}},
 	ShipsExclusions:               {{3, 0, 0}},
 	IgnoresAfterDryRun:            {{3, 2, 0}},
 	ServerSideShowsRemovals:       {{2, 14, 13}, {3, 0, 3}},
 	AllowsAbsentListKeys:          {{3, 2, 0}},
+	OmitsNullTimestamps:           {{3, 2, 0}},
 	RespectSkipsStatus:            {{3, 3, 12}, {3, 4, 4}, {3, 5, 0}},
 	RespectRestoresOtherFields:    {{3, 3, 13}, {3, 4, 5}, {3, 5, 0}},
 }

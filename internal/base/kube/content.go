@@ -40,3 +40,9 @@ func AppendKeys(keys []string, value any) []string {
 	}
 	return keys
 }
+
+// IsZero reports whether a value is there, and is one that Go's types cannot tell from none.
+func IsZero(value any) bool {
+	text, _ := json.Marshal(value) // it has come from JSON
+	return value != nil && slices.Contains([]string{"null", "false", "0", `""`, "{}", "[]"}, string(text))
+}

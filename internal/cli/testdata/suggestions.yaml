@@ -43,8 +43,9 @@ default-without-group:
     - Gadget/a spec.size
 defaults-to-dropped:
   rules:
-    - Widget/dropped spec.insecure omitWhen false
-    - Widget/(removed|reset) spec.insecure
+    - Widget/dropped spec.insecure defaultsTo false
+    - Widget/reset spec.insecure
+  drifted: [Widget/removed]
 defaults-to-in-list:
   rules:
     - Pod/(changed|filled-in|other-value) spec.tolerations[key=spot].tolerationSeconds
@@ -54,8 +55,8 @@ deleted-in-git:
   drifted: [ConfigMap/trimmed]
 dropped-zero-value:
   rules:
-    - Widget/a spec.insecure omitWhen false
-    - Widget/b spec.insecure
+    - Widget/a spec.insecure defaultsTo false
+  drifted: [Widget/b]
 emptied-map:
   rules:
     - Deployment/web spec.template.metadata.annotations["checksum/config"]

@@ -5,16 +5,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/driftrules/driftrules/internal/argocd/explain"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // A use is a proposal in its app.
 type use struct {
 	study *Study
-	*proposal
+	*explain.Proposal
 }
 
-func (u use) object() string { return u.drifts[0].pair.Name }
+func (u use) object() string { return u.Drifts[0].Pair.Name }
 
 // blocksOf gives each preset and rule to the block for exactly the apps that need it.
 func blocksOf(studies []*Study) []rulesfile.DraftBlock {
@@ -23,18 +25,18 @@ func blocksOf(studies []*Study) []rulesfile.DraftBlock {
 	blockFor := func(uses []use) *rulesfile.DraftBlock {
 		names := make([]string, len(uses))
 		for i, u := range uses {
-			names[i] = u.study.app.Name
+			names[i] = u.study.App.Name
 		}
-		name := anyOf(names...)
+		name := explain.AnyOf(names...)
 		if _, ok := positions[name]; !ok {
 			positions[name], blocks = len(blocks), append(blocks, rulesfile.DraftBlock{Name: name})
 		}
 		return &blocks[positions[name]]
 	}
-	for _, preset := range presets() {
-		uses := usesOf(studies, func(s *Study) []*proposal { return s.presets[preset.Name] })
+	for _, preset := range rules.Presets() {
+		uses := usesOf(studies, preset.Name)
 		if hidden := driftsOf(uses); len(hidden) > 0 {
-			block, comment := blockFor(uses), preset.Summary+"\n"+hidden[0].pair.String()+", "+evidenceOf(hidden)
+			block, comment := blockFor(uses), preset.Summary+"\n"+hidden[0].Pair.String()+", "+evidenceOf(hidden)
 			block.Presets = append(block.Presets, rulesfile.DraftPreset{Name: preset.Name, Comment: comment})
 		}
 	}
@@ -45,29 +47,31 @@ func blocksOf(studies []*Study) []rulesfile.DraftBlock {
 	return blocks
 }
 
-func usesOf(studies []*Study, proposalsOf func(*Study) []*proposal) (uses []use) {
+func usesOf(studies []*Study, preset string) (uses []use) {
 	for _, study := range studies {
-		for _, p := range proposalsOf(study) {
-			uses = append(uses, use{study, p})
+		for _, p := range study.Proposals {
+			if p.Preset == preset {
+				uses = append(uses, use{study, p})
+			}
 		}
 	}
 	return uses
 }
 
-func driftsOf(uses []use) (drifts []drift) {
+func driftsOf(uses []use) (drifts []explain.Drift) {
 	for _, u := range uses {
-		drifts = append(drifts, u.drifts...)
+		drifts = append(drifts, u.Drifts...)
 	}
 	return drifts
 }
 
 // sameRules groups the proposals that one rule can stand for: those that differ in their object's name alone.
 func sameRules(studies []*Study) [][]use {
-	all := usesOf(studies, func(s *Study) []*proposal { return s.proposals })
+	all := usesOf(studies, "")
 	var groups [][]use
 	for _, group := range groupBy(all, func(u use) string {
-		target := u.rule.Target
-		return fmt.Sprintf("%q %q %q %q %s", target.Group, target.Kind, target.Namespace, u.rule.Paths, u.rule.OmitWhen)
+		target := u.Rule.Target
+		return fmt.Sprintf("%q %q %q %q %q %q", target.Group, target.Kind, target.Namespace, u.Rule.Paths, u.Rule.OmitWhen, u.Rule.DefaultsTo)
 	}) {
 		if reachesOthers(group) {
 			groups = append(groups, groupBy(group, use.object)...)
@@ -88,12 +92,12 @@ func reachesOthers(uses []use) bool {
 		names.Insert(u.object())
 		needed[u.study].Insert(u.object())
 	}
-	kind := uses[0].drifts[0].pair.GroupKind
+	kind := uses[0].Drifts[0].Pair.GroupKind
 	for study, own := range needed {
 		if len(own) == len(names) {
 			continue
 		}
-		for key := range study.pairs {
+		for _, key := range study.App.Pairs {
 			if key.GroupKind == kind && names.Has(key.Name) && !own.Has(key.Name) {
 				return true
 			}
@@ -121,7 +125,16 @@ func ruleFor(uses []use) rulesfile.DraftRule {
 	for _, u := range uses {
 		names = append(names, u.object())
 	}
-	rule := rulesfile.DraftRule{Comment: uses[0].cure, Rule: uses[0].rule}
-	rule.Target.Name, rule.Reason = anyOf(names...), evidenceOf(driftsOf(uses))
+	rule := rulesfile.DraftRule{Comment: uses[0].Advice, Rule: uses[0].Rule}
+	rule.Target.Name, rule.Reason = explain.AnyOf(names...), evidenceOf(driftsOf(uses))
 	return rule
+}
+
+// evidenceOf words the first of some changes, and counts the others.
+func evidenceOf(drifts []explain.Drift) string {
+	text := drifts[0].Evidence()
+	if others := len(drifts) - 1; others > 0 {
+		text += fmt.Sprintf(" (and %d more)", others)
+	}
+	return text
 }

@@ -1,12 +1,13 @@
 package suggest
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/argocd/explain"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -18,14 +19,14 @@ Add onSync: keep if a sync is to leave these fields alone too.`
 // very text and runs the diff again. Apps that are one of many get blocks, and share one for the same drift.
 func (s *Suggester) File(studies []*Study) ([]byte, error) {
 	hasFailures := slices.ContainsFunc(studies, func(study *Study) bool { return len(study.Failures) > 0 })
-	studies = slices.DeleteFunc(slices.Clone(studies), func(study *Study) bool { return study.app == nil })
+	studies = slices.DeleteFunc(slices.Clone(studies), func(study *Study) bool { return study.Explanation == nil })
 	file := rulesfile.Draft{Comment: header}
 	switch blocks := blocksOf(studies); {
 	case len(studies) == 0 && !hasFailures:
 		file.Comment = "There is no drift, so no rule is needed."
 	case len(blocks) == 0:
 		file.Comment = "No rule is suggested."
-	case studies[0].app.OneOfMany:
+	case studies[0].App.OneOfMany:
 		file.Applications = blocks
 	default:
 		file.DraftSet = blocks[0].DraftSet
@@ -60,35 +61,32 @@ func (s *Suggester) verify(text []byte, studies []*Study) ([]string, error) {
 	}
 	var left []string
 	for _, study := range studies {
-		report, err := comparer.Compare(study.app)
+		report, drifts, err := study.Verify(comparer)
 		if err != nil {
 			return nil, err
 		}
-		for _, d := range hiddenIn(report, study.before) {
-			if d.isTampering() {
-				return nil, fmt.Errorf("it hides %s of %s", d.Field, d.pair.Key)
-			}
+		byObject := map[kube.Key][]explain.Drift{}
+		for _, d := range drifts {
+			byObject[d.Pair.Key] = append(byObject[d.Pair.Key], d)
 		}
 		for _, object := range report.Objects {
-			left = append(left, study.leftVisible(object)...)
+			left = append(left, study.leftVisible(object, byObject[object.Key()])...)
 		}
 	}
 	return left, nil
 }
 
-func (s *Study) leftVisible(object compare.Object) []string {
+func (s *Study) leftVisible(object compare.Object, drifts []explain.Drift) []string {
 	if object.Status == compare.Synced {
 		return nil
 	}
 	name := object.Key().String()
-	if s.app.OneOfMany {
-		name += " in " + s.app.Title
+	if s.App.OneOfMany {
+		name += " in " + s.App.Title
 	}
 	lines := []string{"  " + name + ": " + string(object.Status)}
-	for _, change := range object.Changes {
-		if d := (drift{s.pairs[object.Key()], change}); change.IgnoredBy == "" {
-			lines = append(lines, "    "+d.evidence(), "      "+cmp.Or(d.whyVisible(), s.refusals[d.location()], noRuleHelps))
-		}
+	for _, d := range drifts {
+		lines = append(lines, "    "+d.Evidence(), "      "+d.Refusal)
 	}
 	return lines
 }

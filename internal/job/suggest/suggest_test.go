@@ -36,7 +36,7 @@ func suggestFor(t testing.TB, existing string, apps ...*compare.App) (string, *r
 	must(err)
 	studies := make([]*Study, len(apps))
 	for i, app := range apps {
-		studies[i], err = suggester.Study(app)
+		studies[i], err = suggester.Study(t.Context(), app)
 		must(err)
 	}
 	text, err := suggester.File(studies)
@@ -46,15 +46,15 @@ func suggestFor(t testing.TB, existing string, apps ...*compare.App) (string, *r
 	return string(text), suggested
 }
 
-// brief gives each preset by its name, and each rule as "NAME: PATH... =OMITWHEN".
+// brief gives each preset by its name, and each rule as "NAME: PATH... =DEFAULTSTO".
 func brief(set rules.Set) []string {
 	var lines []string
 	for _, rule := range set.Rules {
 		line := rule.Preset
 		if line == "" {
 			line = strings.TrimPrefix(rule.Target.Namespace+"/"+rule.Target.Name, "/") + ": " + strings.Join(rule.Paths, " ")
-			if rule.OmitWhen != nil {
-				line += " =" + string(rule.OmitWhen)
+			if rule.DefaultsTo != nil {
+				line += " =" + string(rule.DefaultsTo)
 			}
 		}
 		if len(lines) == 0 || lines[len(lines)-1] != line {
@@ -101,7 +101,7 @@ func TestSuggestions(t *testing.T) {
 			existing: "rules: [{paths: [spec.a]}]", manifests: widget("w", "a: <1|2>, b: <1|2>"), want: []string{"w: spec.b"},
 		},
 		"a dropped zero value": {
-			manifests: widget("w", "a: 1, <insecure: false|>"), want: []string{"w: spec.insecure =false"}, says: "drop the field",
+			manifests: widget("w", "a: 1, <paused: false|>"), want: []string{"w: spec.paused =false"}, says: "Drop the field",
 		},
 		"an item by content, and none of its list's defaults": {
 			manifests: widget("w", "routes: [{host: a, weight: <1|5>}, {host: b, weight: 1, <|port: 80>}]"),

@@ -68,13 +68,16 @@ func (j job) generate(in source.Input, request Request, repos repositories) (Res
 	if err != nil {
 		return Result{}, err
 	}
+	if request.Trace {
+		in.Variation = &source.Variation{}
+	}
 	output, err := j.render(in, o)
 	if err = cmp.Or(err, j.Settings.Limits.Objects.Check(int64(len(output.Objects)))); err != nil {
 		return Result{}, err
 	}
 	result := Result{Type: o.tool}
 	if request.Trace {
-		result.Read, result.Origins = root.Used(), output.Origins
+		result.Read, result.Origins, result.DiffersFrom = root.Used(), output.Origins, differsFrom(*in.Variation)
 	}
 	var children []rewrite.Child
 	if j.Rules.Own {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -86,6 +87,8 @@ type Result struct {
 	Origins []string
 	// Read lists the files under the root whose content the render used, sorted. It needs Request.Trace.
 	Read []string
+	// DiffersFrom is that of the [Trace].
+	DiffersFrom time.Time
 	// Diagnostics are the warnings and notes of the rules.
 	Diagnostics rules.Diagnostics
 }
@@ -104,15 +107,27 @@ func (r Result) Objects() ([]*unstructured.Unstructured, error) {
 
 // Directory returns the objects of the app in dir, with no rules applied. Locate says which repository it is in.
 func (r *Renderer) Directory(ctx context.Context, dir string, request Request) ([]*unstructured.Unstructured, error) {
+	objects, _, err := r.directory(ctx, dir, request, nil)
+	return objects, err
+}
+
+// Traced is Directory with other content in some files, and says how the objects came about.
+func (r *Renderer) Traced(ctx context.Context, dir string, request Request, edited Edited) ([]*unstructured.Unstructured, Trace, error) {
+	request.Trace = true
+	return r.directory(ctx, dir, request, edited)
+}
+
+func (r *Renderer) directory(ctx context.Context, dir string, request Request, edited Edited) ([]*unstructured.Unstructured, Trace, error) {
 	location, err := Locate(dir, r.settings.Limits)
 	if err != nil {
-		return nil, err
+		return nil, Trace{}, err
 	}
-	result, err := r.Generate(ctx, location, request, RulesFiles{})
+	result, err := r.Generate(ctx, location.With(edited), request, RulesFiles{})
 	if err != nil {
-		return nil, err
+		return nil, Trace{}, err
 	}
-	return result.Objects()
+	objects, err := result.Objects()
+	return objects, result.Trace(location), err
 }
 
 // TimeoutCause is the error for an app that passes the operator's time limit.

@@ -45,6 +45,9 @@ func Render(in source.Input, options Options) (source.Output, error) {
 	if err := r.prepare(); err != nil {
 		return source.Output{}, err
 	}
+	if in.Variation != nil {
+		r.noteVariation(in.Variation)
+	}
 	if in.Settings.Helm != "" {
 		return r.renderWithProgram()
 	}

@@ -31,7 +31,12 @@ type Input struct {
 	// Refs are the repositories of the Application's other sources, by the name that follows the $.
 	Refs      map[string]*FS
 	Downloads *Downloads
+	// Variation, if set, is filled in by the renderers.
+	Variation *Variation
 }
+
+// A Variation says why two renders of the same files may differ.
+type Variation struct{ Random, Clock bool }
 
 // Output is what a renderer makes.
 type Output struct {

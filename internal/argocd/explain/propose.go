@@ -1,4 +1,4 @@
-package suggest
+package explain
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -18,52 +19,59 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// A proposal is a rule for changes to one object that have one cause.
-type proposal struct {
-	rule   rules.Rule
-	cure   string
-	drifts []drift
+// A Proposal is a preset, or else a rule for changes to one object that have one cause.
+type Proposal struct {
+	Preset string
+	Rule   rules.Rule
+	// Advice is for a comment above the rule.
+	Advice string
+	// Drifts are the changes that it hides.
+	Drifts []Drift
 }
 
 // propose returns rules for what is left, and has not been tried.
-func (t *trial) propose() []*proposal {
-	type cause struct {
-		object                  kube.Key
-		manager, cure, omitWhen string
+func (t *trial) propose() []*Proposal {
+	type origin struct {
+		object                 kube.Key
+		cause                  compare.Cause
+		manager, value, advice string
 	}
-	var proposals []*proposal
-	byCause := map[cause]*proposal{}
-	sameName := t.countByName()
+	var proposals []*Proposal
+	byOrigin := map[origin]*Proposal{}
+	sameName := sync.OnceValue(t.countByName)
 	for _, d := range t.candidates() {
-		c := cause{d.pair.Key, d.Manager, d.cure(), string(d.droppedValue())}
-		if byCause[c] == nil {
-			byCause[c] = &proposal{rule: rules.Rule{Target: targetOf(d.pair.Key, sameName), OmitWhen: d.droppedValue()}, cure: c.cure}
-			proposals = append(proposals, byCause[c])
+		rule := rules.Rule{DefaultsTo: d.defaultsTo()}
+		o := origin{d.Pair.Key, d.Cause, d.Manager, string(rule.DefaultsTo), d.ruleAdvice()}
+		if byOrigin[o] == nil {
+			rule.Target = targetOf(d.Pair.Key, sameName())
+			byOrigin[o] = &Proposal{Rule: rule, Advice: o.advice}
+			proposals = append(proposals, byOrigin[o])
 		}
-		p := byCause[c]
-		p.drifts, p.rule.Paths = append(p.drifts, d), append(p.rule.Paths, d.rulePath().String())
+		p := byOrigin[o]
+		p.Drifts, p.Rule.Paths = append(p.Drifts, d), append(p.Rule.Paths, d.rulePath().String())
 		t.refusals[d.location()] = noRuleHelps
 	}
-	return slices.DeleteFunc(proposals, func(p *proposal) bool {
-		slices.Sort(p.rule.Paths)
-		p.rule.Paths = slices.Compact(p.rule.Paths)
-		// The parser refuses omitWhen for a field that cannot be left out.
-		if check(p.rule) != nil {
-			p.rule.OmitWhen = nil
-		}
-		return check(p.rule) != nil
+	return slices.DeleteFunc(proposals, func(p *Proposal) bool {
+		slices.Sort(p.Rule.Paths)
+		p.Rule.Paths = slices.Compact(p.Rule.Paths)
+		return check(p.Rule) != nil
 	})
 }
 
 // candidates holds back what only the live object has while other changes to it are yet to be tried: Argo CD shows
 // the defaults in a custom resource's list only as long as something else in that list differs.
-func (t *trial) candidates() []drift {
-	open := slices.DeleteFunc(slices.Clone(t.left), func(d drift) bool { return t.refusals[d.location()] != "" || d.whyVisible() != "" })
+func (t *trial) candidates() []Drift {
+	open := slices.DeleteFunc(slices.Clone(t.left), func(d Drift) bool {
+		if t.hasPreset != nil {
+			return t.hasPreset[d.location()] == "" || t.refusals[d.location()] != ""
+		}
+		return t.refusals[d.location()] != "" || d.whyVisible() != ""
+	})
 	busy := map[kube.Key]bool{}
 	for _, d := range open {
-		busy[d.pair.Key] = busy[d.pair.Key] || d.Desired != nil
+		busy[d.Pair.Key] = busy[d.Pair.Key] || d.Desired != nil
 	}
-	return slices.DeleteFunc(open, func(d drift) bool { return d.Desired == nil && busy[d.pair.Key] })
+	return slices.DeleteFunc(open, func(d Drift) bool { return d.Desired == nil && busy[d.Pair.Key] })
 }
 
 // check has the parser read a rule as it would be printed.
@@ -77,28 +85,27 @@ func check(rule rules.Rule) error {
 }
 
 // countByName counts the app's objects by kind and name.
-func (s *Study) countByName() map[kube.Key]int {
+func (x *Explanation) countByName() map[kube.Key]int {
 	counts := map[kube.Key]int{}
-	for key := range s.pairs {
-		key.Namespace = ""
-		counts[key]++
+	for _, p := range x.App.Pairs {
+		counts[kube.Key{GroupKind: p.GroupKind, Name: p.Name}]++
 	}
 	return counts
 }
 
 func targetOf(key kube.Key, sameName map[kube.Key]int) rules.Target {
-	target := rules.Target{Kind: anyOf(key.Kind), Name: anyOf(key.Name)}
+	target := rules.Target{Kind: AnyOf(key.Kind), Name: AnyOf(key.Name)}
 	if !kube.IsBuiltin(key.GroupKind) {
-		target.Group = anyOf(cmp.Or(key.Group, kube.CoreGroup))
+		target.Group = AnyOf(cmp.Or(key.Group, kube.CoreGroup))
 	}
 	if sameName[kube.Key{GroupKind: key.GroupKind, Name: key.Name}] > 1 {
-		target.Namespace = anyOf(key.Namespace)
+		target.Namespace = AnyOf(key.Namespace)
 	}
 	return target
 }
 
-// anyOf returns the pattern that holds exactly these names.
-func anyOf(names ...string) string {
+// AnyOf returns the pattern that holds exactly these names.
+func AnyOf(names ...string) string {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if parsed, err := pattern.Name(names[0]); err == nil && len(names) == 1 {
 		if _, isLiteral := parsed.Literal(); isLiteral {
@@ -111,24 +118,33 @@ func anyOf(names ...string) string {
 	return "(" + strings.Join(names, "|") + ")"
 }
 
-// droppedValue returns Git's value if it is a zero value that the live object lacks.
-func (d drift) droppedValue() json.RawMessage {
-	value, err := json.Marshal(d.Desired)
-	if err != nil || d.Live != nil || !slices.Contains([]string{"false", "0", `""`, "{}", "[]"}, string(value)) {
-		return nil
+// defaultsTo returns the value to which a rule for the change can be limited, or nil. One that the server puts in the place
+// of an empty one is no such value: it may be the cluster's own, as an address is.
+func (d Drift) defaultsTo() json.RawMessage {
+	switch inGit := d.inGit(); {
+	case d.Cause == compare.Dropped && !isNull(inGit):
+		return jsonOf(inGit)
+	case d.Cause != compare.Default || inGit != nil || isNull(d.Live):
+	case d.isSchemaDefault(), isEqual(d.ForGit(d.Pair.GroupKind).Live, d.Live):
+		return jsonOf(d.Live)
 	}
-	return value
+	return nil
 }
 
 // rulePath returns the narrowest path to a change that holds no index, since an index names another item as soon as
-// the list changes. An item is chosen by content where it can be, and else stands for all.
-func (d drift) rulePath() fieldpath.Path {
-	path := d.ForGit(d.pair.GroupKind).Steps
+// the list changes. An item is chosen by content where it can be, and else stands for all. So it does in a rule for
+// one value, which the server treats alike in every item.
+func (d Drift) rulePath() fieldpath.Path {
+	if d.defaultsTo() != nil && !d.isListItem() {
+		return d.generalPath()
+	}
+	path := d.ForGit(d.Pair.GroupKind).Steps
 	for i, step := range d.Steps {
 		if !step.IsIndex() {
 			continue
 		}
-		if field, value, ok := distinguishing(d.pair.GroupKind, listsAt(d.Steps[:i], d.pair), step.Index, i == len(path)-1); ok {
+		inGit, live := d.object.listsAt(d.Steps[:i])
+		if field, value, ok := distinguishing(d.Pair.GroupKind, [2][]any{inGit, live}, step.Index, i == len(path)-1); ok {
 			path[i] = fieldpath.ItemStep(field, value)
 		} else {
 			path[i] = fieldpath.Step{Kind: fieldpath.Every}
@@ -138,15 +154,6 @@ func (d drift) rulePath() fieldpath.Path {
 		path = path[:len(path)-1]
 	}
 	return path
-}
-
-func listsAt(path fieldpath.Path, pair compare.Pair) (lists [2][]any) {
-	for side, content := range []map[string]any{pair.Desired.Object, pair.Live.Object} {
-		for _, value := range path.Find(content) {
-			lists[side], _ = value.([]any)
-		}
-	}
-	return lists
 }
 
 // distinguishing returns a field and its value that pick the item at an index, and no other, from both lists.
