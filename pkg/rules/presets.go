@@ -19,7 +19,9 @@ type Preset struct {
 	Why     string
 	// Sources are public reports of the drift.
 	Sources []string
-	Rules   []Rule
+	// Controller, if set, is the field manager that is sure to change these fields wherever the rules match.
+	Controller string
+	Rules      []Rule
 }
 
 //go:embed presets/*.yaml
@@ -49,8 +51,9 @@ func readPreset(name string) Preset {
 	data, _ := presetFiles.ReadFile(p.name)
 	preset := Preset{Name: name}
 	for _, root := range p.documents(data) {
-		fields := p.mapping(root, "a preset", []string{"summary", "why", "sources", "rules"})
+		fields := p.mapping(root, "a preset", []string{"summary", "why", "sources", "controller", "rules"})
 		preset.Summary, preset.Why = p.text(fields["summary"], "summary"), p.text(fields["why"], "why")
+		preset.Controller = p.text(fields["controller"], "controller")
 		for _, source := range p.scalars(fields["sources"], "sources") {
 			preset.Sources = append(preset.Sources, source.Value)
 		}

@@ -103,6 +103,29 @@ func isVendored(dir string) bool {
 	return err == nil && git.Mode().IsRegular()
 }
 
+// IsVendored reports whether a file is in a copy of another project's that does not hold the user's own path too. Both
+// paths are real.
+func IsVendored(file, own string) bool {
+	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if relative, err := filepath.Rel(dir, own); err == nil && filepath.IsLocal(relative) {
+			break
+		}
+		if isVendored(dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// Shorten returns a real path as messages show it: from the current directory, unless that is longer.
+func Shorten(path string) string {
+	here, _ := RealPath(".") // without one, the path stays as it is
+	if relative, err := filepath.Rel(here, path); err == nil && len(relative) < len(path) {
+		return relative
+	}
+	return path
+}
+
 // RealPath returns a path as absolute, with its links followed.
 func RealPath(path string) (string, error) {
 	path, err := filepath.Abs(path)

@@ -94,6 +94,11 @@ const (
 	Narrower = "narrower"
 	Dropped  = "dropped"
 	Allowed  = "allowed"
+
+	// Drift is followed by a cause.
+	Drift    = "drift-"
+	Rejected = "rejected"
+	NoSchema = "no-schema"
 )
 
 // A Check is one class of finding.
@@ -114,6 +119,7 @@ const (
 	lintWarning                    // lint reports it as a warning
 	lintNote                       // lint reports it as a note
 	imported                       // import notes it
+	predicted                      // predict reports it
 )
 
 // All lists the checks: those of compiling, the gravest first, and then those that only lint has, and import's notes.
@@ -202,6 +208,14 @@ var All = []Check{
 	{Narrower, imported, "The rule hides less."},
 	{Dropped, imported, "It is left out."},
 	{Allowed, imported, "Under onSync: keep the rule loses changes or breaks a sync. It compiles only with the allow that was added."},
+
+	{Drift + "default", predicted, "The API server adds a default that Git does not have."},
+	{Drift + "dropped", predicted, "The API server does not keep a value that Git has."},
+	{Drift + "respelt", predicted, "The API server stores a value in another spelling than Git has."},
+	{Drift + "random", predicted, "The chart makes up a new value with each render."},
+	{Drift + "controller", predicted, "A controller changes a field that Git sets."},
+	{Rejected, predicted, "The API server would refuse the object, so the sync would fail."},
+	{NoSchema, predicted, "The kind's CustomResourceDefinition was not found, so nothing is predicted. Name it with --crds."},
 }
 
 // ByID returns a check, or one with only the id if there is none.

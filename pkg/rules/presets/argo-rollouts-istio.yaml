@@ -4,6 +4,7 @@ why: >-
   Needs the manifests. Refused under onSync: keep, where a sync would never apply Git's other changes to the routes.
 sources:
   - https://github.com/argoproj/argo-rollouts/issues/3854
+controller: rollouts-controller
 rules:
   - when: rolled-out
     target: {group: networking.istio.io, kind: VirtualService}

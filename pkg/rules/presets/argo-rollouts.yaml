@@ -5,6 +5,7 @@ why: >-
 sources:
   - https://github.com/argoproj/argo-rollouts/issues/83
   - https://github.com/argoproj/argo-rollouts/issues/4541
+controller: rollouts-controller
 rules:
   - when: rolled-out
     target: {kind: Service}

@@ -4,6 +4,7 @@ why: >-
 sources:
   - https://github.com/argoproj/argo-cd/issues/5105
   - https://github.com/kedacore/keda/issues/5572
+controller: kube-controller-manager
 rules:
   - when: autoscaled
     paths: [spec.replicas]

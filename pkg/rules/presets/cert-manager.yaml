@@ -5,6 +5,7 @@ why: >-
 sources:
   - https://github.com/kubernetes-sigs/aws-load-balancer-controller/issues/2312
   - https://github.com/SparebankenVest/public-helm-charts/pull/132
+controller: cert-manager-cainjector
 rules:
   - when: ca-injected
     target: {kind: (Mutating|Validating)WebhookConfiguration}

@@ -7,6 +7,7 @@ sources:
   - https://github.com/istio/istio/issues/52785
   - https://github.com/istio/istio/issues/44285
   - https://github.com/argoproj/argo-cd/issues/1487
+controller: pilot-discovery
 rules:
   - target: {kind: ValidatingWebhookConfiguration, name: istiod-default-validator}
     paths: &validator ["webhooks[*].failurePolicy", "webhooks[*].clientConfig.caBundle"]

@@ -5,6 +5,7 @@ why: >-
 sources:
   - https://github.com/kedacore/keda/issues/4732
   - https://github.com/kedacore/charts/issues/681
+controller: keda
 rules:
   - target: {kind: APIService, name: v1beta1.external.metrics.k8s.io}
     paths: [spec.caBundle]

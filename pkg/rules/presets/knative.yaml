@@ -4,6 +4,7 @@ why: >-
   their rules is hidden too. Their failurePolicy and selectors, and all other webhooks, stay visible.
 sources:
   - https://github.com/argoflow/argoflow-aws/issues/227
+controller: webhook
 rules:
   - target: {kind: MutatingWebhookConfiguration, name: 'webhook\.(domainmapping\.)?serving\.knative\.dev'}
     paths: ["webhooks[*].rules"]

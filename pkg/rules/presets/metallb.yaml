@@ -5,6 +5,7 @@ why: >-
 sources:
   - https://github.com/metallb/metallb/issues/1681
   - https://github.com/metallb/metallb/issues/2571
+controller: controller
 rules:
   - target: {kind: CustomResourceDefinition, name: '(bgppeers|addresspools)\.metallb\.io'}
     paths: [spec.conversion.webhook.clientConfig.caBundle]

@@ -4,6 +4,7 @@ why: >-
   annotation that names it, stay visible.
 sources:
   - https://github.com/emberstack/kubernetes-reflector/issues/378
+controller: reflector
 rules:
   - target: {kind: (Secret|ConfigMap), annotationSelector: reflector.v1.k8s.emberstack.com/reflects}
     paths: [data]

@@ -1,0 +1,248 @@
+// Package predict works out, without a cluster, the live objects that a first sync would leave, and compares them as
+// Argo CD would.
+package predict
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftrules/driftrules/internal/argocd/apiserver"
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/argocd/explain"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// A Source is one app.
+type Source struct {
+	// Title is the name of an Application of a repository, and Position where it is declared. For any other app, Position
+	// is where its manifests are.
+	Title    string
+	Position rules.Position
+	// OneOfMany leaves out the rules file's own rules, which are for the one app that it belongs to.
+	OneOfMany bool
+	// Load returns the app with its objects. Unless edited is nil, it renders them anew, with that content in some files.
+	Load func(ctx context.Context, edited render.Edited) (*argoapp.App, render.Trace, error)
+}
+
+// A Predictor predicts for one cluster. It is safe for concurrent use.
+type Predictor struct {
+	explainer *explain.Explainer
+	server    *apiserver.Server
+	limits    settings.Limits
+	// crds and roles are those that the cluster has beside an app's own.
+	crds  []*unstructured.Unstructured
+	roles []rbacv1.ClusterRole
+}
+
+// New returns a Predictor for a cluster that has the CustomResourceDefinitions and the ClusterRoles among some objects.
+func New(file *rules.File, installed []*unstructured.Unstructured, limits settings.Limits) (*Predictor, error) {
+	explainer, err := explain.New(file)
+	crds := slices.DeleteFunc(slices.Clone(installed), func(object *unstructured.Unstructured) bool {
+		return kube.KeyOf(object).GroupKind != kube.CRD
+	})
+	return &Predictor{explainer, apiserver.New(crds), limits, crds, clusterRoles(installed)}, err
+}
+
+// A Prediction is the verdicts on some apps.
+type Prediction struct {
+	*compare.Report
+
+	sources []Source
+	// findings are the objects that are not synced, by source.
+	findings [][]finding
+}
+
+// A finding is an object's verdict, with its manifest and the file that declares it, if there is one.
+type finding struct {
+	*compare.Object
+	desired *unstructured.Unstructured
+	origin  string
+}
+
+// Predict gives the verdicts on all sources. With several, one that cannot be loaded is among the report's failures.
+func (p *Predictor) Predict(ctx context.Context, sources []Source) (*Prediction, error) {
+	return p.predict(ctx, sources, nil)
+}
+
+func (p *Predictor) predict(ctx context.Context, sources []Source, edited render.Edited) (*Prediction, error) {
+	prediction := &Prediction{sources: sources, findings: make([][]finding, len(sources))}
+	reports, errs := make([]*compare.Report, len(sources)), make([]error, len(sources))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, source := range sources {
+		group.Go(func() error {
+			reports[i], prediction.findings[i], errs[i] = p.predictApp(ctx, source, edited)
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var failures []compare.Failure
+	for i, err := range errs {
+		if err != nil && !sources[i].OneOfMany {
+			return nil, err
+		} else if err != nil {
+			failures = append(failures, compare.Failure{Application: sources[i].Title, Message: err.Error()})
+		}
+	}
+	prediction.locate(p.limits)
+	prediction.Report = compare.Join(slices.DeleteFunc(reports, func(r *compare.Report) bool { return r == nil }), failures, nil)
+	// A rule for what a controller does hides nothing here, and is still needed.
+	prediction.UnusedRules = nil
+	return prediction, nil
+}
+
+func (p *Predictor) predictApp(ctx context.Context, source Source, edited render.Edited) (*compare.Report, []finding, error) {
+	loaded, trace, err := source.Load(ctx, edited)
+	if err != nil {
+		return nil, nil, err
+	}
+	application := *loaded
+	application.CRDs = p.crds
+	again, err := renderAgain(ctx, source, edited, trace)
+	if err != nil {
+		return nil, nil, err
+	}
+	if again == nil {
+		again = application.Objects
+	}
+	app := compare.FromApplication(&application, nil)
+	app.Title, app.OneOfMany, app.APIServer = source.Title, source.OneOfMany, p.server.With(application.Objects)
+	app.RenderAgain = func() ([]*unstructured.Unstructured, error) { return again, nil }
+	all := slices.Clone(app.Pairs)
+	refused := firstSync(app, again)
+	if err := aggregateRoles(app, p.roles); err != nil {
+		return nil, nil, err
+	}
+	wasSynced, err := p.runControllers(app)
+	if err != nil {
+		return nil, nil, err
+	}
+	explanation, err := p.explainer.Explain(ctx, app)
+	if err != nil {
+		return nil, nil, err
+	}
+	report := explanation.Report
+	for i := range report.Objects {
+		hidePlaceholders(&report.Objects[i], wasSynced)
+	}
+	report.Objects, report.Failures = append(report.Objects, refused.Objects...), append(report.Failures, refused.Failures...)
+	return report, finish(report, app, all, trace), nil
+}
+
+// renderAgain returns a second render, or nil if it could not differ from the first.
+func renderAgain(ctx context.Context, source Source, edited render.Edited, first render.Trace) ([]*unstructured.Unstructured, error) {
+	if first.DiffersFrom.IsZero() {
+		return nil, nil
+	}
+	time.Sleep(time.Until(first.DiffersFrom))
+	if edited == nil {
+		edited = render.Edited{}
+	}
+	again, _, err := source.Load(ctx, edited)
+	if err != nil {
+		return nil, err
+	}
+	return again.Objects, nil
+}
+
+// firstSync gives each pair the live object that another render has left, and takes out those that the server refuses.
+func firstSync(app *compare.App, rendered []*unstructured.Unstructured) (refused compare.Report) {
+	synced := map[kube.Key]compare.Pair{}
+	for _, p := range app.PairUp(rendered) {
+		synced[p.Key] = p
+	}
+	pairs := app.Pairs[:0]
+	for _, p := range app.Pairs {
+		var err error
+		if other, ok := synced[p.Key]; ok {
+			other, err = app.Sync(other)
+			p.Live = other.Live
+		}
+		rejection, isRejection := apiserver.AsRejection(err)
+		switch object := app.ObjectFor(p); {
+		case err == nil:
+			pairs = append(pairs, p)
+		case isRejection && rejection.CRD == "" && (rejection.Field != "" || p.GroupKind != fieldpath.Secret):
+			object.Status, object.Field, object.Message = compare.Rejected, rejection.Field, whyRejected(app, p, rejection)
+			refused.Objects = append(refused.Objects, object)
+		default:
+			refused.Failures = append(refused.Failures, compare.FailureOf(object, err))
+		}
+	}
+	app.Pairs = pairs
+	return refused
+}
+
+func whyRejected(app *compare.App, p compare.Pair, rejection *apiserver.Rejection) string {
+	message := "the sync would fail: " + rejection.Error()
+	path, err := fieldpath.Parse(rejection.Field, p.GroupKind)
+	if err != nil {
+		return message
+	}
+	taken, reached := kube.ReadSchemas(app.CRDs, app.Objects).Of(p.GroupKind).Walk(path)
+	if taken < len(path) && len(reached) == 1 {
+		if nearest, ok := pattern.Nearest(path[taken].Key, reached[0].FieldNames()); ok {
+			return message + "; did you mean " + nearest + "?"
+		}
+	}
+	return message
+}
+
+// finish puts the verdicts in the order of the manifests, gives them the statuses that only a prediction has, and returns
+// those that are not synced.
+func finish(report *compare.Report, app *compare.App, pairs []compare.Pair, trace render.Trace) (findings []finding) {
+	positions := map[kube.Key]int{}
+	for i, p := range pairs {
+		positions[p.Key] = i
+	}
+	slices.SortStableFunc(report.Objects, func(a, b compare.Object) int { return positions[a.Key()] - positions[b.Key()] })
+	for i := range report.Objects {
+		object := &report.Objects[i]
+		p := pairs[positions[object.Key()]]
+		switch kind := p.Desired.GroupVersionKind(); {
+		case object.Status == compare.Missing:
+			object.Status, object.Changes = compare.Drifted, []compare.Change{madeUpName(object.Name)}
+		case object.Status == compare.Synced && !app.APIServer.Knows(kind):
+			resource, _ := meta.UnsafeGuessKindToResource(kind)
+			object.Status, object.NoSchema = compare.Unknown, true
+			object.Message = fmt.Sprintf("the schema of %s (%s) was not found. Name its CustomResourceDefinition with --crds: it is in "+
+				"the chart or the release of its operator, and kubectl get crd %s -o yaml prints it. Or read it from a cluster with --context",
+				kind.Kind, kind.GroupVersion(), strings.TrimSuffix(resource.Resource+"."+kind.Group, "."))
+		}
+		if object.Status != compare.Synced {
+			findings = append(findings, finding{object, p.Desired, trace.Origins[p.Index]})
+		}
+	}
+	return findings
+}
+
+func madeUpName(name string) compare.Change {
+	return compare.Change{
+		Path: "/metadata/name", Field: "metadata.name", Steps: fieldpath.Of("metadata", "name"), Desired: name, Cause: compare.Random,
+		Advice: "The chart makes up a new name with each render, so the object is always missing. Give it a fixed name, or make it a hook.",
+	}
+}
+
+// Fails reports whether an object is drifted or rejected or, if strict, anything but synced.
+func (p *Prediction) Fails(strict bool) bool {
+	return slices.ContainsFunc(p.Objects, func(o compare.Object) bool {
+		return o.Status == compare.Drifted || o.Status == compare.Rejected || strict && o.Status != compare.Synced
+	})
+}

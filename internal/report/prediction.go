@@ -1,0 +1,181 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/job/lint"
+	"github.com/driftrules/driftrules/internal/job/predict"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// Prediction writes predict's verdicts in a format: text, json, markdown, sarif or github.
+func Prediction(w io.Writer, format string, p *predict.Prediction, strict, color bool) error {
+	switch format {
+	case "json":
+		return JSON(w, p.Report)
+	case "markdown":
+		return predictionMarkdown(w, p)
+	case "sarif", "github":
+		return Lint(w, io.Discard, format, &lint.Result{Findings: annotations(p.Report, strict)})
+	}
+	t := textWriter{Writer: bufio.NewWriter(w), color: color, withCures: true}
+	isKnown := func(object compare.Object) bool { return object.Status != compare.Unknown }
+	t.objects(filter(p.Objects, func(object compare.Object) bool { return isKnown(object) && object.Status != compare.Synced }))
+	for _, same := range groupBy(slices.DeleteFunc(slices.Clone(p.Objects), isKnown), messageOf) {
+		fmt.Fprintf(t, "%s%s: %s\n  %s\n\n", t.style(bold)(same[0].Key().String()), andMore(len(same)-1),
+			t.style(yellow)(string(compare.Unknown)), printableLine(same[0].Message))
+	}
+	fmt.Fprintln(t, summary(p.Report))
+	return t.Flush()
+}
+
+// Edits says which edits predict --fix has made, and why it has not made the others.
+func Edits(w io.Writer, edits []predict.Edit) {
+	var lines []string
+	for _, edit := range edits {
+		at := rules.Position{File: edit.Object.File, Line: cmp.Or(edit.Change.Line, edit.Object.Line)}
+		if edit.Skipped != nil {
+			at.Line = edit.Object.Line
+			lines = append(lines, fmt.Sprintf("%s: not fixed: %s: %v", at, edit.Object.Key(), edit.Skipped))
+			continue
+		}
+		for _, operation := range edit.Patch {
+			line := fmt.Sprintf("%s: fixed %s: %s", at, edit.Object.Key(), describeOperation(operation))
+			if edit.RemovesSetting() {
+				line += ". " + edit.Change.Advice
+			}
+			lines = append(lines, line)
+		}
+	}
+	for _, line := range check.Distinct(lines) {
+		fmt.Fprintln(w, printableLine(line))
+	}
+}
+
+func messageOf(object compare.Object) string { return object.Message }
+
+func andMore(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" and %d more", n)
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// groupBy keeps the order in which the keys first appear.
+func groupBy[T any](items []T, keyOf func(T) string) (groups [][]T) {
+	positions := map[string]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, ok := positions[key]; !ok {
+			positions[key], groups = len(groups), append(groups, nil)
+		}
+		groups[positions[key]] = append(groups[positions[key]], item)
+	}
+	return groups
+}
+
+func visibleChanges(object compare.Object) []compare.Change {
+	return filter(object.Changes, func(change compare.Change) bool { return change.IgnoredBy == "" })
+}
+
+// annotations has a finding for the changes on each line, for each rejected object, and for each unknown kind in a file.
+func annotations(r *compare.Report, strict bool) (findings []lint.Finding) {
+	seen := map[string]bool{}
+	for _, object := range r.Objects {
+		severity := rules.Error
+		if !strict && (object.Status == compare.Likely || object.Status == compare.Unknown) {
+			severity = rules.Warning
+		}
+		add := func(id string, line int, message string) {
+			at := rules.Position{File: object.File, Line: cmp.Or(line, object.Line)}
+			once := fmt.Sprint(at, object.Key(), message)
+			if id == check.NoSchema {
+				once = at.File + message
+			}
+			if !seen[once] {
+				message = fmt.Sprintf("%s: %s", object.Key(), message)
+				findings = append(findings, lint.Finding{Diagnostic: rules.Diagnostic{Check: id, Severity: severity, Position: at, Message: message}})
+			}
+			seen[once] = true
+		}
+		switch object.Status {
+		case compare.Rejected:
+			add(check.Rejected, 0, object.Message)
+		case compare.Unknown:
+			add(check.NoSchema, 0, object.Message)
+		case compare.Drifted, compare.Likely:
+			onLine := func(change compare.Change) string { return fmt.Sprint(change.Line, change.Cause, change.Advice) }
+			for _, changes := range groupBy(visibleChanges(object), onLine) {
+				first := changes[0]
+				message := fmt.Sprintf("%s%s will be out of sync. %s", first.Field, andMore(len(changes)-1), first.Advice)
+				if lines := cureLines(changes...); len(lines) > 0 {
+					message += "\nCures, best first:\n" + strings.Join(lines, "\n")
+				}
+				add(check.Drift+string(first.Cause), first.Line, message)
+			}
+		}
+	}
+	return findings
+}
+
+// maxListed keeps a summary short.
+const maxListed = 10
+
+// predictionMarkdown writes a summary for a pull request, by cause.
+func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
+	c := &comment{}
+	title := "No drift predicted"
+	switch {
+	case p.Fails(false):
+		title = "Drift predicted"
+	case p.Fails(true), len(p.Failures) > 0:
+		title = "Drift possible"
+	}
+	fmt.Fprintf(c, "### %s\n\n%s\n", title, summary(p.Report))
+	c.section("**Failed**", failureLines(p.Failures), "")
+
+	var rejected, unknown []string
+	byCause := map[compare.Cause][]string{}
+	for _, object := range p.Objects {
+		if object.Status == compare.Rejected {
+			rejected = append(rejected, objectHeading(object)+": "+code(object.Message))
+		}
+		for _, changes := range groupBy(visibleChanges(object), func(change compare.Change) string { return string(change.Cause) }) {
+			first := changes[0]
+			line := objectHeading(object) + ": " + code(first.Field) + andMore(len(changes)-1)
+			if len(first.Cures) > 0 {
+				line += ". Cure: " + cureNames(first)
+			}
+			byCause[first.Cause] = append(byCause[first.Cause], line)
+		}
+	}
+	for _, same := range groupBy(filter(p.Objects, func(o compare.Object) bool { return o.Status == compare.Unknown }), messageOf) {
+		unknown = append(unknown, "- "+code(same[0].Kind+"."+same[0].Group)+": "+count(len(same), "object"))
+	}
+	short := func(id string, lines []string) {
+		if len(lines) > maxListed {
+			lines = append(lines[:maxListed:maxListed], "-"+andMore(len(lines)-maxListed))
+		}
+		c.section("**"+strings.TrimPrefix(id, check.Drift)+"**: "+check.ByID(id).Summary, lines, "")
+	}
+	short(check.Rejected, rejected)
+	for _, cause := range []compare.Cause{compare.Default, compare.Dropped, compare.Respelt, compare.Random, compare.Controller} {
+		short(check.Drift+string(cause), byCause[cause])
+	}
+	short(check.NoSchema, unknown)
+	if p.Fails(false) {
+		c.WriteString("\n`driftrules predict` prints each cure, and with `--fix` it makes the edits in plain manifests.\n")
+	}
+	return c.finish(w)
+}
