@@ -6,14 +6,13 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
-	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
-	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -83,9 +82,9 @@ func (c *lintCommand) options(cmd *cobra.Command, paths []string) (lint.Options,
 	if err != nil {
 		return options, err
 	}
-	options.Installation = func(section rules.Repository) (diagnose.Installation, error) {
+	options.Environment = func(section rules.Repository) (argoversion.Version, []*unstructured.Unstructured, error) {
 		err := c.environment.load(cmd, &rules.File{Repository: section})
-		return diagnose.Installation{Version: c.environment.version, Schemas: kube.ReadSchemas(c.environment.crds)}, err
+		return c.environment.version, c.environment.crds, err
 	}
 	if options.At.Path, err = fieldpath.Parse(c.at, schema.GroupKind{}); err != nil {
 		return options, fmt.Errorf("--at %q: %w", c.at, err)

@@ -71,9 +71,14 @@ type search struct {
 	kustomizations []*kustomization
 }
 
-// visit does not follow aliases: what they name is found where it stands.
+// visit does not search inside an alias: what that holds is found where it stands.
 func (s search) visit(m Mapping) {
 	switch m.Node.Kind {
+	case yaml.AliasNode:
+		// Under another name it is another Application.
+		if m.Node = new(*m.Node.Alias); m.Node.Kind == yaml.MappingNode && m.Name != "" && m.Collection != "" {
+			s.Mappings = append(s.Mappings, m)
+		}
 	case yaml.ScalarNode:
 		s.text(m)
 	case yaml.SequenceNode:

@@ -99,6 +99,16 @@ func (a *Absence) String() string {
 	return fmt.Sprintf("a %s has no %s", a.kind, a.field)
 }
 
+// RefusesText reports whether a field holds a number or a boolean, and never a string.
+func (s *Schema) RefusesText() bool {
+	if s.Shape() != Scalar {
+		return false
+	}
+	goText := func(t reflect.Type) bool { return t.Kind() == reflect.String || t.Kind() == reflect.Slice || marshals(t) }
+	crdText := func(node map[string]any) bool { return node["type"] == "string" || node["x-kubernetes-int-or-string"] == true }
+	return !slices.ContainsFunc(s.types, goText) && !slices.ContainsFunc(s.openAPI, crdText)
+}
+
 // Drops reports whether the API server never stores a value at a path, as it does not store false in hostNetwork.
 func (s *Schema) Drops(path fieldpath.Path, value json.RawMessage) bool {
 	keepsZero := func(f *Schema) bool {

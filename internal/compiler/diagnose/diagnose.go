@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/base/check"
-	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -95,11 +94,6 @@ func (in Installation) Text(ignore stored.Ignore) *Problem {
 		return judgeJQ(ignore.Text, kind)
 	}
 	return nil
-}
-
-// Path returns why no object of a kind has a field, or nil if one may.
-func (in Installation) Path(path fieldpath.Path, kind schema.GroupKind) *Problem {
-	return judgeSchema(path, in.kind(kind))
 }
 
 func (in Installation) kind(kind schema.GroupKind) objectKind {

@@ -35,7 +35,10 @@ func judgeJQ(expression string, kind objectKind) *Problem {
 	if !isCompiled(expression) {
 		found = cmp.Or(judgeAlways(query), found, judgeTests(reach, kind))
 	}
-	return cmp.Or(found, judgeNulls(query), judgeSides(reach))
+	if found = cmp.Or(found, judgeNulls(query), judgeSides(reach)); found == nil && reach.Partial {
+		return Problemf(check.NotRead, "lint cannot work out which fields this names").Advise("try it with driftrules diff")
+	}
+	return found
 }
 
 // compiledForm finds jq that compile writes and people do not.
@@ -155,21 +158,24 @@ func judgeBranch(branch *gojq.Query, kind objectKind) *Problem {
 		advice := "end it on the fields, and choose keys with .[keys[] | select(...)]"
 		for call := range jq.Nodes[gojq.Func](branch) {
 			if call.Name == "fromjson" {
-				advice = "jq cannot ignore a part of a text, so ignore the whole key"
+				advice = wholeKey
 			}
 		}
 		return Problemf(check.NotAPath, "%v, so Argo CD passes over it", err).Advise("%s", advice)
 	}
-	if stages := jq.Operands(branch, gojq.OpPipe); stages[0].String() == ".." && len(stages) == 1 {
+	if term := branch.Term; term != nil && term.Type == gojq.TermTypeRecurse && term.SuffixList == nil {
 		return judgePath(nil, kind)
 	}
 	if never := judgeNever(branch); never != nil {
 		return never
 	}
+	if reach.Partial {
+		return judgeUnfollowed(branch)
+	}
 	var found *Problem
 	for _, path := range reach.Paths {
-		next := judgePath(path, kind)
-		if next == nil || reach.Partial {
+		next := cmp.Or(judgePath(path, kind), judgeQuotes(path, kind))
+		if next == nil {
 			return nil
 		}
 		if found == nil || !next.IsDead() {

@@ -36,6 +36,10 @@ func constantOf(condition *gojq.Query) *constant {
 		if right := jq.Bare(q.Right); (right.Op == gojq.OpOr || right.Op == gojq.OpAnd) && isLiteral(right.Right) {
 			return &constant{q.Op == gojq.OpNe, compareEach}
 		}
+	case gojq.OpAlt:
+		if isLiteral(q.Right) || q.Right.String() == "true" {
+			return &constant{true, "// gives its right side for null and for false; compare the field instead"}
+		}
 	case gojq.OpPipe:
 		if q.Right.String() != "not" {
 			return constantOf(q.Right)
@@ -47,9 +51,15 @@ func constantOf(condition *gojq.Query) *constant {
 		if isLiteral(q) {
 			return &constant{true, compareEach}
 		}
+		if t := q.Term; t != nil && t.SuffixList == nil && (t.Array != nil || t.Func != nil && slices.Contains(neverFalse, t.Func.Name)) {
+			return &constant{true, "to jq only false and null are false, so compare the result, as in length > 0"}
+		}
 	}
 	return nil
 }
+
+// neverFalse are builtins that people use as tests, and that give a number, a list or a string.
+var neverFalse = []string{"keys", "length", "map", "split", "tostring", "type"}
 
 // joined judges the operands of or, which one true operand decides, or of and, which a false one does. So do two
 // comparisons of one field with different values: by != under or, and by == under and.
@@ -102,14 +112,49 @@ func judgeNever(branch *gojq.Query) *Problem {
 		if c := constantOf(condition); c != nil && !c.value {
 			return Problemf(check.NeverTrue, "the condition %s is never true, so it selects nothing", condition).Advise("%s", c.advice)
 		}
-		if q := jq.Bare(condition); q.Op == gojq.OpEq && q.Left.String() == ".name" && strings.HasSuffix(q.Right.String(), `*"`) &&
-			q.Right.String() != `"*"` {
+		switch q := jq.Bare(condition); {
+		case q.Op != gojq.OpEq || q.Left.String() != ".name" || q.Right.Term == nil || q.Right.Term.SuffixList != nil:
+		case q.Right.Term.Array != nil:
+			return Problemf(check.NeverTrue, "a name never equals a list, so it selects nothing").Advise(`write .name | IN("A", "B")`)
+		case q.Right.Term.Str != nil && len(q.Right.Term.Str.Str) > 1 && strings.HasSuffix(q.Right.Term.Str.Str, "*"):
 			return Problemf(check.NeverTrue, "== takes the star in %s literally, so it selects nothing", q.Right).
 				Advise(`write .name | startswith("...")`)
 		}
 	}
 	return nil
 }
+
+// judgeQuotes finds items that are chosen by comparing a number or a boolean with a string.
+func judgeQuotes(path fieldpath.Path, kind objectKind) *Problem {
+	for i, step := range path {
+		for _, condition := range step.Where {
+			field := path[:i+1].Append(fieldpath.Of(condition.Field...)...)
+			if taken, reached := kind.schema.Walk(field); taken == len(field) && len(reached) == 1 && reached[0].RefusesText() {
+				return Problemf(check.NeverTrue, "%s is not a string, so it never equals one", field.Last().Key).
+					Advise("remove the quotes around %s", condition.Values[0])
+			}
+		}
+	}
+	return nil
+}
+
+// rewriting are the builtins with which people try to ignore a part of a text.
+var rewriting = []string{"ascii_downcase", "ascii_upcase", "gsub", "ltrim", "ltrimstr", "rtrim", "rtrimstr", "sub", "tonumber", "trim"}
+
+// judgeUnfollowed speaks of a branch whose fields cannot be worked out.
+func judgeUnfollowed(branch *gojq.Query) *Problem {
+	for _, stage := range jq.Operands(branch, gojq.OpPipe) {
+		if stage.Term != nil && stage.Term.Func != nil && slices.Contains(rewriting, stage.Term.Func.Name) {
+			const cause = "%s makes a new value, so Argo CD passes over the expression wherever that differs from the field's"
+			found := Problemf(check.NotAPath, cause, stage.Term.Func.Name).Advise(wholeKey)
+			found.Partial = true
+			return found
+		}
+	}
+	return nil
+}
+
+const wholeKey = "jq cannot ignore a part of a text, so ignore the whole key"
 
 // judgeAlways finds a condition, or a part of one, that holds for everything.
 func judgeAlways(query *gojq.Query) *Problem {

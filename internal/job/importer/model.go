@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -61,6 +60,9 @@ type importedRule struct {
 	removed stored.RemovedItems
 	// expressions has the jq that each part with defaultsTo was made from.
 	expressions map[rules.Position]string
+
+	noted   map[noteKey]bool
+	indexed int
 }
 
 // kind returns the one kind that the rule targets, or the empty kind.
@@ -95,6 +97,19 @@ func (n *noteList) revive(at rules.Position, cause, reading string) {
 	n.add(at, check.Revived, "this had no effect: %s; read as %s", cause, reading)
 }
 
-func (n *noteList) has(at rules.Position, id string) bool {
-	return slices.ContainsFunc(*n, func(note rules.Diagnostic) bool { return note.Position == at && note.Check == id })
+// A noteKey is a note without its words.
+type noteKey struct {
+	at rules.Position
+	id string
+}
+
+// has reports whether the rule has a note at a position. Notes are only ever added, so each is indexed once.
+func (r *importedRule) has(at rules.Position, id string) bool {
+	if r.noted == nil {
+		r.noted = map[noteKey]bool{}
+	}
+	for ; r.indexed < len(r.notes); r.indexed++ {
+		r.noted[noteKey{r.notes[r.indexed].Position, r.notes[r.indexed].Check}] = true
+	}
+	return r.noted[noteKey{at, id}]
 }

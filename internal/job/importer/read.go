@@ -2,6 +2,7 @@ package importer
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"path/filepath"
@@ -99,8 +100,8 @@ func (r *reader) readYAML(files *declared.Files) {
 		for _, s := range flux.sources(content) {
 			r.add(s)
 		}
-		r.noteMarks(content)
 	}
+	r.noteMarks(contents)
 }
 
 // add takes a source, or only its notes if it is a part of another object and has no rules.
@@ -120,17 +121,25 @@ var marks = map[string]struct{ values, remedy string }{
 	"argocd.argoproj.io/ignore-differences": {"", "marks: true"},
 }
 
-// noteMarks names the first of a file's marks.
-func (r *reader) noteMarks(content *declared.Content) {
-	for _, m := range content.Mappings {
-		labels, annotations := yamlfile.Lookup(m.Node, "metadata", "labels"), yamlfile.Lookup(m.Node, "metadata", "annotations")
-		for _, field := range append(yamlfile.Fields(labels), yamlfile.Fields(annotations)...) {
-			mark, known := marks[field.Key.Value]
-			if known && (mark.values == "" || slices.Contains(strings.Fields(mark.values), strings.ToLower(field.Value.Value))) {
-				r.notes.add(m.Position(field.Key), check.Dropped, "%s stays on its object; to honour it, add %s",
-					field.Key.Value, mark.remedy)
-				return
+// noteMarks names each kind of mark once, since one remedy serves all the objects that have it.
+func (r *reader) noteMarks(contents []*declared.Content) {
+	places := map[string][]rules.Position{}
+	for _, content := range contents {
+		for _, m := range content.Mappings {
+			labels, annotations := yamlfile.Lookup(m.Node, "metadata", "labels"), yamlfile.Lookup(m.Node, "metadata", "annotations")
+			for _, field := range append(yamlfile.Fields(labels), yamlfile.Fields(annotations)...) {
+				mark, known := marks[field.Key.Value]
+				if known && (mark.values == "" || slices.Contains(strings.Fields(mark.values), strings.ToLower(field.Value.Value))) {
+					places[field.Key.Value] = append(places[field.Key.Value], m.Position(field.Key))
+				}
 			}
 		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(places)) {
+		others := ""
+		if n := len(places[key]) - 1; n > 0 {
+			others = fmt.Sprintf(", here and in %d more places", n)
+		}
+		r.notes.add(places[key][0], check.Dropped, "%s stays on its object%s; to honour it, add %s", key, others, marks[key].remedy)
 	}
 }

@@ -105,7 +105,7 @@ func noteAllowed(imported *importedRule, at rules.Position, d rules.Diagnostic) 
 
 // noteDoubt passes on the parser's doubt, unless the importer has spoken of that position. A newer Kubernetes may have the field.
 func noteDoubt(imported *importedRule, at rules.Position, d rules.Diagnostic) {
-	if !imported.notes.has(at, check.Dead) && !imported.notes.has(at, check.Doubtful) {
+	if !imported.has(at, check.Dead) && !imported.has(at, check.Doubtful) {
 		imported.notes.add(at, check.Doubtful, "%s", d.Message)
 	}
 }
@@ -121,7 +121,7 @@ func noteArgoKeys(imported *importedRule, part *rules.Rule) {
 			imported.notes.add(part.Position, check.Narrower,
 				"the keys that Argo CD relies on, such as last-applied-configuration and its tracking label, are no longer hidden")
 		}
-		if path.String() == diagnose.LastApplied.String() && imported.notes.has(part.Position, check.Revived) {
+		if path.String() == diagnose.LastApplied.String() && imported.has(part.Position, check.Revived) {
 			imported.notes.add(part.Position, check.Broader,
 				"with last-applied-configuration hidden, a field that is deleted in Git shows as Synced; better delete this path")
 		}

@@ -30,7 +30,7 @@ spec:
       annotations: {checksum/config: a}
     spec:
       containers:
-        - {name: app, image: app, resources: {limits: {nvidia.com/gpu: 1}}, env: [{name: A, value: a}]}
+        - {name: app, image: app, resources: {limits: {nvidia.com/gpu: 1}}, env: [{name: A, value: a}], ports: [{containerPort: 80}]}
       volumes: [{name: a}, {name: b}]
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: tls, namespace: shop}, data: {tls.key: YQ==, token: YQ==}}
@@ -254,6 +254,10 @@ func TestDeadEntries(t *testing.T) {
 		{"impossible-path", left, jq(`if .kind == "Deployment" then .spec.replcas else empty end`)},
 		{"impossible-path", left, jq(`getpath(["spec", "replcas"])`)},
 		{"index-by-value", left, jq(`.spec.template.spec.containers | select(.name == "app")`)},
+		{"never-true", left, jq(`.spec.template.spec.containers[] | select(.name == ["app", "web"]) | .env`)},
+		{"never-true", left, jq(`.spec.template.spec.containers[].ports[] | select(.containerPort == "80")`)},
+		{"not-a-path", left, jq(`.metadata.annotations.plain | gsub("c"; "")`)},
+		{"whole-object", left, jq("..")},
 		{"whole-object", left, jq(".[]")},
 		{"whole-object", left, jq(".")},
 		{"whole-object", left, jq(`select(.metadata.name == "web")`)},
@@ -298,6 +302,7 @@ func TestOddEntriesThatWork(t *testing.T) {
 		jq(`.spec.template.spec.containers[] | select(.name == "app").env`),
 		jq(`getpath(["spec", "replicas"])`),
 		jq(`.metadata.annotations.plain | tostring`),
+		jq(`.spec.template.spec.containers[].ports[] | select(.containerPort == 80)`),
 		jq(`.metadata.annotations | keys[] as $key | select($key == "plain") | .[$key]`),
 		jq(`.spec.template.spec.containers | first | .env`),
 		jq(`.spec.template.spec.containers[] | select(.env[].name == "A" and .env[].name != "B") | .env`),

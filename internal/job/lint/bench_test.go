@@ -37,6 +37,11 @@ func BenchmarkLintGrowth(b *testing.B) {
 		{"files", func(n int) []string { return slices.Repeat([]string{withEntries(1)}, n) }},
 		{"documents", func(n int) []string { return []string{repeat(n, withEntries(1)+"---\n")} }},
 		{"entries", func(n int) []string { return []string{withEntries(n)} }},
+		{"patches", func(n int) []string {
+			const patch = "- target: {kind: Application, name: shop-@}\n" +
+				"  patch: '[{op: add, path: /spec/ignoreDifferences/-, value: {kind: Job}}]'\n"
+			return []string{repeat(n, strings.Replace(withEntries(1), "shop", "shop-@", 1)+"---\n") + "patches:\n" + repeat(n, patch)}
+		}},
 		{"keys", func(n int) []string { return []string{configMap(repeat(n, split+"example.com.Kind@"+hasReplicas))} }},
 		{"rules", func(n int) []string {
 			return []string{"version: 1\nonSync: keep\nrules:\n" +

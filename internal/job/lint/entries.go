@@ -74,8 +74,9 @@ func (l ownerLinter) noteTemplates() {
 			}
 		}
 	}
-	if len(computed) > 0 && !l.File.Generated(computed[0].Line) && !isAllowed(l.File.Outline, computed[0].Line, check.NotRead) {
-		l.found.addUnread(declared.Unread{Position: computed[0], Cause: "a template fills in this value", Source: "the rendered output"})
+	if len(computed) > 0 && !l.File.Generated(computed[0].Line) {
+		unread := declared.Unread{Position: computed[0], Cause: "a template fills in this value", Source: "the rendered output"}
+		l.found.addUnread(unread, l.File.Outline)
 	}
 }
 

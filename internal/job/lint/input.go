@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -52,13 +55,20 @@ func read(paths []string, options Options) (*input, error) {
 			}
 		}
 	}
-	if options.Installation != nil {
-		if in.argoCD, err = options.Installation(in.repository); err != nil {
+	var crds []*unstructured.Unstructured
+	if options.Environment != nil {
+		if in.argoCD.Version, crds, err = options.Environment(in.repository); err != nil {
 			return nil, err
 		}
 	}
+	in.argoCD.Schemas = kube.ReadSchemas(crds)
+	byKind := map[string][]*unstructured.Unstructured{"": crds}
+	for _, crd := range crds {
+		kind, _ := kube.ValueAt(crd.Object, "spec", "names", "kind").(string)
+		byKind[kind] = append(byKind[kind], crd)
+	}
 	for _, r := range in.rulesFiles {
-		r.argoCD = in.argoCD
+		r.argoCD, r.crds = in.argoCD, byKind
 		r.lint()
 	}
 	return in, nil
@@ -103,8 +113,12 @@ func (in *input) lint(result *Result) error {
 		return errNothing
 	}
 	found := append(lintOwners(in.argoCD, owners), in.unfixable...)
+	outlines := map[string]*gitops.Outline{}
+	for _, file := range in.files.YAML {
+		outlines[file.Path] = file.Outline
+	}
 	for _, u := range unread {
-		found.addUnread(u)
+		found.addUnread(u, outlines[u.Position.File])
 	}
 	result.Findings, result.Notes = nil, nil
 	for _, f := range found.sorted() {

@@ -11,11 +11,13 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/driftrules/driftrules/internal/argocd/declared"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/settings"
-	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -42,8 +44,8 @@ type Options struct {
 	Limits settings.Limits
 	// Stdin is the content of the path "-".
 	Stdin io.Reader
-	// Installation returns the Argo CD to judge by, given the repository sections of the rules files. It may be nil.
-	Installation func(rules.Repository) (diagnose.Installation, error)
+	// Environment returns Argo CD's version and the CRDs, given the repository sections of the rules files. It may be nil.
+	Environment func(rules.Repository) (argoversion.Version, []*unstructured.Unstructured, error)
 }
 
 // A Result is what a run found.
@@ -80,8 +82,11 @@ type findings []Finding
 
 func (l *findings) add(d rules.Diagnostic) { *l = append(*l, Finding{Diagnostic: d, Group: d.Message}) }
 
-func (l *findings) addUnread(u declared.Unread) {
-	message := fmt.Sprintf("%s, so its entries were not read; to check them, pipe %s to driftrules lint -", u.Cause, u.Source)
+func (l *findings) addUnread(u declared.Unread, text *gitops.Outline) {
+	if isAllowed(text, u.Position.Line, check.NotRead) {
+		return
+	}
+	message := fmt.Sprintf("%s, so lint could not check it; pipe %s to driftrules lint -", u.Cause, u.Source)
 	l.add(rules.Diagnostic{Position: u.Position, Severity: rules.Note, Check: check.NotRead, Message: message})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
@@ -54,6 +55,8 @@ type rulesLinter struct {
 	// file is nil if it is malformed.
 	file   *rules.File
 	argoCD diagnose.Installation
+	// crds are by kind, and all stand under the empty one. Each rule is compiled by itself, and reads only those that it needs.
+	crds map[string][]*unstructured.Unstructured
 }
 
 // newRulesLinter parses a file, and reports its faults.
@@ -77,10 +80,17 @@ func (r rulesLinter) lint() {
 	for _, block := range file.Applications {
 		r.set(block.Set)
 	}
-	r.report(diagnosticsOf(normalizers.CompileDefaults(file.Defaults, normalizers.Options{Respect: file.OnSync == rules.Keep}))...)
+	r.report(diagnosticsOf(normalizers.CompileDefaults(file.Defaults, r.options(file.Set, "")))...)
 	for _, rule := range file.Defaults {
 		r.rule(rule)
 	}
+}
+
+func (r rulesLinter) options(set rules.Set, kinds string) normalizers.Options {
+	parsed, _ := pattern.Name(kinds) // the parser has reported a malformed one
+	kind, _ := parsed.Literal()
+	environment := normalizers.Environment{Version: r.argoCD.Version.String(), CRDs: r.crds[kind]}
+	return normalizers.Options{Respect: set.OnSync == rules.Keep, Environment: environment}
 }
 
 func diagnosticsOf(result *normalizers.Result, err error) rules.Diagnostics {
@@ -104,10 +114,9 @@ func (r rulesLinter) report(diagnostics ...rules.Diagnostic) {
 }
 
 func (r rulesLinter) set(set rules.Set) {
-	options := normalizers.Options{Respect: set.OnSync == rules.Keep}
 	for _, rule := range set.Rules {
 		r.rule(rule)
-		for _, d := range diagnosticsOf(normalizers.Compile(rules.Set{Rules: []rules.Rule{rule}}, options)) {
+		for _, d := range diagnosticsOf(normalizers.Compile(rules.Set{Rules: []rules.Rule{rule}}, r.options(set, rule.Target.Kind))) {
 			d.Severity = givenManifests(d, rule)
 			r.report(d)
 		}
@@ -187,7 +196,7 @@ func (f ruleField) surelyFreezes() bool {
 func (r rulesLinter) rule(rule rules.Rule) {
 	warn := func(subject string, problems ...*diagnose.Problem) {
 		for _, p := range problems {
-			if p == nil || rule.Preset != "" || rule.Allows(p.Check) {
+			if rule.Preset != "" || rule.Allows(p.Check) {
 				continue
 			}
 			message := subject + ": " + p.Message()
@@ -211,15 +220,9 @@ func (r rulesLinter) rule(rule rules.Rule) {
 	if sets, _ := kube.KindSets(rule.Target.Group, rule.Target.Kind); len(sets) == 1 {
 		kind, _ = sets[0].Only()
 	}
-	for _, text := range rule.Paths {
-		// The parser knows the built-in kinds.
-		if path, _ := fieldpath.Parse(text, kind); r.argoCD.Schemas[kind] != nil {
-			warn(text, r.argoCD.Path(path, kind))
-		}
-	}
 	for _, expression := range rule.JQ {
 		p := r.argoCD.Text(stored.Ignore{Scope: match.Scope{}.OfKind(kind), List: stored.JQ, Text: expression})
-		if p != nil && (p.Check != check.NotAPath || !parserFindsNoPath(expression)) {
+		if p != nil && p.Check != check.NotRead && (p.Check != check.NotAPath || !parserFindsNoPath(expression)) {
 			warn("jq "+expression, p)
 		}
 	}
