@@ -17,6 +17,27 @@ inputs:
   check:
     description: Whether to run compile --check. Turn it off while the repository has no rules file.
     default: "true"
+  allow-remote:
+    description: Whether to download remote charts and repositories. They are cached between runs.
+    default: "false"
+  argocd-version:
+    description: The release of Argo CD to behave as, such as 3.4.
+    default: ""
+  clusters:
+    description: A file of cluster Secrets, for ApplicationSets.
+    default: ""
+  crds:
+    description: Files, folders or charts with the schemas of custom kinds, one on each line.
+    default: ""
+  exclude:
+    description: Globs for the files and folders to leave out, one on each line.
+    default: ""
+  checkouts:
+    description: Other repositories that are on disk, one URL=DIR on each line.
+    default: ""
+  plugins:
+    description: Plugins that only run kustomize, helm or directory, one NAME=RENDERER on each line.
+    default: ""
 
 runs:
   using: composite
@@ -27,7 +48,9 @@ runs:
         cache: false
     - uses: actions/cache@v4
       with:
-        path: ${{ runner.temp }}/driftrules-cache
+        path: |
+          ${{ runner.temp }}/driftrules-cache
+          ${{ runner.temp }}/driftrules-downloads
         key: driftrules-${{ runner.os }}-${{ runner.arch }}-${{ github.sha }}
         restore-keys: driftrules-${{ runner.os }}-${{ runner.arch }}-
     - name: Build driftrules
@@ -47,13 +70,32 @@ runs:
         INPUT_LINT: ${{ inputs.lint }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_CHECK: ${{ inputs.check }}
+        INPUT_ARGOCD_VERSION: ${{ inputs.argocd-version }}
+        INPUT_CLUSTERS: ${{ inputs.clusters }}
+        INPUT_CRDS: ${{ inputs.crds }}
+        INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_CHECKOUTS: ${{ inputs.checkouts }}
+        INPUT_PLUGINS: ${{ inputs.plugins }}
+        INPUT_ALLOW_REMOTE: ${{ inputs.allow-remote }}
         DRIFTRULES_FILE: ${{ inputs.rules }}
+        DRIFTRULES_CACHE: ${{ runner.temp }}/driftrules-downloads
       run: |
+        flags=()
+        add() { while read -r value; do [ -z "$value" ] || flags+=("--$1=$value"); done <<< "$2"; }
+        add argocd-version "$INPUT_ARGOCD_VERSION"
+        add crds "$INPUT_CRDS"
+        add exclude "$INPUT_EXCLUDE"
+        lint_flags=("${flags[@]}")
+        add clusters "$INPUT_CLUSTERS"
+        add checkout "$INPUT_CHECKOUTS"
+        add plugin "$INPUT_PLUGINS"
+        add allow-remote "$INPUT_ALLOW_REMOTE"
+
         status=0
         if [ "$INPUT_LINT" = true ]; then
-          driftrules lint --output=github --strict="$INPUT_STRICT" -- "$INPUT_PATH" || status=$?
+          driftrules lint --output=github --strict="$INPUT_STRICT" "${lint_flags[@]}" -- "$INPUT_PATH" || status=$?
         fi
         if [ "$INPUT_CHECK" = true ]; then
-          driftrules compile --check --write="$INPUT_PATH" || status=$?
+          driftrules compile --check --write="$INPUT_PATH" "${flags[@]}" || status=$?
         fi
         exit "$status"

@@ -39,6 +39,12 @@ func TestActionScript(t *testing.T) {
 			t.Errorf("%s: exit codes %d and %d, want 0 and 1", inputs, clean, broken)
 		}
 	}
+	// Each line of an input is one flag, and stays text.
+	echo := "driftrules() { printf '[%s]' \"$@\"; }\nINPUT_CHECK=true INPUT_PATH=. INPUT_EXCLUDE=$'a b/*\\n\\n$(c)\\n' INPUT_PLUGINS=k=helm\n"
+	want := "[compile][--check][--write=.][--exclude=a b/*][--exclude=$(c)][--plugin=k=helm]"
+	if output, _ := run(t, t.TempDir(), echo+script); output != want {
+		t.Errorf("got %s, want %s", output, want)
+	}
 }
 
 func TestPreCommitHooks(t *testing.T) {

@@ -140,7 +140,7 @@ func checkout(t *testing.T) string {
 
 func run(t *testing.T, dir, line string) (output string, code int) {
 	t.Helper()
-	shell := exec.CommandContext(t.Context(), "sh", "-c", line)
+	shell := exec.CommandContext(t.Context(), "bash", "-c", line)
 	shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}
 	printed, err := shell.CombinedOutput()
 	if shell.ProcessState == nil {

@@ -4,12 +4,12 @@ package e2e_test
 
 import (
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/driftrules/driftrules/e2e/scenario"
+	"github.com/driftrules/driftrules/internal/testutil/servers"
 )
 
 // twoApps has the folders a and b, each with a ConfigMap and a rules file of its own.
@@ -39,6 +39,8 @@ func wantOwnFieldsIgnored(s *scenario.Scenario) {
 func TestWriteIntoASet(t *testing.T) {
 	s := scenario.New(t)
 	files := twoApps()
+	// No branch of the templatePatch holds for the third, so its patch is only comments.
+	files["apps/c/it.yaml"] = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: git}}"
 	files["set.yaml"] = `apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet
 metadata: {name: $NS, namespace: argocd}
@@ -61,6 +63,10 @@ spec:
 	s.Kubectl("apply", "--namespace=argocd", "--filename=repo/set.yaml")
 	t.Cleanup(func() { s.Kubectl("delete", "--namespace=argocd", "--filename=repo/set.yaml", "--wait=false") })
 	wantOwnFieldsIgnored(s)
+	app := s.App("$NS-c")
+	app.Sync()
+	s.Patch("configmap/c", "data: {a: live}")
+	app.WantOutOfSync("ConfigMap/c")
 }
 
 func applicationAt(name, path, namespace string) string {
@@ -102,8 +108,7 @@ spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, n
 `)
 	s.Output("helm", "package", "chart", "--destination", "served")
 	s.Output("helm", "repo", "index", "served")
-	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(s.Dir, "served"))))
-	defer server.Close()
+	server := servers.Start(t, http.FileServer(http.Dir(filepath.Join(s.Dir, "served"))))
 	s.Commit(scenario.Files{
 		"driftrules.yaml": "{version: 1, repository: {remote: true}, applications: [{onSync: keep, presets: [autoscaled-replicas]}]}",
 		"values.yaml":     "scaled: web",

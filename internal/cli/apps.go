@@ -3,16 +3,19 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/argoversion"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/job/write"
 	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/internal/report"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 type appsCommand struct {
@@ -76,7 +79,10 @@ func (c *appsCommand) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	report.Diagnostics(cmd.ErrOrStderr(), plan.Diagnostics)
+	// The listing says why an Application is not rendered.
+	report.Diagnostics(cmd.ErrOrStderr(), slices.DeleteFunc(slices.Clone(plan.Diagnostics), func(d rules.Diagnostic) bool {
+		return d.Check == check.NotRendered && d.Position.Line > 0
+	}))
 	if c.output == "json" {
 		err = report.JSON(cmd.OutOrStdout(), plan.Listing)
 	} else {

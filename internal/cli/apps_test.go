@@ -17,18 +17,25 @@ import (
 	"github.com/driftrules/driftrules/internal/testutil"
 )
 
+// execute runs a command in this process.
+func execute(t testing.TB, args ...string) (stdout []byte, stderr string, err error) {
+	var out, errs bytes.Buffer
+	root := NewCommand()
+	root.SetOut(&out)
+	root.SetErr(&errs)
+	root.SetArgs(args)
+	err = root.ExecuteContext(t.Context())
+	return out.Bytes(), errs.String(), err
+}
+
 // stdoutOf runs a command that must succeed.
 func stdoutOf(t testing.TB, args ...string) []byte {
 	t.Helper()
-	var stdout, stderr bytes.Buffer
-	root := NewCommand()
-	root.SetOut(&stdout)
-	root.SetErr(&stderr)
-	root.SetArgs(args)
-	if err := root.ExecuteContext(t.Context()); err != nil {
-		t.Fatalf("%v: %v\n%s", args, err, &stderr)
+	stdout, stderr, err := execute(t, args...)
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", args, err, stderr)
 	}
-	return stdout.Bytes()
+	return stdout
 }
 
 // Each case has the Applications and objects that Argo CD 3.4.3 made of a repository.

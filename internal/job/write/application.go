@@ -236,18 +236,20 @@ func (p *planner) withoutManifests(a *application, spec *ignoredifferences.Spec,
 	fallsShort := slices.ContainsFunc(diagnosticsOf(spec, err), func(d rules.Diagnostic) bool {
 		return d.Severity == rules.Error || d.Severity == rules.Warning && d.Position != a.rules.Position
 	})
-	severity := rules.Note
+	hasFailed := problem.Reason == repo.Failed || problem.Download
+	severity, outcome := rules.Note, " is compiled without its manifests, since "
 	switch {
-	case p.hasSource(a), problem.Download, problem.Reason == repo.Failed && fallsShort:
+	case p.hasSource(a), problem.Download && p.Config.Remote, hasFailed && fallsShort:
 		return problem
-	case problem.Reason == repo.Failed, problem.Reason == repo.MissingPath && len(a.Sources) > 0:
+	case err != nil:
+		severity, outcome = rules.Error, " keeps its entries: its rules are refused without its manifests, and "
+	case hasFailed, problem.Reason == repo.MissingPath && len(a.Sources) > 0:
 		severity = rules.Warning
 	case !fallsShort:
 		return nil
 	}
 	a.diagnostics = append(a.diagnostics, rules.Diagnostic{
-		Position: a.Position, Severity: severity, Check: check.NotRendered,
-		Message: a.Title() + " is compiled without its manifests, since " + problem.Error(),
+		Position: a.Position, Severity: severity, Check: check.NotRendered, Message: a.Title() + outcome + problem.Error(),
 	})
 	return nil
 }
@@ -278,7 +280,7 @@ func (p *planner) reportCompiled(a *application) {
 		if !p.plan.Aborted {
 			p.report.add(subject{}, unwritable(a))
 		}
-		a.leaveOut("its file has no room for entries")
+		a.leaveOut("nowhere to write")
 	}
 	for _, d := range a.diagnostics {
 		if d.Check == check.NotRendered {
@@ -287,13 +289,24 @@ func (p *planner) reportCompiled(a *application) {
 			p.report.add(a.subject(), d)
 		}
 	}
+	if refusal, ok := errors.AsType[rules.Diagnostics](a.err); ok && a.unrendered != nil {
+		// The manifests would settle the warnings too.
+		a.err = slices.DeleteFunc(slices.Clone(refusal), func(d rules.Diagnostic) bool { return d.Severity != rules.Error })
+	}
 	if a.err != nil {
 		p.report.fail(a.subject(), a.err)
-		a.leaveOut("error")
+		a.leaveOut(a.whyRefused())
 	}
 	if !a.keeps {
 		p.reportLosses(a)
 	}
+}
+
+func (a *application) whyRefused() string {
+	if a.unrendered != nil && a.rules != nil {
+		return "no manifests"
+	}
+	return "refused"
 }
 
 func unwritable(a *application) rules.Diagnostic {

@@ -159,7 +159,7 @@ func (p *planner) refuseShared(a *application, users map[*editor.Target][]*appli
 	}
 	p.report.fail(a.subject(), errors.New(why))
 	for _, other := range others {
-		p.leaveOutAll(other, "it shares its file with Applications that get other entries")
+		p.leaveOutAll(other, "shared file")
 	}
 	return true
 }

@@ -43,7 +43,7 @@ func (p *planner) prove(ctx context.Context, edited repo.Version) error {
 		}
 		if err != nil {
 			fail(a.subject(), fmt.Errorf("%w; %s", err, suspects(a)))
-			a.leftOut = "what is written for it does not reach it"
+			a.leftOut = "failed proof"
 		}
 	}
 	if len(after.Applications) > len(p.apps) {

@@ -30,7 +30,7 @@ func (p *planner) fitSet(ctx context.Context, set *application) {
 	var err error
 	if set.want, err = p.additionFor(ctx, set, apps); err != nil {
 		p.report.fail(set.subject(), err)
-		p.leaveOutAll(set, "its ApplicationSet cannot give each Application its own entries")
+		p.leaveOutAll(set, "shared template")
 	}
 }
 

@@ -181,7 +181,7 @@ func (p *planner) edit() repo.Version {
 	}
 	for _, a := range p.apps {
 		if slices.ContainsFunc(a.targets(), func(target *editor.Target) bool { return failed[target] }) {
-			a.leaveOut("its file cannot be edited")
+			a.leaveOut("file not editable")
 		}
 	}
 	return func(f *repo.File) *gitops.File { return results[f] }

@@ -17,7 +17,6 @@ import (
 	"github.com/driftrules/driftrules/internal/load/appset"
 	"github.com/driftrules/driftrules/internal/load/remote"
 	"github.com/driftrules/driftrules/internal/load/render"
-	"github.com/driftrules/driftrules/internal/load/render/source"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -125,15 +124,19 @@ func (p *Problem) Unwrap() error { return p.Err }
 const allowRemote = "set repository.remote: true in the rules file and run with --allow-remote"
 
 // problemOf sorts an error by its reason.
-func problemOf(err error) *Problem {
-	if p, ok := errors.AsType[*Problem](err); ok {
-		return &Problem{Reason: p.Reason, Err: err, Download: p.Download}
-	}
+func (r *Repository) problemOf(err error) *Problem {
+	known, isKnown := errors.AsType[*Problem](err)
+	failure, isRender := errors.AsType[*render.Error](err)
 	switch {
 	case errors.Is(err, remote.ErrNotCached):
+		return &Problem{Reason: Remote, Err: err, Download: true, Advice: "run once with --allow-remote"}
+	case isKnown:
+		return &Problem{Reason: known.Reason, Err: err, Download: known.Download}
+	case errors.Is(err, render.ErrRemote) && isRender && r.Renderer.Fetcher == nil:
+		// The flag alone would make the entries depend on it.
+		return &Problem{Reason: Remote, Err: errors.New(failure.Cause), Advice: allowRemote}
+	case errors.Is(err, render.ErrRemote):
 		return &Problem{Reason: Remote, Err: err, Download: true}
-	case errors.Is(err, source.ErrRemote):
-		return &Problem{Reason: Remote, Err: err}
 	case errors.Is(err, render.ErrMissingPath):
 		return &Problem{Reason: MissingPath, Err: err}
 	case errors.Is(err, render.ErrPlugin):

@@ -228,7 +228,7 @@ func inParallel(count int, work func(i int)) {
 func (r *resolver) expand(ctx context.Context, set *Application) []*unstructured.Unstructured {
 	apps, err := r.Expand(ctx, set.Object)
 	if err != nil {
-		set.Unexpanded = problemOf(err)
+		set.Unexpanded = r.problemOf(err)
 	}
 	return apps
 }
@@ -332,7 +332,10 @@ func (r *resolver) addTemplates(used map[string]bool) {
 			a.Path, _ = within(r.Root, f.realPath)
 			a.InTemplate = f.OnDisk.Template
 			r.complete(a)
-			if !used[f.realPath] && (!isChart || !sourceDirs[chart]) {
+			hasParent := used[f.realPath] || isChart && sourceDirs[chart]
+			if hasParent && (target == nil || target.Unmarked) {
+				continue // its parents' values switch it off, and there is nothing to keep in step
+			} else if !hasParent {
 				a.Unexpanded = &Problem{Reason: NoParent, Err: errors.New("no Application that was found deploys this file"),
 					Advice: "add the root Application that points at its chart as a file, so that the chart is rendered with its values"}
 			}

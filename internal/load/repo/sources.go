@@ -32,7 +32,7 @@ func (r *Repository) Manifests(ctx context.Context, a *Application, dir string) 
 	}
 	renderings, err := r.renderSources(ctx, OnDisk, a, dir)
 	if err != nil {
-		return Manifests{}, problemOf(err)
+		return Manifests{}, r.problemOf(err)
 	}
 	m := Manifests{Objects: []*unstructured.Unstructured{}}
 	for _, built := range renderings {
