@@ -23,13 +23,17 @@ SOURCE is the app: a directory (Kustomize, Helm or plain), a manifest file, or -
 for standard input. Argo CD's own diff code compares it with the objects in
 --live FILE, or else in the kubeconfig's cluster.
 
+With --repo, --app and --all name Applications in your checkout. Each is rendered
+and compared in the same way, with its own entries and options. Without --repo,
 --app and --all take the states that the Argo CD server has computed, logged in
-as the argocd CLI is, and apply the rules on top of those that it has stored.
+as the argocd CLI is, and apply the rules on top of the stored entries.
 
 Nothing is ever changed, and Secret values are masked. The exit code is 1 if an
 object is drifted, missing or extra.`,
 		Example: `  driftrules diff apps/shop -n shop
   driftrules diff desired.yaml --live live.yaml -r driftrules.yaml
+  driftrules diff apps/shop --strategy server-side --argocd-version 3.4
+  driftrules diff --repo . --app shop --context prod
   driftrules diff --app shop -r candidate.yaml
   driftrules diff --all -l env=prod -o markdown`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
@@ -40,7 +44,7 @@ object is drifted, missing or extra.`,
 }
 
 func (c *diffCommand) run(cmd *cobra.Command) error {
-	file, err := c.state.rules.loadOptional(cmd, c.state.source)
+	file, err := c.state.rules.loadOptional(cmd, c.state.rulesDir())
 	if err != nil {
 		return err
 	}

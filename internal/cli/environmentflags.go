@@ -33,10 +33,17 @@ type environmentFlags struct {
 
 // register adds --argocd-version and --crds. The fallback is the version that the command assumes without the flag.
 func (f *environmentFlags) register(cmd *cobra.Command, fallback argoversion.Version) {
-	cmd.Flags().Var(&f.version, "argocd-version",
-		fmt.Sprintf("behave as this release of Argo CD (default repository.argocd, else %d.%d)", fallback.Major, fallback.Minor))
+	f.registerVersion(cmd, fallback)
 	cmd.Flags().StringArrayVar(&f.crdPaths, "crds", nil,
 		"read the schemas of custom kinds from `PATH`: a file, a folder or a chart; repeat it for more")
+}
+
+func (f *environmentFlags) registerVersion(cmd *cobra.Command, fallback argoversion.Version) {
+	assumed := fmt.Sprintf("%d.%d", fallback.Major, fallback.Minor)
+	if fallback != argoversion.Newest && cmd.Flags().Lookup("repo") != nil {
+		assumed += fmt.Sprintf(", or with --repo %d.%d", argoversion.Newest.Major, argoversion.Newest.Minor)
+	}
+	cmd.Flags().Var(&f.version, "argocd-version", "behave as this release of Argo CD (default repository.argocd, else "+assumed+")")
 }
 
 func (f *environmentFlags) registerStrategy(cmd *cobra.Command) {

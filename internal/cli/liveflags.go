@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
@@ -24,7 +23,8 @@ type liveFlags struct {
 
 	// objects are those of the file. Without one, cluster is set, and namespace is its context's.
 	objects   []*unstructured.Unstructured
-	cluster   *rest.Config
+	inventory *compare.Inventory
+	cluster   *live.Cluster
 	namespace string
 }
 
@@ -48,51 +48,55 @@ func (f *liveFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-// load reads the file, or the kubeconfig.
+// load reads the file, or connects to the cluster.
 func (f *liveFlags) load(cmd *cobra.Command) (err error) {
 	if f.path != "" {
 		if f.objects, err = readManifests(cmd, f.path); err == nil && len(f.objects) == 0 {
 			err = fmt.Errorf("%s holds no Kubernetes objects", inputName(f.path))
 		}
+		f.inventory = compare.NewInventory(f.objects)
 		return err
 	}
 	kubeconfig := f.kube.config()
-	if f.cluster, err = kubeconfig.ClientConfig(); clientcmd.IsEmptyConfig(err) {
+	config, err := kubeconfig.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
 		return errors.New("no live objects to compare with: give --live FILE or --kubeconfig, or set KUBECONFIG")
 	} else if err != nil {
 		return err
 	}
-	f.namespace, _, err = kubeconfig.Namespace()
+	if f.namespace, _, err = kubeconfig.Namespace(); err != nil {
+		return err
+	}
+	f.cluster, err = live.Connect(config)
 	return err
+}
+
+// settings returns the ConfigMaps in the file that configure Argo CD.
+func (f *liveFlags) settings() []*unstructured.Unstructured {
+	return slices.DeleteFunc(slices.Clone(f.objects), func(object *unstructured.Unstructured) bool { return !argoapp.IsSettings(object) })
 }
 
 // pair gives an Application's objects their live partners.
 func (f *liveFlags) pair(cmd *cobra.Command, application *argoapp.App) (*compare.App, error) {
 	if f.cluster == nil {
-		return compare.FromApplication(application, f.objects), nil
+		return compare.FromApplication(application, f.inventory.For(application)), nil
 	}
 	ctx := cmd.Context()
-	objects, err := live.Objects(ctx, f.cluster, application.Objects, application.Destination.Namespace)
+	objects, err := f.cluster.Objects(ctx, application.Objects, application.Destination.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	crds, err := live.CRDs(ctx, f.cluster, objects)
+	crds, err := f.cluster.CRDs(ctx, objects)
 	if err != nil {
 		return nil, err
 	}
 	application.CRDs = slices.Concat(application.CRDs, crds)
 	app := compare.FromApplication(application, objects)
-	if !f.dryRunOnServer {
-		return app, nil
-	}
-	if strategy := app.Strategy(); strategy != argoapp.ServerSide {
+	if strategy := app.Strategy(); f.dryRunOnServer && strategy == argoapp.ServerSide {
+		app.DryRun = f.cluster.DryRun(ctx)
+	} else if f.dryRunOnServer {
 		note(cmd, "%s: --dry-run-on-server has no effect under the strategy %s; add --strategy server-side",
 			cmp.Or(app.Name, "SOURCE"), strategy)
-		return app, nil
 	}
-	runner, err := live.NewDryRunner(f.cluster)
-	app.DryRun = func(desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-		return runner.Apply(ctx, desired)
-	}
-	return app, err
+	return app, nil
 }

@@ -153,7 +153,11 @@ func (c *predictCommand) clusterCRDs(ctx context.Context, sources []predict.Sour
 			objects = append(objects, app.Objects...)
 		}
 	}
-	return live.CRDs(ctx, config, objects)
+	cluster, err := live.Connect(config)
+	if err != nil {
+		return nil, err
+	}
+	return cluster.CRDs(ctx, objects)
 }
 
 // oneSource returns SOURCE, in the Application of --application if there is one.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
@@ -21,6 +22,7 @@ type renderCommand struct {
 	rules          rulesFlags
 	render         renderFlags
 	repo           repoFlags
+	environment    environmentFlags
 	app, namespace string
 }
 
@@ -58,6 +60,7 @@ Applications, with that Application's own options.`,
 	c.rules.register(cmd)
 	c.render.register(cmd)
 	c.repo.registerWithPath(cmd)
+	c.environment.registerVersion(cmd, argoversion.Newest)
 	cmd.Flags().StringVar(&c.app, "app", "", "with --repo: render the Application `[NAMESPACE/]NAME`, in place of SOURCE")
 	cmd.MarkFlagsRequiredTogether("repo", "app")
 	namespaceFlag(cmd, &c.namespace)
@@ -92,6 +95,9 @@ func (c *renderCommand) run(cmd *cobra.Command, source string) error {
 func (c *renderCommand) renderApplication(cmd *cobra.Command) error {
 	file, err := c.rules.loadOptional(cmd, c.repo.path)
 	if err != nil {
+		return err
+	}
+	if err := c.environment.load(cmd, file); err != nil {
 		return err
 	}
 	r, err := c.repo.resolve(cmd, &c.render, file)

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render"
 )
@@ -22,10 +24,12 @@ type renderFlags struct {
 	parameters      []string
 	helm, kustomize string
 	allowRemote     bool
+	flags           *pflag.FlagSet
 }
 
 func (f *renderFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	f.flags = flags
 	flags.StringArrayVarP(&f.parameters, "parameter", "p", nil,
 		"set a render parameter, as `NAME=VALUE`; repeat it for each item of a list, or KEY=VALUE of a map")
 	flags.StringVar(&f.helm, "helm", "", "render charts with this `PROGRAM`, not the built-in Helm ($"+settings.HelmName+")")
@@ -37,6 +41,14 @@ func (f *renderFlags) register(cmd *cobra.Command) {
 	}
 	complete := cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("parameter", complete))
+}
+
+// argoCD returns the release that environmentFlags has loaded, in a command that has them.
+func (f *renderFlags) argoCD() (version argoversion.Version) {
+	if f.flags != nil && f.flags.Lookup("argocd-version") != nil {
+		version, _ = argoversion.Parse(f.flags.Lookup("argocd-version").Value.String()) // none is the zero Version
+	}
+	return version
 }
 
 // settings returns those of the environment, under the flags.
@@ -68,7 +80,7 @@ func (f *renderFlags) request(namespace string) (render.Request, error) {
 	if err != nil {
 		return request, err
 	}
-	if namespace != "" {
+	if request.ArgoCD = f.argoCD(); namespace != "" {
 		request.Env["ARGOCD_APP_NAMESPACE"] = namespace
 	}
 	return request, f.setParameters(&request)

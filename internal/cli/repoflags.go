@@ -106,7 +106,7 @@ func (f *repoFlags) open(cmd *cobra.Command, flags *renderFlags, file *rules.Fil
 			options.Remote = cache
 		}
 	}
-	options.Limits, options.Adjust = s.Limits, flags.adjust
+	options.Limits, options.Adjust, options.ArgoCD = s.Limits, flags.adjust, flags.argoCD()
 	repository, err := repo.Open(cmd.Context(), options)
 	if err != nil {
 		options.Renderer.Close()

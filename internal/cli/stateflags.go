@@ -28,6 +28,7 @@ type stateFlags struct {
 	live        liveFlags
 	environment environmentFlags
 	fleet       fleetFlags
+	repo        repoFlags
 
 	source, namespace, application string
 	all                            bool
@@ -38,13 +39,14 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 	f.render.register(cmd)
 	f.app.register(cmd)
 	f.live.register(cmd)
+	f.repo.registerWithPath(cmd)
 	f.environment.register(cmd, argoversion.Default)
 	f.environment.registerStrategy(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "",
 		"the destination `NAMESPACE`, for objects that name none (default the kubeconfig's, or with --live \"default\")")
 	applicationFlag(cmd, &f.application)
-	flags.BoolVar(&f.all, "all", false, "read every Application from the Argo CD API, in place of SOURCE")
+	flags.BoolVar(&f.all, "all", false, "read every Application from the Argo CD API or --repo, in place of SOURCE")
 	f.fleet.register(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
@@ -61,6 +63,12 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 	argoCD = append(argoCD, "core", "argocd-namespace", "rate")
 	idle, with := argoCD, "SOURCE; it is for --app and --all"
 	switch inputs := slices.DeleteFunc([]bool{f.source != "", f.app.name != "", f.all}, func(given bool) bool { return !given }); {
+	case cmd.Flags().Changed("repo") && f.repo.path == "":
+		return errors.New("--repo names no path")
+	case f.repo.path != "" && (f.source != "" || len(inputs) != 1):
+		return errors.New("with --repo, give one of --app NAME and --all, and no SOURCE")
+	case f.repo.path != "":
+		idle, with = append(argoCD, "namespace", "application"), "--repo, where the repository says what the Applications are"
 	case len(inputs) != 1:
 		return errors.New("give one of SOURCE, --app NAME and --all")
 	case f.source == "":
@@ -68,15 +76,21 @@ func (f *stateFlags) check(cmd *cobra.Command) error {
 		if !f.app.options.Core {
 			idle = append(idle, "kubeconfig", "context")
 		}
-		with = "--app or --all, where Argo CD supplies both sides"
+		with = "--app or --all, where Argo CD supplies both sides; to read the Applications from files, add --repo PATH"
 	case f.source == "-" && f.live.path == "-":
 		return errors.New("only one of SOURCE and --live can be standard input")
 	}
 	if i := slices.IndexFunc(idle, cmd.Flags().Changed); i >= 0 {
 		return fmt.Errorf("--%s does not go with %s", idle[i], with)
 	}
+	if err := f.repo.checkUnused(cmd, "--repo"); err != nil && f.repo.path == "" {
+		return err
+	}
 	return cmp.Or(f.fleet.check(), f.live.check(cmd))
 }
+
+// rulesDir is where a rules file is looked for.
+func (f *stateFlags) rulesDir() string { return cmp.Or(f.source, f.repo.path) }
 
 // eachApp returns what visit makes of each app that the flags name. Only with --all can there be failures.
 func eachApp[T any](
@@ -85,6 +99,13 @@ func eachApp[T any](
 	if err := f.environment.load(cmd, file); err != nil {
 		return nil, nil, err
 	}
+	if f.all && (len(file.Rules) > 0 || file.Marks) {
+		note(cmd, "--all applies defaults and applications blocks; "+
+			"the file's own rules, presets and marks are for one app, and are left out")
+	}
+	if f.repo.path != "" {
+		return eachInRepo(cmd, f, file, visit)
+	}
 	if !f.all {
 		app, err := f.oneApp(cmd, file)
 		if err != nil {
@@ -92,10 +113,6 @@ func eachApp[T any](
 		}
 		result, err := visit(app)
 		return []T{result}, nil, err
-	}
-	if len(file.Rules) > 0 || file.Marks {
-		note(cmd, "--all applies defaults and applications blocks; "+
-			"the file's own rules, presets and marks are for one app, and are left out")
 	}
 	client := f.app.newClient()
 	defer client.Close()
@@ -208,7 +225,7 @@ func readApplication(cmd *cobra.Command, path string) (app *argoapp.App, objects
 			app = found
 		}
 	}
-	if app == nil && !slices.ContainsFunc(objects, argoapp.IsConfigMap) {
+	if app == nil && !slices.ContainsFunc(objects, argoapp.IsSettings) {
 		return nil, nil, fmt.Errorf("%s holds neither an Application nor argocd-cm", inputName(path))
 	}
 	return cmp.Or(app, argoapp.Of(nil, "")), objects, nil

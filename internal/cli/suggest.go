@@ -70,10 +70,10 @@ func runSuggest(cmd *cobra.Command, state *stateFlags) error {
 
 // rulesToAddTo passes over an empty file that nobody named: "suggest . > driftrules.yaml" has just made it.
 func rulesToAddTo(cmd *cobra.Command, state *stateFlags) (*rules.File, error) {
-	if paths := state.rules.paths(state.source); len(paths) > 0 && !state.rules.named() {
+	if paths := state.rules.paths(state.rulesDir()); len(paths) > 0 && !state.rules.named() {
 		if info, err := os.Stat(paths[0]); err == nil && info.Size() == 0 {
 			return &rules.File{}, nil
 		}
 	}
-	return state.rules.loadOptional(cmd, state.source)
+	return state.rules.loadOptional(cmd, state.rulesDir())
 }

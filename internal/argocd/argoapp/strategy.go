@@ -86,6 +86,11 @@ func compareOptionsOf(object *unstructured.Unstructured, specPath []string) []st
 	return optionsIn(object, common.AnnotationCompareOptions, append(slices.Clone(specPath[:len(specPath)-1]), "metadata")...)
 }
 
+// IsSettings reports whether an object is one that Configure reads.
+func IsSettings(object *unstructured.Unstructured) bool {
+	return IsConfigMap(object) || object.GetKind() == "ConfigMap" && object.GetName() == "argocd-cmd-params-cm"
+}
+
 // Configure gives the App the settings in argocd-cm and argocd-cmd-params-cm, if they are among some objects.
 func (a *App) Configure(objects []*unstructured.Unstructured) error {
 	for _, object := range objects {
@@ -96,8 +101,7 @@ func (a *App) Configure(objects []*unstructured.Unstructured) error {
 				return err
 			}
 			a.Overrides = overrides.Entries()
-		}
-		if object.GetKind() == "ConfigMap" && object.GetName() == "argocd-cmd-params-cm" {
+		} else if IsSettings(object) {
 			a.ServerSideDiffByDefault = strings.EqualFold(kube.Texts(object, "data")["controller.diff.server.side"], "true")
 		}
 	}

@@ -70,7 +70,7 @@ func FromManifests(desired, live []*unstructured.Unstructured, namespace string)
 func FromApplication(application *argoapp.App, live []*unstructured.Unstructured) *App {
 	app := &App{App: application, APIServer: apiserver.New(slices.Concat(application.CRDs, application.Objects, live))}
 	pairs := pairUp(application.Objects, live, application.Destination.Namespace, application.CRDs)
-	owners := map[string]bool{}
+	owners := ownersOf(application)
 	for _, p := range pairs {
 		if p.Desired != nil && p.Live != nil {
 			owners[ownerOf(p.Live)] = true

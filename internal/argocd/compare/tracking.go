@@ -94,6 +94,16 @@ func ownerOf(live *unstructured.Unstructured) string {
 	return ""
 }
 
+// ownersOf returns what ownerOf gives for the objects that carry an Application's tracking annotation. A label of the
+// same name says too little, since charts set it too.
+func ownersOf(app *argoapp.App) map[string]bool {
+	if app.Name == "" {
+		return map[string]bool{}
+	}
+	const prefix = common.AnnotationKeyAppInstance + "="
+	return map[string]bool{prefix + app.Name: true, prefix + app.Namespace + "_" + app.Name: true}
+}
+
 // ApplicationAmong returns the Application of some desired objects, if the live ones include it. It is the one that their
 // stamps name or, without any stamp, the only one that is not desired itself.
 func ApplicationAmong(live, desired []*unstructured.Unstructured) *argoapp.App {

@@ -39,6 +39,18 @@ const (
 	AllowsAbsentListKeys
 	// OmitsNullTimestamps: built with the types of Kubernetes 1.34, the diff puts no creationTimestamp: null into a template.
 	OmitsNullTimestamps
+	// NamesProject: the build environment has ARGOCD_APP_PROJECT_NAME.
+	NamesProject
+	// AppliesNestedSelectors: the selectors inside a nested matrix or merge generator apply without applyNestedSelectors.
+	AppliesNestedSelectors
+	// ExcludesGeneratorFiles: the Git file generator takes exclude.
+	ExcludesGeneratorFiles
+	// SkipsMarkedFiles: a manifest that holds +argocd:skip-file-rendering is passed over.
+	SkipsMarkedFiles
+	// ReadsOCISources: a source may be an OCI artifact.
+	ReadsOCISources
+	// ExpandsValueFileGlobs: helm.valueFiles may hold globs.
+	ExpandsValueFileGlobs
 	// RespectSkipsStatus: a sync under RespectIgnoreDifferences no longer copies the live status.
 	RespectSkipsStatus
 	// RespectRestoresOtherFields: in such a sync, desired values that no entry touches win. A list still counts as one value.
@@ -55,6 +67,12 @@ var since = map[Change][]Version{
 	ServerSideShowsRemovals:       {{2, 14, 13}, {3, 0, 3}},
 	AllowsAbsentListKeys:          {{3, 2, 0}},
 	OmitsNullTimestamps:           {{3, 2, 0}},
+	NamesProject:                  {{3, 0, 0}},
+	AppliesNestedSelectors:        {{3, 0, 0}},
+	ExcludesGeneratorFiles:        {{3, 1, 0}},
+	SkipsMarkedFiles:              {{3, 1, 0}},
+	ReadsOCISources:               {{3, 1, 0}},
+	ExpandsValueFileGlobs:         {{3, 4, 0}},
 	RespectSkipsStatus:            {{3, 3, 12}, {3, 4, 4}, {3, 5, 0}},
 	RespectRestoresOtherFields:    {{3, 3, 13}, {3, 4, 5}, {3, 5, 0}},
 }

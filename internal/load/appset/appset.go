@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/settings"
 )
 
@@ -27,6 +28,8 @@ type Inputs struct {
 	Clusters []Cluster
 	// Answers are what a generator that calls a service would get. Nil means that they are unknown.
 	Answers []map[string]any
+	// ArgoCD is the release whose controller expands the set.
+	ArgoCD argoversion.Version
 	// Limit bounds the number of Applications. The default is Limits.Generated.
 	Limit settings.Limit
 	// Limits bound the files that are read and what templates produce. The default is settings.DefaultLimits.
@@ -77,11 +80,12 @@ func Expand(ctx context.Context, set *unstructured.Unstructured, in Inputs) ([]*
 }
 
 type setSpec struct {
-	GoTemplate        bool             `json:"goTemplate"`
-	GoTemplateOptions []string         `json:"goTemplateOptions"`
-	Generators        []map[string]any `json:"generators"`
-	Template          map[string]any   `json:"template"`
-	TemplatePatch     *string          `json:"templatePatch"`
+	GoTemplate           bool             `json:"goTemplate"`
+	GoTemplateOptions    []string         `json:"goTemplateOptions"`
+	ApplyNestedSelectors bool             `json:"applyNestedSelectors"`
+	Generators           []map[string]any `json:"generators"`
+	Template             map[string]any   `json:"template"`
+	TemplatePatch        *string          `json:"templatePatch"`
 }
 
 // An expansion is the work on one set.

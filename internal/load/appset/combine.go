@@ -11,6 +11,8 @@ import (
 
 	"dario.cat/mergo"
 	"github.com/argoproj/argo-cd/v2/applicationset/utils"
+
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 )
 
 // A combination is a matrix or a merge generator.
@@ -32,7 +34,11 @@ func (e *expansion) child(ctx context.Context, index int, generator map[string]a
 	if len(kinds) != 1 {
 		return nil, fmt.Errorf("generators[%d]: %w", index, errNoGenerator)
 	}
-	generated, err := e.generate(ctx, kinds[0], generator[kinds[0]], generator["selector"], depth+1)
+	selector := generator["selector"]
+	if depth > 0 && !e.spec.ApplyNestedSelectors && !e.ArgoCD.Has(argoversion.AppliesNestedSelectors) {
+		selector = nil
+	}
+	generated, err := e.generate(ctx, kinds[0], generator[kinds[0]], selector, depth+1)
 	if err != nil {
 		return nil, fmt.Errorf("generators[%d].%w", index, err)
 	}

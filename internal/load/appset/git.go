@@ -12,6 +12,7 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/applicationset/utils"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
@@ -46,6 +47,9 @@ func (e *expansion) git(ctx context.Context, config any) ([]params, error) {
 	patterns, find := generator.Directories, repository.directories
 	if len(patterns) == 0 {
 		patterns, find = generator.Files, repository.files
+		for i := range patterns {
+			patterns[i].Exclude = patterns[i].Exclude && e.ArgoCD.Has(argoversion.ExcludesGeneratorFiles)
+		}
 	}
 	names, err := matching(patterns, find)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,29 +27,16 @@ const (
 	requestTimeout    = 30 * time.Second
 )
 
-// Objects returns the cluster's copies of the desired objects, each in the desired API version. Objects that
-// name no namespace are in the given one.
-func Objects(
-	ctx context.Context, config *rest.Config, desired []*unstructured.Unstructured, namespace string,
-) ([]*unstructured.Unstructured, error) {
-	cluster, err := connectCluster(config)
-	if err != nil {
-		return nil, explainCluster(config.Host, err)
-	}
-	live := make([]*unstructured.Unstructured, len(desired))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelRequests)
-	for i, object := range kube.InNamespace(desired, namespace) {
-		group.Go(func() (err error) {
-			live[i], err = getCopy(ctx, cluster, object)
-			return err
-		})
-	}
-	err = explainCluster(config.Host, group.Wait())
-	return slices.DeleteFunc(live, func(object *unstructured.Unstructured) bool { return object == nil }), err
+// A Cluster is a connection to a Kubernetes API server. It changes nothing there, and is safe for concurrent use.
+type Cluster struct {
+	client client.Client
+	host   string
+	// crds has the definition of each kind that was asked for, or nil.
+	crds sync.Map
 }
 
-func connectCluster(config *rest.Config) (client.Client, error) {
+// Connect fails unless the cluster answers.
+func Connect(config *rest.Config) (*Cluster, error) {
 	config = rest.CopyConfig(config)
 	config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(requestsPerSecond, requestsPerSecond)
 	config.Timeout, config.WarningHandler = requestTimeout, rest.NoWarnings{}
@@ -57,7 +45,28 @@ func connectCluster(config *rest.Config) (client.Client, error) {
 		// In its first lookup the mapper cannot tell a broken API from an absent one, so that is for a kind that every cluster has.
 		_, err = cluster.RESTMapper().RESTMapping(schema.GroupKind{Kind: "Namespace"}, "v1")
 	}
-	return cluster, err
+	if err != nil {
+		return nil, explainCluster(config.Host, err)
+	}
+	return &Cluster{client: cluster, host: config.Host}, nil
+}
+
+// Objects returns the cluster's copies of the desired objects, each in the desired API version. Objects that
+// name no namespace are in the given one.
+func (c *Cluster) Objects(
+	ctx context.Context, desired []*unstructured.Unstructured, namespace string,
+) ([]*unstructured.Unstructured, error) {
+	live := make([]*unstructured.Unstructured, len(desired))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelRequests)
+	for i, object := range kube.InNamespace(desired, namespace) {
+		group.Go(func() (err error) {
+			live[i], err = getCopy(ctx, c.client, object)
+			return err
+		})
+	}
+	err := explainCluster(c.host, group.Wait())
+	return slices.DeleteFunc(live, func(object *unstructured.Unstructured) bool { return object == nil }), err
 }
 
 // getCopy returns nil if the cluster lacks the object, or its kind.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -107,7 +108,7 @@ func (r *directoryRenderer) add(file string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	if bytes.Contains(text, []byte(skipMarker)) {
+	if r.in.ArgoCD.Has(argoversion.SkipsMarkedFiles) && bytes.Contains(text, []byte(skipMarker)) {
 		return nil
 	}
 	objects, err := r.parse(file, text)

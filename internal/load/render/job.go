@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/rewrite"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render/helm"
@@ -56,6 +57,9 @@ func (j job) run(scratch string) outcome {
 }
 
 func (j job) generate(in source.Input, request Request, repos repositories) (Result, error) {
+	if in.ArgoCD = request.ArgoCD; !in.ArgoCD.Has(argoversion.NamesProject) {
+		delete(request.Env, "ARGOCD_APP_PROJECT_NAME")
+	}
 	root, err := repos.open(j.Location, request, &in)
 	if err != nil {
 		return Result{}, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/load/render/kustomize"
 )
 
@@ -54,6 +55,8 @@ type Request struct {
 	Renderer Tool
 	// KustomizeBuildOptions is argocd-cm's kustomize.buildOptions. Only LoadRestrictionsNone matters: helmCharts always work.
 	KustomizeBuildOptions string
+	// ArgoCD is the release to render as.
+	ArgoCD argoversion.Version
 	// Trace asks for Result.Origins and Result.Read.
 	Trace bool
 }

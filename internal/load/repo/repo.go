@@ -18,6 +18,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -43,6 +44,8 @@ type Options struct {
 	Remote *remote.Cache
 	// Namespace, if set, replaces each Application's destination.
 	Namespace string
+	// ArgoCD is the release to render and expand as.
+	ArgoCD argoversion.Version
 	// Complete, if set, adds to each Application what the files do not say, such as the version of Argo CD.
 	Complete func(*argoapp.App)
 	// Adjust, if set, applies the user's flags to each render of an Application.

@@ -236,7 +236,7 @@ func (r *resolver) expand(ctx context.Context, set *Application) []*unstructured
 // Expand returns the Applications that an ApplicationSet generates.
 func (r *Repository) Expand(ctx context.Context, set *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
 	return appset.Expand(ctx, set, appset.Inputs{
-		Clusters: r.clusters, Answers: r.Config.Generators[set.GetName()], Limits: r.Limits,
+		Clusters: r.clusters, Answers: r.Config.Generators[set.GetName()], Limits: r.Limits, ArgoCD: r.ArgoCD,
 		Repository: func(ctx context.Context, url, revision string) (fs.FS, error) {
 			dir, err := r.repositoryAt(ctx, url, revision)
 			if err != nil {

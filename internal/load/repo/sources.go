@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/remote"
@@ -116,7 +117,7 @@ func (r *Repository) renderSource(ctx context.Context, version Version, a *Appli
 	if err != nil {
 		return nil, err
 	}
-	request.Refs, request.KustomizeBuildOptions = map[string]string{}, r.buildOptions
+	request.Refs, request.KustomizeBuildOptions, request.ArgoCD = map[string]string{}, r.buildOptions, r.ArgoCD
 	if tool := r.Config.Plugins[text(content, "plugin", "name")]; tool != "" {
 		request.Renderer, err = render.ParseTool(tool)
 	}
@@ -189,6 +190,9 @@ func (r *Repository) locate(ctx context.Context, content map[string]any) (direct
 		})
 	}
 	if strings.HasPrefix(url, "oci://") {
+		if !r.ArgoCD.Has(argoversion.ReadsOCISources) {
+			return directory{}, fmt.Errorf("its source is an OCI artifact, which Argo CD %s cannot read; upgrade it to 3.1", r.ArgoCD)
+		}
 		at, err := r.download("the source is in the registry "+remote.Redact(url), func() (remote.Content, error) {
 			return r.Remote.OCI(ctx, url, revision)
 		})

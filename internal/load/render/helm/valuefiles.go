@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/load/render/source"
 )
@@ -93,6 +94,9 @@ func expandGlobs(in source.Input, options Options) ([]fileRef, error) {
 		if named[i], err = locate(in, written); err != nil {
 			return nil, err
 		}
+	}
+	if !in.ArgoCD.Has(argoversion.ExpandsValueFileGlobs) {
+		return named, nil
 	}
 	var files []fileRef
 	for i, ref := range named {

@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -26,6 +27,7 @@ type Input struct {
 	Dir      string
 	Env      Env
 	Settings settings.Settings
+	ArgoCD   argoversion.Version
 	// Scratch is a directory for this app alone. It does not exist until a renderer makes it.
 	Scratch string
 	// Refs are the repositories of the Application's other sources, by the name that follows the $.
