@@ -71,7 +71,9 @@ type Repository struct {
 	clusters []appset.Cluster
 	// buildOptions is argocd-cm's kustomize.buildOptions.
 	buildOptions string
-	byPath       map[string]*File
+	// serverSideDiff says that a file turns it on for every Application.
+	serverSideDiff bool
+	byPath         map[string]*File
 	// builds are the directories of the kustomizations that make Applications, and that no other includes.
 	builds   []string
 	renders  sync.Map // by directory and request, *renderHistory
@@ -138,6 +140,9 @@ func Open(ctx context.Context, options Options) (*Repository, error) {
 // declaresApps finds an Application in a Helm template that is not YAML until it is rendered.
 var declaresApps = regexp.MustCompile(`(?m)^\W*kind:\s*["']?Application(Set)?\b`)
 
+// enablesServerSideDiff finds the controller's flag in argocd-cmd-params-cm, a patch or generator for it, or Helm values.
+var enablesServerSideDiff = regexp.MustCompile(`(?m)^[\s-]*["']?controller\.diff\.server\.side["']?[:=]\s*["']?(?i:true)\b`)
+
 func (r *Repository) open(path gitops.Path) error {
 	file, err := gitops.Load(path, r.Limits)
 	if file == nil {
@@ -147,6 +152,7 @@ func (r *Repository) open(path gitops.Path) error {
 	if err != nil {
 		return err
 	}
+	r.serverSideDiff = r.serverSideDiff || file.Vendored == "" && enablesServerSideDiff.MatchString(file.Text)
 	if file.Vendored != "" && len(e.Targets) == 0 {
 		r.LeftAlone = append(r.LeftAlone, e.Diagnostics...)
 	} else if len(e.Targets)+len(e.Strays) > 0 || file.Template && declaresApps.MatchString(file.Text) {

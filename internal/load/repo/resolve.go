@@ -359,6 +359,6 @@ func (r *resolver) addConfigMap() {
 		}
 	}
 	for _, a := range r.result.Applications {
-		a.Overrides, a.ConfigMap = overrides, merged
+		a.Overrides, a.ConfigMap, a.ServerSideDiffByDefault = overrides, merged, r.serverSideDiff
 	}
 }
