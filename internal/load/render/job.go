@@ -38,7 +38,7 @@ type outcome struct {
 }
 
 func (j job) run(scratch string) outcome {
-	in := source.Input{Settings: j.Settings, Scratch: scratch, Downloads: &j.Downloads}
+	in := source.Input{Settings: j.Settings, Scratch: scratch, Downloads: &j.Downloads, Reuse: !j.InSidecar}
 	repos := repositories{}
 	defer repos.close()
 	var request Request

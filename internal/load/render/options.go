@@ -126,11 +126,13 @@ func (o options) toolFor(in source.Input) Tool {
 	return Directory
 }
 
+const overridePrefix = ".argocd-source"
+
 // mergeOverrides applies the files through which tools such as Argo CD Image Updater change a source from Git.
 func (r *Request) mergeOverrides(in source.Input) error {
 	hasApplication := r.Source != nil
 	r.Source = cmp.Or(r.Source, &Source{})
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + in.Env["ARGOCD_APP_NAME"] + ".yaml"} {
+	for _, name := range []string{overridePrefix + ".yaml", overridePrefix + "-" + in.Env["ARGOCD_APP_NAME"] + ".yaml"} {
 		file := path.Join(in.Dir, name)
 		data, err := in.Repo.ReadFile(file)
 		if errors.Is(err, fs.ErrNotExist) {

@@ -103,6 +103,9 @@ func RequestFromEnv(environ []string) (Request, error) {
 func RequestFor(build Build, content map[string]any) (Request, error) {
 	var s Source
 	for _, block := range []string{"helm", "kustomize", "directory", "plugin"} {
+		if content[block] == nil {
+			continue
+		}
 		if err := decodeStrictly(map[string]any{block: content[block]}, &s); err != nil {
 			return Request{}, fmt.Errorf("the source's %s cannot be rendered here: %s", block, strings.TrimPrefix(err.Error(), "json: "))
 		}
@@ -123,7 +126,7 @@ func RequestFor(build Build, content map[string]any) (Request, error) {
 
 // dropEmpty removes the blocks that say nothing, as Argo CD's controller does.
 func (s *Source) dropEmpty() {
-	if s.Helm.IsZero() {
+	if s.Helm != nil && s.Helm.ValuesObject == nil && s.Helm.IsZero() { // which would print the object as YAML
 		s.Helm = nil
 	}
 	if s.Kustomize != nil && s.Kustomize.IsZero() {

@@ -3,7 +3,6 @@ package repo
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"iter"
 	"maps"
 	"path/filepath"
@@ -49,11 +48,11 @@ type renderHistory struct {
 // render renders each distinct request once, and again only for a Version that changes a file which it read.
 func (r *Repository) render(ctx context.Context, version Version, at directory, request render.Request) (*rendering, error) {
 	request.Trace = true
-	key, err := json.Marshal([]any{at.Root, at.Download, at.Path, request})
+	key, err := render.Identity(at.Location, request)
 	if err != nil {
 		return nil, err
 	}
-	value, _ := r.renders.LoadOrStore(string(key), &renderHistory{})
+	value, _ := r.renders.LoadOrStore(key, &renderHistory{})
 	history := value.(*renderHistory)
 	history.Lock()
 	defer history.Unlock()

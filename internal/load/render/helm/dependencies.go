@@ -80,7 +80,7 @@ func (l chartLoader) loadLocal(dependency *chart.Dependency, dir string, depende
 	if err != nil {
 		return nil, err
 	}
-	subchart, err := l.loadDir(resolved, dependents)
+	subchart, _, err := l.loadDir(resolved, dependents)
 	if err != nil {
 		return nil, err
 	}

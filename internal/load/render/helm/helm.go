@@ -3,6 +3,7 @@ package helm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -32,6 +33,7 @@ type release struct {
 	in      source.Input
 	options Options
 	chart   *chart.Chart
+	cached  *cachedChart // what chart is a copy of, or nil
 	values  values
 	origins origins
 }
@@ -56,7 +58,10 @@ func Render(in source.Input, options Options) (source.Output, error) {
 		defer restore()
 	}
 	files, err := r.execute()
-	if err != nil {
+	if errors.Is(err, errNeedsHelm) {
+		in.Reuse, in.Downloads.Missing = false, nil
+		return Render(in, options)
+	} else if err != nil {
 		return source.Output{}, err
 	}
 	return r.objects(files)
@@ -66,7 +71,7 @@ func (r *release) prepare() (err error) {
 	if err := chartutil.ValidateReleaseName(r.options.ReleaseName); err != nil {
 		return fmt.Errorf("release %q: %w; set the parameter helm.releaseName", r.options.ReleaseName, err)
 	}
-	if r.chart, err = load(r.in, r.origins); err != nil {
+	if r.chart, r.cached, err = load(r.in, r.origins); err != nil {
 		return err
 	}
 	if r.values, err = readValues(r.in, r.options); err != nil {
@@ -98,11 +103,19 @@ func (r release) execute() (map[string]string, error) {
 		return nil, err
 	}
 	identity := chartutil.ReleaseOptions{Name: r.options.ReleaseName, Namespace: r.options.Namespace, Revision: 1, IsInstall: true}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.chart, overrides, identity, capabilities, r.options.SkipSchemaValidation)
+	isShared, skipSchema := r.cached != nil && r.cached.uses > 1, r.options.SkipSchemaValidation
+	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.chart, overrides, identity, capabilities, skipSchema || isShared)
 	if err != nil {
 		return nil, err
 	}
-	files, err := engine.Render(r.chart, top)
+	render := engine.Render
+	if isShared {
+		if values, _ := top["Values"].(chartutil.Values); !skipSchema && !fitsSchemas(r.chart, values) {
+			return nil, errNeedsHelm
+		}
+		render = r.cached.render
+	}
+	files, err := render(r.chart, top)
 	for name := range files {
 		if strings.HasSuffix(name, "NOTES.txt") || strings.HasPrefix(path.Base(name), "_") {
 			delete(files, name)

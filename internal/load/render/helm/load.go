@@ -21,7 +21,7 @@ import (
 var parsedFiles = []string{ChartFile, chartutil.ValuesfileName, "Chart.lock", "requirements.yaml", "requirements.lock"}
 
 // load reads the app's chart, with every dependency in place.
-func load(in source.Input, origins origins) (*chart.Chart, error) {
+func load(in source.Input, origins origins) (*chart.Chart, *cachedChart, error) {
 	loader.MaxDecompressedFileSize = in.Settings.Limits.FileSize.Max
 	return chartLoader{in, origins}.loadDir(in.Dir, nil)
 }
@@ -33,24 +33,32 @@ type chartLoader struct {
 }
 
 // loadDir loads the chart in dir. dependents are the directories of the charts that led to it.
-func (l chartLoader) loadDir(dir string, dependents []string) (*chart.Chart, error) {
+func (l chartLoader) loadDir(dir string, dependents []string) (*chart.Chart, *cachedChart, error) {
 	if slices.Contains(dependents, dir) {
-		return nil, fmt.Errorf("the chart in %s depends on itself", dir)
+		return nil, nil, fmt.Errorf("the chart in %s depends on itself", dir)
 	}
 	files, err := readDir(l.in, dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	loaded, err := loadFiles(dir, files)
+	loaded, cached, err := l.load(dir, files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	l.origins.trace(l.in.Repo, dir, files)
 	vendored, err := l.vendor(loaded, dir, append(dependents, dir))
 	if err != nil || len(vendored) == 0 {
-		return loaded, err
+		return loaded, cached, err
 	}
-	return loadFiles(dir, append(files, vendored...))
+	return l.load(dir, append(files, vendored...))
+}
+
+func (l chartLoader) load(dir string, files []loader.BufferedFile) (*chart.Chart, *cachedChart, error) {
+	if l.in.Reuse {
+		return loadCached(dir, files)
+	}
+	loaded, err := loadFiles(dir, files)
+	return loaded, nil, err
 }
 
 func loadFiles(dir string, files []loader.BufferedFile) (*chart.Chart, error) {

@@ -22,7 +22,8 @@ var (
 
 // checkSchemas refuses a values schema that would make Helm read a file or a URL, which no setting of Helm's prevents.
 func (r release) checkSchemas(c *chart.Chart) error {
-	if len(c.Schema) > 0 {
+	// A schema in the cache has passed this check.
+	if len(c.Schema) > 0 && (!r.in.Reuse || cache.schemas[string(c.Schema)] == nil) {
 		if err := r.checkSchema(c.Schema); err != nil {
 			return fmt.Errorf("%s/%s: %w", c.ChartFullPath(), chartutil.SchemafileName, err)
 		}

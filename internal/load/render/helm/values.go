@@ -47,8 +47,8 @@ func readValues(in source.Input, options Options) (v values, err error) {
 		return v, fmt.Errorf("helm.valueFiles: %w", err)
 	}
 	v.files = append(v.files, options.Values...)
-	if !options.ValuesIsEmpty() {
-		v.files = append(v.files, ValuesFile{"helm.values", options.ValuesYAML()})
+	if inline := options.ValuesYAML(); len(inline) > 0 {
+		v.files = append(v.files, ValuesFile{"helm.values", inline})
 	}
 	for _, flag := range []string{set, setString} {
 		for _, p := range options.Parameters {

@@ -19,7 +19,12 @@ var randomFunctions = []string{
 
 // noteVariation looks for such functions in all that can be run as a template, which tpl makes of values and files too.
 func (r release) noteVariation(v *source.Variation) {
-	noteChart(v, r.chart)
+	if r.cached == nil {
+		noteChart(v, r.chart)
+	} else {
+		own := r.cached.variation()
+		v.Random, v.Clock = v.Random || own.Random, v.Clock || own.Clock
+	}
 	if overrides, err := r.values.merge(r.in.Settings.Limits); err == nil { // the render reports it
 		noteValues(v, overrides)
 	}

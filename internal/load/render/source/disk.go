@@ -21,15 +21,28 @@ func Open(dir string, limits settings.Limits) (*FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &FS{store: disk{root}, limits: limits}, nil
+	return &FS{store: disk{root, map[string]fs.FileInfo{}}, limits: limits}, nil
 }
 
-type disk struct{ *os.Root }
+type disk struct {
+	*os.Root
+	// found spares system calls: following the links in a name looks at each directory above it.
+	found map[string]fs.FileInfo
+}
 
+// lstat needs no help from the Root, which would open each directory on the way: the name is known to stay inside.
 func (d disk) lstat(name string) (fs.FileInfo, error) {
-	info, err := d.Lstat(name)
+	if info, ok := d.found[name]; ok {
+		return info, nil
+	}
+	if !filepath.IsLocal(name) { // on Windows, one with a backslash or a drive
+		return nil, ErrOutside
+	}
+	info, err := os.Lstat(filepath.Join(d.Name(), name))
 	if errors.Is(err, syscall.ENOTDIR) {
 		return nil, fs.ErrNotExist
+	} else if err == nil {
+		d.found[name] = info
 	}
 	return info, err
 }

@@ -35,6 +35,8 @@ type Input struct {
 	Downloads *Downloads
 	// Variation, if set, is filled in by the renderers.
 	Variation *Variation
+	// Reuse lets a renderer keep what it has parsed, in memory, for later apps with the same files.
+	Reuse bool
 }
 
 // A Variation says why two renders of the same files may differ.

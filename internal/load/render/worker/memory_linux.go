@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// residentMemory returns the bytes that a process and its descendants hold, or 0 if it has ended.
+// residentMemory returns the bytes that a process holds, perhaps with its descendants, or 0 if it has ended.
 // Pages of the program's own file are left out: every worker shares them.
-func residentMemory(pid int) int64 {
+func residentMemory(pid int, withChildren bool) int64 {
 	statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
 	if err != nil {
 		return 0
@@ -20,12 +20,15 @@ func residentMemory(pid int) int64 {
 		return 0
 	}
 	total := (resident - shared) * int64(os.Getpagesize())
+	if !withChildren {
+		return total
+	}
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // the pattern is well formed
 	for _, list := range lists {
 		children, _ := os.ReadFile(list) // a thread that has ended has none
 		for field := range strings.FieldsSeq(string(children)) {
 			if child, err := strconv.Atoi(field); err == nil {
-				total += residentMemory(child)
+				total += residentMemory(child, true)
 			}
 		}
 	}

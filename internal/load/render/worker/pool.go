@@ -30,7 +30,7 @@ type Config struct {
 	// Timeout ends a job with TimeoutCause. It starts with the job's turn.
 	Timeout      time.Duration
 	TimeoutCause error
-	// Env is a worker's whole environment.
+	// Env is a worker's whole environment. Without one it runs no programs.
 	Env []string
 	// Scratch is the directory that holds each worker's own temporary directory.
 	Scratch string

@@ -21,15 +21,16 @@ var errNotDelivered = errors.New("the render worker ended before it got the job"
 
 // process is the pool's end of a worker.
 type process struct {
-	cmd     *exec.Cmd
-	memory  settings.Limit
-	scratch string
-	pipe    *os.File
-	jobs    *gob.Encoder
-	replies *gob.Decoder
-	crash   crashLog
-	expiry  *time.Timer
-	gone    chan struct{} // closed once the process, its children and its files are gone
+	cmd          *exec.Cmd
+	memory       settings.Limit
+	runsPrograms bool // looking for its children costs far more than reading its own memory
+	scratch      string
+	pipe         *os.File
+	jobs         *gob.Encoder
+	replies      *gob.Decoder
+	crash        crashLog
+	expiry       *time.Timer
+	gone         chan struct{} // closed once the process, its children and its files are gone
 }
 
 func startProcess(config Config, warm bool) (*process, error) {
@@ -38,10 +39,11 @@ func startProcess(config Config, warm bool) (*process, error) {
 		return nil, fmt.Errorf("starting a render worker: %w", err)
 	}
 	w := &process{
-		cmd:     exec.Command(self, workerArg),
-		memory:  config.Memory,
-		scratch: filepath.Join(config.Scratch, "driftrules-"+rand.Text()),
-		gone:    make(chan struct{}),
+		cmd:          exec.Command(self, workerArg),
+		memory:       config.Memory,
+		runsPrograms: config.Env != nil,
+		scratch:      filepath.Join(config.Scratch, "driftrules-"+rand.Text()),
+		gone:         make(chan struct{}),
 	}
 	w.cmd.Env = slices.Concat(config.Env, []string{
 		scratchVariable + "=" + w.scratch, "TMP=" + w.scratch, // the second is its name on Windows
@@ -108,7 +110,7 @@ func (w *process) call(ctx context.Context, job, answer any) error {
 		case <-ctx.Done():
 			return abort(context.Cause(ctx))
 		case <-ticker.C:
-			if err := w.memory.Check(residentMemory(w.cmd.Process.Pid)); err != nil {
+			if err := w.memory.Check(residentMemory(w.cmd.Process.Pid, w.runsPrograms)); err != nil {
 				return abort(err)
 			}
 		}
