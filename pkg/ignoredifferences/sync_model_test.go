@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"pgregory.net/rapid"
 )
 
 // A form says which values a field may have. The sync test draws objects from forms, and takes an object that breaks its
@@ -117,34 +116,69 @@ var kinds = []kind{
 	}, "size")},
 }
 
-func (f *form) draw(t *rapid.T) any {
+func pick[T any](r *rand.Rand, choices []T) T { return choices[r.IntN(len(choices))] }
+
+func (f *form) keys() []string { return slices.Sorted(maps.Keys(f.fields)) }
+
+// drawKeys returns the keys that lead to some plain value. Each is as likely as there is much to find below it.
+func (f *form) drawKeys(r *rand.Rand) []string {
+	if f.item != nil {
+		return f.item.drawKeys(r)
+	}
+	var weighted []string
+	for _, key := range f.keys() {
+		weighted = append(weighted, slices.Repeat([]string{key}, f.fields[key].depth())...)
+	}
+	if weighted == nil {
+		return nil
+	}
+	key := pick(r, weighted)
+	return append([]string{key}, f.fields[key].drawKeys(r)...)
+}
+
+func (f *form) depth() int {
+	if f.item != nil {
+		return f.item.depth()
+	}
+	deepest := 0
+	for _, child := range f.fields {
+		deepest = max(deepest, child.depth())
+	}
+	return deepest + 1
+}
+
+// draw returns a small value, which mostly has the field that the keys lead to.
+func (f *form) draw(r *rand.Rand, keys []string) any {
 	switch {
 	case f.values != nil:
-		return rapid.SampledFrom(f.values).Draw(t, "value")
+		return pick(r, f.values)
 	case f.item != nil:
-		var items []any
-		for range rapid.IntRange(1, 3).Draw(t, "items") {
-			items = f.withItem(t, items)
+		items := f.withItem(r, nil, keys)
+		for range r.IntN(3) {
+			items = f.withItem(r, items, pick(r, [][]string{keys, nil}))
 		}
 		return items
 	}
 	content := map[string]any{}
-	for _, key := range slices.Sorted(maps.Keys(f.fields)) {
-		if slices.Contains(f.required, key) || rapid.IntRange(0, 2).Draw(t, key) > 0 {
-			content[key] = f.fields[key].draw(t)
+	for _, key := range f.keys() {
+		if slices.Contains(f.required, key) || !slices.Contains(f.oneOf, key) && r.IntN(4) == 0 {
+			content[key] = f.fields[key].draw(r, nil)
 		}
 	}
 	if f.oneOf != nil {
-		f.choose(t, content, rapid.SampledFrom(f.oneOf).Draw(t, "choice"))
+		f.set(r, content, pick(r, f.oneOf), nil)
+	}
+	if len(keys) > 0 {
+		f.set(r, content, keys[0], keys[1:])
 	}
 	return f.withoutMisfits(content)
 }
 
-func (f *form) choose(t *rapid.T, content map[string]any, key string) {
+func (f *form) set(r *rand.Rand, content map[string]any, key string, below []string) {
 	if slices.Contains(f.oneOf, key) {
 		maps.DeleteFunc(content, func(other string, _ any) bool { return slices.Contains(f.oneOf, other) })
 	}
-	content[key] = f.fields[key].draw(t)
+	content[key] = f.fields[key].draw(r, below)
 }
 
 func (f *form) withoutMisfits(content map[string]any) map[string]any {
@@ -156,12 +190,12 @@ func (f *form) fitsType(key string, content map[string]any) bool {
 	return f.onlyWith[key] == "" || content["type"] == nil || content["type"] == f.onlyWith[key]
 }
 
-func (f *form) withItem(t *rapid.T, items []any) []any {
-	item := f.item.draw(t)
+func (f *form) withItem(r *rand.Rand, items []any, keys []string) []any {
+	item := f.item.draw(r, keys)
 	if f.identity != nil && slices.ContainsFunc(items, func(other any) bool { return f.idOf(other) == f.idOf(item) }) {
 		return items
 	}
-	return slices.Insert(items, rapid.IntRange(0, len(items)).Draw(t, "position"), item)
+	return slices.Insert(items, r.IntN(len(items)+1), item)
 }
 
 func (f *form) idOf(item any) string {
@@ -172,18 +206,16 @@ func (f *form) idOf(item any) string {
 	return "[" + strings.Join(parts, ",") + "]"
 }
 
-// edit returns a value with one change. It mostly stays near a field, given by its keys, since that is where a rule does harm.
-func (f *form) edit(t *rapid.T, value any, near []string) any {
+// edit returns a value with one change, at or below the field that the keys lead to.
+func (f *form) edit(r *rand.Rand, value any, keys []string) any {
 	if f.values != nil {
-		return f.draw(t)
+		return f.draw(r, nil)
 	}
-	deeper := rapid.IntRange(0, 3).Draw(t, "deeper") > 0
 	if items, isList := value.([]any); isList {
 		items = slices.Clone(items)
-		i := rapid.IntRange(0, len(items)-1).Draw(t, "index")
-		switch change := rapid.IntRange(0, 2).Draw(t, "change"); {
-		case deeper:
-			if edited := f.item.edit(t, items[i], near); f.identity == nil || f.idOf(edited) == f.idOf(items[i]) {
+		switch i, change := r.IntN(len(items)), r.IntN(6); {
+		case len(keys) > 0 || change > 2:
+			if edited := f.item.edit(r, items[i], keys); f.identity == nil || f.idOf(edited) == f.idOf(items[i]) {
 				items[i] = edited
 			}
 		case change == 0 && len(items) > 1:
@@ -191,23 +223,21 @@ func (f *form) edit(t *rapid.T, value any, near []string) any {
 		case change == 1:
 			slices.Reverse(items)
 		default:
-			items = f.withItem(t, items)
+			items = f.withItem(r, items, nil)
 		}
 		return items
 	}
-	content := maps.Clone(value.(map[string]any))
-	key := rapid.SampledFrom(slices.Sorted(maps.Keys(f.fields))).Draw(t, "key")
-	if len(near) > 0 && f.fields[near[0]] != nil && (len(f.required) > 0 && f.required[0] == near[0] || deeper) {
-		key, near = near[0], near[1:]
-	}
+	content, key := maps.Clone(value.(map[string]any)), pick(r, f.keys())
 	isNeeded := slices.Contains(f.required, key) || f.needsOne && slices.Contains(f.oneOf, key)
 	switch {
+	case len(keys) > 0 && content[keys[0]] != nil:
+		content[keys[0]] = f.fields[keys[0]].edit(r, content[keys[0]], keys[1:])
 	case content[key] == nil:
-		f.choose(t, content, key)
-	case !isNeeded && rapid.IntRange(0, 4).Draw(t, "remove") == 4:
+		f.set(r, content, key, nil)
+	case !isNeeded && r.IntN(2) == 0:
 		delete(content, key)
 	default:
-		content[key] = f.fields[key].edit(t, content[key], near)
+		content[key] = f.fields[key].edit(r, content[key], nil)
 	}
 	return f.withoutMisfits(content)
 }
@@ -247,7 +277,7 @@ func (f *form) misfit(value any) string {
 			return fmt.Sprintf("%v has the unknown field %s", content, key)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(f.fields)) {
+	for _, key := range f.keys() {
 		switch {
 		case content[key] == nil && slices.Contains(f.required, key):
 			return fmt.Sprintf("%v needs %s", content, key)

@@ -2,8 +2,10 @@ package ignoredifferences_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +13,6 @@ import (
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"pgregory.net/rapid"
 
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
@@ -27,73 +28,59 @@ type story struct {
 	named []string
 }
 
-// drawPath walks down a value. It returns the steps, and the keys among them.
-func (f *form) drawPath(t *rapid.T, value any) (steps []step, keys []string) {
+// drawPath returns steps along the keys, or along the first of them. The items that it names are in the value.
+func (f *form) drawPath(r *rand.Rand, value any, keys []string) []step {
 	var next step
-	switch content := value.(type) {
-	case map[string]any:
-		if len(content) == 0 {
-			return nil, nil
-		}
-		// Each key is as likely as there is much to find below it.
-		var weighted []string
-		for _, key := range slices.Sorted(maps.Keys(content)) {
-			weighted = append(weighted, slices.Repeat([]string{key}, f.fields[key].depth())...)
-		}
-		key := weighted[rapid.Uint64().Draw(t, "key")*0x9e3779b97f4a7c15>>33%uint64(len(weighted))]
-		if next, keys = keyStep(key), []string{key}; rapid.IntRange(0, 19).Draw(t, "every") == 10 {
-			next = everyStep
-		}
-		f, value = f.fields[key], content[key]
-	case []any:
-		index := rapid.IntRange(0, len(content)-1).Draw(t, "index")
+	switch items, _ := value.([]any); {
+	case len(items) > 0:
+		index := r.IntN(len(items))
 		choices := []step{everyStep, {text: "[" + strconv.Itoa(index) + "]", item: func(i int, _ any) bool { return i == index }}}
-		item, _ := content[index].(map[string]any)
+		item, _ := items[index].(map[string]any)
 		for _, field := range []string{"name", "port", "mountPath", "key"} {
+			has := func(_ int, other any) bool {
+				fields, _ := other.(map[string]any)
+				return fields[field] == item[field]
+			}
 			if item[field] != nil {
-				has := func(_ int, other any) bool {
-					fields, _ := other.(map[string]any)
-					return fields[field] == item[field]
-				}
-				choices = slices.Insert(choices, 0, step{text: fmt.Sprintf("[%s=%v]", field, item[field]), item: has})
+				choices = append(choices, step{text: fmt.Sprintf("[%s=%v]", field, item[field]), item: has})
 			}
 		}
-		next, f, value = rapid.SampledFrom(choices).Draw(t, "step"), f.item, content[index]
+		next, f, value = pick(r, choices), f.item, items[index]
+	case f.item == nil && len(keys) > 0:
+		if next = keyStep(keys[0]); r.IntN(20) == 0 {
+			next = everyStep
+		}
+		content, _ := value.(map[string]any)
+		f, value, keys = f.fields[keys[0]], content[keys[0]], keys[1:]
 	default:
-		return nil, nil
+		return nil
 	}
-	if rapid.IntRange(0, 9).Draw(t, "stop") == 5 {
-		return []step{next}, keys
+	if r.IntN(12) == 0 {
+		return []step{next}
 	}
-	moreSteps, moreKeys := f.drawPath(t, value)
-	return append([]step{next}, moreSteps...), append(keys, moreKeys...)
+	return append([]step{next}, f.drawPath(r, value, keys)...)
 }
 
-func (f *form) depth() int {
-	deepest := 0
-	for _, child := range f.fields {
-		deepest = max(deepest, child.depth())
+// drawStory keeps the changes near the rule's path, since that is where a rule does harm.
+func drawStory(r *rand.Rand) story {
+	s := story{kind: pick(r, kinds)}
+	if r.IntN(3) == 0 {
+		s.kind = kinds[0] // a workload has the most to go wrong
 	}
-	if f.item != nil {
-		return f.item.depth()
-	}
-	return deepest + 1
-}
-
-func drawStory(t *rapid.T) story {
-	s := story{kind: rapid.SampledFrom(kinds).Draw(t, "kind")}
-	s.synced = s.form.draw(t)
-	steps, near := s.form.drawPath(t, s.synced)
+	keys := s.form.drawKeys(r)
+	near := func() []string { return keys[:max(len(keys)-r.IntN(5), 0)] }
+	s.synced = s.form.draw(r, keys)
+	steps := s.form.drawPath(r, s.synced, keys)
 	s.path = s.field
 	for _, one := range steps {
 		s.path += one.text
 	}
 	s.live, s.desired = s.synced, s.synced
-	for range rapid.IntRange(0, 1).Draw(t, "changes in the cluster") {
-		s.live = s.form.edit(t, s.live, near)
+	for range r.IntN(2) {
+		s.live = s.form.edit(r, s.live, near())
 	}
-	for range rapid.IntRange(1, 2).Draw(t, "changes in Git") {
-		s.desired = s.form.edit(t, s.desired, near)
+	for range 1 + r.IntN(3) {
+		s.desired = s.form.edit(r, s.desired, near())
 	}
 	s.named = slices.Concat(s.form.named(s.field, s.live, steps), s.form.named(s.field, s.desired, steps))
 	return s
@@ -179,7 +166,7 @@ func (s story) harm(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences) 
 }
 
 // compile returns the entries for Git's new commit, and the checks that fire on it or that had refused the one before.
-func (s story) compile(t *rapid.T, target string, withManifests bool) (entries []v1alpha1.ResourceIgnoreDifferences, fired []string) {
+func (s story) compile(t *testing.T, target string, withManifests bool) (entries []v1alpha1.ResourceIgnoreDifferences, fired []string) {
 	file, err := rules.Parse("f", fmt.Appendf(nil, "{version: 1, onSync: keep, rules: [{target: %s, paths: [%q]}]}", target, s.path))
 	if err != nil {
 		t.Fatal(err)
@@ -222,34 +209,39 @@ func explains(fired []string, harm string) bool {
 	})
 }
 
-const storiesPerCheck = 10
+var (
+	seed    = flag.Uint64("sync.seed", 1, "the seed of the stories that TestSyncLosesNothingUnreported draws")
+	stories = flag.Int("sync.stories", 1500, "how many stories it draws, with and without manifests")
+)
 
 // A sync under Respect must leave each field that no rule names as a plain sync would, and each named one either so or as it was.
-// Otherwise a check must have fired. For a wider search, pass -rapid.checks=20000 and another -rapid.seed.
+// Otherwise a check must have fired. For a wider search, pass -sync.stories=50000 and another -sync.seed.
 func TestSyncLosesNothingUnreported(t *testing.T) {
 	for _, mode := range []string{"with manifests", "without manifests"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
-			var synced, unreported int
-			rapid.Check(t, func(rt *rapid.T) {
-				for range storiesPerCheck {
-					s := drawStory(rt)
-					target := rapid.SampledFrom([]string{"{kind: " + s.name + "}", "{name: one}"}).Draw(rt, "target")
-					entries, fired := s.compile(rt, target, mode == "with manifests")
-					if entries == nil {
-						continue
-					}
-					if synced++; len(fired) == 0 {
-						unreported++
-					}
-					if mode == "without manifests" {
-						fired = append(fired, check.FrozenSelector) // no rule is at fault, so only the manual can say it
-					}
-					if harm := s.harm(t, entries); harm != "" && !explains(fired, harm) {
-						rt.Fatalf("%s\nrule: %s %s\nfired: %v\nentries: %s\n%s", harm, target, s.path, fired, asJSON(entries), s.changes())
+			var synced, unreported, harmed int
+			for i := range *stories {
+				r := rand.New(rand.NewPCG(*seed, uint64(i)))
+				s := drawStory(r)
+				target := pick(r, []string{"{kind: " + s.name + "}", "{kind: " + s.name + "}", "{name: one}"})
+				entries, fired := s.compile(t, target, mode == "with manifests")
+				if entries == nil {
+					continue
+				}
+				if synced++; len(fired) == 0 {
+					unreported++
+				}
+				if mode == "without manifests" {
+					fired = append(fired, check.FrozenSelector) // no rule is at fault, so only the manual can say it
+				}
+				if harm := s.harm(t, entries); harm != "" && !explains(fired, harm) {
+					t.Errorf("story %d: %s\nrule: %s %s\nfired: %v\nentries: %s\n%s", i, harm, target, s.path, fired, asJSON(entries), s.changes())
+					if harmed++; harmed == 10 {
+						t.FailNow()
 					}
 				}
-			})
+			}
 			if t.Logf("%d syncs, %d of them without a warning", synced, unreported); unreported < synced/4 {
 				t.Error("the checks fire on nearly everything, so the test shows little")
 			}
