@@ -178,7 +178,7 @@ func TestHarmInThePatch(t *testing.T) {
 		},
 		"duplicate key": {
 			check: "duplicate-key", kind: "Service", manifest: dnsService, path: "spec.ports[name=udp]",
-			old: "team: shop", replacement: "team: bank", field: "{.spec.ports[*].protocol}", wrong: "UDP",
+			old: "team: shop", replacement: "team: bank", failure: "spec.ports: Required value",
 		},
 		"value": {
 			check: "frozen-value", path: "spec.replicas", more: ", defaultsTo: 2",

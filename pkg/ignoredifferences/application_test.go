@@ -127,6 +127,7 @@ func TestChecks(t *testing.T) {
 		{`{target: {kind: Service}, paths: [/*]}`, "error breaks-sync", "error breaks-sync"},
 		{`{target: {kind: Service}, jq: [.metadata.managedFields]}`, "error breaks-sync", "error breaks-sync"},
 		{`{target: {kind: Service}, paths: [""]}`, "error frozen-object", "error frozen-object"},
+		{`{target: {kind: Service}, managers: [argocd-controller]}`, "error frozen-object", "error frozen-object"},
 		{`{target: {kind: Job}, paths: [""]}`, "error frozen-object", "error frozen-object"},
 		{`{target: {kind: Service}, paths: [""], allow: [frozen-object]}`, "", ""},
 		{`{target: {labelSelector: tier=web}, paths: [spec.replicas]}`, "", oneSided},

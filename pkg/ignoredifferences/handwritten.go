@@ -12,6 +12,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
@@ -61,6 +62,10 @@ func (c *respectCheck) checkEntries(owner string, entries []stored.Entry) {
 		}
 		if c.adding && affectsSync(ignore, reach) {
 			c.checkFrozenObject(ignore, reach, known, subject)
+			if diagnose.IsOneSided(reach) {
+				c.report(rules.Warning, check.OneSidedCondition, subject, "tests a label or an annotation, so where only Git's object "+
+					"passes the test, a sync under "+Respect+" deletes the field")
+			}
 			kept = append(kept, subject)
 		}
 	}
@@ -78,6 +83,9 @@ func affectsSync(ignore stored.Ignore, reach fieldpath.Reach) bool {
 
 // checkFrozenObject only warns of jq with a condition, which may well spare the objects that matter.
 func (c *respectCheck) checkFrozenObject(ignore stored.Ignore, reach fieldpath.Reach, known []*match.Object, subject string) {
+	if ignore.List == stored.Managers && hazard.IsArgoManager(ignore.Text) {
+		c.report(rules.Error, check.FrozenObject, subject, hazard.ArgoManagerLoss)
+	}
 	severity := rules.Error
 	if reach.Conditional {
 		severity = rules.Warning
@@ -110,7 +118,7 @@ func (c *respectCheck) report(severity rules.Severity, id, subject, loss string)
 	}
 	wayOut := "remove the sync option"
 	if c.adding {
-		wayOut = "use onSync: overwrite (no Respect)"
+		wayOut = hazard.WithoutRespect
 	}
 	cause := fmt.Sprintf("the existing entry %s: it %s", subject, loss)
 	c.found = append(c.found, rules.Diagnostic{

@@ -86,6 +86,9 @@ func TestRespectReachesOnlyIntoWhatGitHas(t *testing.T) {
 		{"Deployment", pod + "containers[name=app].*", "", "error breaks-sync", "error breaks-sync"},
 		{"Deployment", pod + "containers[*].image", "web: containers[app or proxy].image; worker: containers[app].image",
 			"warning added-item", removed + ", warning added-item"},
+		{"Service", "spec.ports[0].targetPort", "dns: .spec.ports[.port | values | scalars | tostring | . == 53 and tcp].targetPort", "",
+			removed},
+		{"Service", "spec.ports[0].protocol", "", "error duplicate-key", removed},
 		{"Service", "spec.ports[name=udp].targetPort", "", "error duplicate-key", removed},
 		{"CustomResourceDefinition", "spec.conversion.webhook.clientConfig.caBundle", "", "", removed},
 	} {
@@ -125,8 +128,9 @@ func TestManyAlikeObjectsShareAnEntry(t *testing.T) {
 
 func TestAddingRespectToHandWrittenEntries(t *testing.T) {
 	const (
-		frozen = "error frozen-object"
-		pod    = "group: apps, kind: Deployment, jsonPointers: [/spec/template/spec"
+		frozen   = "error frozen-object"
+		oneSided = "warning one-sided-condition"
+		pod      = "group: apps, kind: Deployment, jsonPointers: [/spec/template/spec"
 	)
 	for _, test := range []struct{ entry, withManifests, without string }{
 		{"group: apps, kind: Deployment, jsonPointers: [/spec/replicas]", "", ""},
@@ -140,6 +144,9 @@ func TestAddingRespectToHandWrittenEntries(t *testing.T) {
 		{pod + "/volumes/0/emptyDir]", "warning removed-item, error frozen-type", "warning removed-item, error frozen-type"},
 		{"group: '*', kind: '*', jsonPointers: [/spec]", frozen, frozen},
 		{"group: batch, kind: CronJob, jsonPointers: [/spec/jobTemplate]", "", frozen},
+		{"kind: Secret, managedFieldsManagers: [argocd-controller]", frozen, frozen},
+		{"kind: Secret, managedFieldsManagers: [rotator]", "", ""},
+		{"kind: Secret, jqPathExpressions: ['select(.metadata.labels.a) | .data.a']", oneSided, oneSided},
 		{"kind: Secret, jsonPointers: [/data]", frozen, frozen},
 		{"kind: Secret, jsonPointers: [/data/a]", "", ""},
 		{"group: rbac.authorization.k8s.io, kind: ClusterRole, jsonPointers: [/rules]", "", frozen},

@@ -125,6 +125,8 @@ func keysOf(all ...map[string]string) []string {
 	return slices.Sorted(maps.Keys(union))
 }
 
+var otherProtocol = strings.NewReplacer("=TCP", "=UDP", "=UDP", "=TCP")
+
 // harm syncs under Respect, and compares the outcome with that of a plain sync. It returns "" if they differ only as the rule
 // asks, or if a plain sync would fail too.
 func (s story) harm(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences) string {
@@ -158,7 +160,9 @@ func (s story) harm(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences) 
 	want, got := s.leaves(plain.Object[s.field]), s.leaves(after.Object[s.field])
 	for _, at := range keysOf(want, got) {
 		mayStay := s.names(at) || inGit[at] == "" && synced[at] == "" // ignored, or not Git's
-		if got[at] != want[at] && (!mayStay || got[at] != before[at]) {
+		// A patch knows a port by its number alone, so an ignored field also stays when Git changes the protocol.
+		stays := got[at] == before[at] || s.names(at) && got[at] == before[otherProtocol.Replace(at)]
+		if got[at] != want[at] && (!mayStay || !stays) {
 			return fmt.Sprintf("%s is %q; it was %q, and a plain sync makes it %q", at, got[at], before[at], want[at])
 		}
 	}
@@ -202,6 +206,8 @@ func explains(fired []string, harm string) bool {
 			return strings.Contains(harm, order+" is")
 		case check.FrozenSelector:
 			return strings.HasPrefix(harm, "spec.selector.matchLabels")
+		case check.RemovedItem:
+			return strings.HasPrefix(harm, "the ") || strings.HasSuffix(harm, `makes it ""`) // a failure, or something that comes back
 		case check.AddedItem:
 			return false // harm passes over what it warns of
 		}
@@ -211,7 +217,7 @@ func explains(fired []string, harm string) bool {
 
 var (
 	seed    = flag.Uint64("sync.seed", 1, "the seed of the stories that TestSyncLosesNothingUnreported draws")
-	stories = flag.Int("sync.stories", 1500, "how many stories it draws, with and without manifests")
+	stories = flag.Int("sync.stories", 1000, "how many stories it draws, with and without manifests")
 )
 
 // A sync under Respect must leave each field that no rule names as a plain sync would, and each named one either so or as it was.

@@ -53,8 +53,8 @@ func (c *compiler) rule(rule *rules.Rule) {
 	case !matched:
 		c.report(rule, rules.Note, check.NoMatch, "no object in the manifests matches the target")
 	case c.Respect && len(c.removals) == before && c.diagnostics[reported:].Err() == nil:
-		c.report(rule, rules.Note, check.NoMatch, "it gives no entry, because Git has none of the list items or fields that hold what "+
-			"it names, and a sync under RespectIgnoreDifferences=true would bring those back")
+		c.report(rule, rules.Note, check.NoMatch, "it gives no entry, because its path leads into list items or fields that Git "+
+			"does not have, and a sync under RespectIgnoreDifferences=true would bring those back")
 	}
 }
 

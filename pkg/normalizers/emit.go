@@ -9,6 +9,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // emit adds the removals for all that a rule names at a target.
@@ -131,6 +132,10 @@ func (c *compiler) emitJQ(at target, expression string) {
 func (c *compiler) emitManagers(at target) {
 	c.checkManagers(at)
 	for _, manager := range at.rule.Managers {
+		if c.Respect && hazard.IsArgoManager(manager) {
+			c.unlessAllowed(at.rule, rules.Error, check.FrozenObject, "the rule "+hazard.ArgoManagerLoss,
+				"remove "+manager+" from managers, "+hazard.WithoutRespect)
+		}
 		r := c.newRemoval(at)
 		switch r.manager = manager; {
 		case len(r.guard) == 0:

@@ -73,13 +73,11 @@ func (c *compiler) hazards(find func() []hazard.Hazard) []hazard.Hazard {
 	return nil
 }
 
-const withoutRespect = "use onSync: overwrite (no Respect)"
-
 func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.Hazard) {
 	waysOut := found.WayOut
 	switch {
 	case found.Preventable:
-		waysOut = c.howToGiveManifests() + ", which limits a path (not raw jq) to what Git has"
+		waysOut = c.howToGiveManifests() + " so that the path covers only what Git has (not for raw jq)"
 	case found.Check == check.FrozenList && found.Kind == "":
 		waysOut = "name the kind, " + waysOut + ", leave the field out with omit: true"
 	case found.Check == check.FrozenList:
@@ -88,7 +86,7 @@ func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.H
 	if !rule.Allows(found.Check) {
 		c.addDiagnostic(rule, rules.Diagnostic{
 			Severity: found.Severity(c.Respect), Check: found.Check, Cause: "the rule " + found.Loss(),
-			Message: fmt.Sprintf("%s: it %s; %s, %s, or add allow: [%s]", subject, found.Loss(), waysOut, withoutRespect, found.Check),
+			Message: fmt.Sprintf("%s: it %s; %s, %s, or add allow: [%s]", subject, found.Loss(), waysOut, hazard.WithoutRespect, found.Check),
 		})
 	}
 }
@@ -105,14 +103,14 @@ func (c *compiler) checkFrozenObject(at target) bool {
 	switch {
 	case rule.Preset == "":
 		c.unlessAllowed(rule, rules.Error, check.FrozenObject, `the root pointer "" makes an object`+loss,
-			"name the fields, write all: true if you mean it, "+withoutRespect)
+			"name the fields, write all: true if you mean it, "+hazard.WithoutRespect)
 	case at.hasManifests:
 		c.unlessAllowed(rule, rules.Error, check.FrozenObject, "driftDetection: disabled makes "+at.kinds[0].Objects[0].String()+loss,
-			"remove the switch and name the fields, write a rule with all: true if you mean it, "+withoutRespect)
+			"remove the switch and name the fields, write a rule with all: true if you mean it, "+hazard.WithoutRespect)
 	default:
 		// Whether any object carries the switch is unknown, so the rest of the preset may go ahead.
 		c.warn(rule, check.FrozenObject, "driftDetection: disabled is left without effect, since it would make an object"+loss,
-			c.howToGiveManifests()+", "+withoutRespect)
+			c.howToGiveManifests()+", "+hazard.WithoutRespect)
 	}
 	return false
 }

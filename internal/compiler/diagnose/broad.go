@@ -9,6 +9,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/hazard"
 )
 
 // A Field is a path that an entry or a rule ignores.
@@ -163,10 +164,10 @@ func isContainer(path fieldpath.Path) bool {
 
 // Manager is Breadth for the fields of a manager.
 func Manager(name string) []*Problem {
-	switch name {
-	case "argocd-controller", "argocd-application-controller":
+	switch {
+	case hazard.IsArgoManager(name):
 		return broad("it owns the fields that Argo CD applied, so Git's changes can vanish from the diff", "remove it")
-	case "rollouts-controller":
+	case name == "rollouts-controller":
 		return broad("it owns whole lists of routes, so real changes to them are hidden",
 			"name the weights, or use the preset argo-rollouts-istio")
 	}

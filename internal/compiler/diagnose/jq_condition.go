@@ -189,12 +189,15 @@ func judgeTests(reach fieldpath.Reach, kind objectKind) *Problem {
 	return nil
 }
 
-// judgeSides finds a condition on labels or annotations, other than on the very one that is ignored.
-func judgeSides(reach fieldpath.Reach) *Problem {
-	isOneSided := func(test fieldpath.Test) bool {
+// IsOneSided reports whether a condition reads labels or annotations, other than the very one that is ignored.
+func IsOneSided(reach fieldpath.Reach) bool {
+	return slices.ContainsFunc(reach.Tests, func(test fieldpath.Test) bool {
 		return len(test.Field) > 1 && holdsMetadataKeys(test.Field[:2]) && !slices.ContainsFunc(reach.Paths, test.Field.Overlaps)
-	}
-	if !slices.ContainsFunc(reach.Tests, isOneSided) {
+	})
+}
+
+func judgeSides(reach fieldpath.Reach) *Problem {
+	if !IsOneSided(reach) {
 		return nil
 	}
 	return Problemf(check.OneSidedCondition, "Argo CD tests the condition on the live and the desired object separately: where they "+

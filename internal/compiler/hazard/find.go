@@ -194,8 +194,9 @@ func (m *manifests) harmsInList(at fieldpath.Path, list *kube.Schema, rest field
 	if whole && len(m.Objects) == 0 && at.HasSuffix("ports") {
 		harms = append(harms, sharedPort)
 	}
+	// To ignore the protocol of a port is to lose what tells it from its twin.
 	for _, items := range m.factsAt(at, key).withDuplicateKeys {
-		if h := harmToDuplicates(items, key, step, whole); h != nil {
+		if h := harmToDuplicates(items, key, step, whole || len(rest) == 2 && rest[1].TakesKey("protocol")); h != nil {
 			harms = append(harms, h)
 		}
 	}

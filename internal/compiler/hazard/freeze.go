@@ -39,3 +39,11 @@ func FrozenContent(path fieldpath.Path, set kube.KindSet, known []*match.Object)
 	}
 	return nil, false
 }
+
+// IsArgoManager reports whether a field manager is Argo CD itself. It owns all that Git has set, so trusting it freezes an object too.
+func IsArgoManager(name string) bool {
+	return name == "argocd-controller" || name == "argocd-application-controller"
+}
+
+// ArgoManagerLoss says what trusting such a manager does, as [Hazard.Loss] does for a path.
+const ArgoManagerLoss = "trusts Argo CD's own field manager, so " + aSync + " never changes a value that Git has set before"

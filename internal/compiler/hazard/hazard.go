@@ -40,6 +40,9 @@ type harm struct {
 
 const aSync = "a sync under RespectIgnoreDifferences=true"
 
+// WithoutRespect is the way out of every hazard.
+const WithoutRespect = "set onSync: overwrite to sync without that option"
+
 var (
 	frozenList = &harm{
 		Check: check.FrozenList, refused: true, WayOut: "write the value in Git",
@@ -73,12 +76,12 @@ var (
 		loss: "covers the field by which the items of %s are merged, so " + aSync + " cannot match them, and fails",
 	}
 	removedItem = &harm{
-		Check: check.RemovedItem, Preventable: true, WayOut: "have driftrules compile keep the path in step with Git's items",
-		loss: "passes through the list %s, so once Git removes an item, " + aSync + " restores a fragment of that item, and fails",
+		Check: check.RemovedItem, Preventable: true, WayOut: "let driftrules compile limit the path to Git's items",
+		loss: "passes through the list %s, so once Git removes an item, " + aSync + " brings back part of that item, or fails",
 	}
 	removedField = &harm{
-		Check: check.RemovedItem, Preventable: true, WayOut: "have driftrules compile keep the path in step with Git",
-		loss: "reaches %s, so once Git removes that field or chooses an alternative to it, " + aSync + " restores a fragment, and fails",
+		Check: check.RemovedItem, Preventable: true, WayOut: "let driftrules compile limit the path to what Git has",
+		loss: "reaches %s, so once Git removes that field or chooses an alternative to it, " + aSync + " brings back part of it, or fails",
 	}
 	addedItem = &harm{
 		Check: check.AddedItem, WayOut: "name the items that exist",
@@ -99,7 +102,7 @@ var (
 	}
 	overwrittenItem = &harm{
 		Check: check.DuplicateKey, refused: true, WayOut: "name the list itself",
-		loss: "names one of several items of %s that have the same merge key, so " + aSync + " writes its values into the first of them",
+		loss: "names one of several items of %s that have the same merge key, so " + aSync + " mixes up their values, or fails",
 	}
 	// mixedItems is the same where the rule names the field in all of those items, so that only ignored values suffer.
 	mixedItems = &harm{

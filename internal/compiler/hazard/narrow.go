@@ -142,6 +142,7 @@ func (n *narrower) narrowItems(path fieldpath.Path, list *kube.Schema, value any
 	var others []fieldpath.Condition
 	if items, _ := value.([]any); repeatsKey(items, mergeKey) {
 		others = slices.DeleteFunc(slices.Clone(path[0].Where), func(c fieldpath.Condition) bool { return c.Field[0] == mergeKey })
+		others = append(others, twinCondition(path[0], items)...)
 	}
 	var paths []fieldpath.Path
 	for _, rest := range rests {
@@ -155,4 +156,16 @@ func (n *narrower) narrowItems(path fieldpath.Path, list *kube.Schema, value any
 		paths = append(paths, path)
 	}
 	return paths
+}
+
+// twinCondition tells the port that an index names from another one with the same number.
+func twinCondition(step fieldpath.Step, items []any) []fieldpath.Condition {
+	for _, item := range step.Follow(items) {
+		for _, field := range []string{"protocol", "name"} {
+			if value, ok := fieldpath.TextAt(item, field); ok && step.IsIndex() {
+				return fieldpath.ItemStep(field, value).Where
+			}
+		}
+	}
+	return nil
 }
