@@ -173,9 +173,6 @@ func TestHarmInThePatch(t *testing.T) {
 			old: "{name: cache,", replacement: "{name: new, emptyDir: {}}, {name: cache,",
 			field: "{." + podSpec + "volumes[*].name}", wrong: "data cache",
 		},
-		"merge key": {
-			check: "breaks-sync", path: podSpec + "containers[*].name", old: "app:1", replacement: "app:2", failure: "merge key",
-		},
 		"duplicate key": {
 			check: "duplicate-key", kind: "Service", manifest: dnsService, path: "spec.ports[name=udp]",
 			old: "team: shop", replacement: "team: bank", failure: "spec.ports: Required value",
@@ -206,6 +203,19 @@ func TestHarmInThePatch(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestHarmLostMergeKey(t *testing.T) {
+	const rules = "version: 1\nonSync: overwrite\nrules: [{target: {kind: Deployment}, paths: ['" + podSpec + "containers[*].name']}]\n"
+	s := scenario.New(t, scenario.VersionDependent)
+	app := s.Deploy(scenario.Files{"web.yaml": webDeployment})
+	app.IgnoreUnseen(overruleAll(t, s, "breaks-sync", rules))
+	s.Await("the comparison to fail", func() error {
+		if conditions := app.Field("{.status.conditions}"); !strings.Contains(conditions, "does not contain declared merge key") {
+			return fmt.Errorf("the conditions are %s", conditions)
+		}
+		return nil
+	})
 }
 
 // No entry names the selector. Its patch strategy puts the live one into every patch.

@@ -83,6 +83,25 @@ func TestOmitWhen(t *testing.T) {
 	app.WantSynced()
 }
 
+// The API server adds a default inside a list that server-side apply takes as one value.
+func TestDefaultsTo(t *testing.T) {
+	const schema = "{type: object, properties: {spec: {type: object, properties: {backends: {type: array, items: " +
+		"{type: object, properties: {name: {type: string}, weight: {type: integer, default: 1}}}}}}}}"
+	const route = "{apiVersion: $NS.example.com/v1, kind: Route, metadata: {name: web}, spec: {backends: [{name: a}, {name: b, weight: 1}]}}"
+	s := scenario.New(t)
+	crd := edit(routeCRD, "{type: object, x-kubernetes-preserve-unknown-fields: true}", schema)
+	app := s.Deploy(scenario.Files{"crd.yaml": crd, "route.yaml": route}, scenario.ServerSide)
+	app.WantOutOfSync("Route/web")
+
+	app.IgnoreUnseen("{version: 1, onSync: overwrite, rules: [{target: {kind: Route}, paths: ['spec.backends[*].weight'], defaultsTo: 1}]}")
+	app.WantSynced()
+
+	for _, backends := range []string{"[{name: a, weight: 5}, {name: b}]", "[{name: a}, {name: b, weight: 5}]"} {
+		s.Patch("routes.$NS.example.com/web", "spec: {backends: "+backends+"}")
+		app.WantOutOfSync("Route/web")
+	}
+}
+
 // A sync does not fold stringData into data, so a pointer to data alone would let it overwrite the key.
 func TestOnlyKeyOfASecret(t *testing.T) {
 	const secret = `

@@ -89,7 +89,7 @@ func TestRespectReachesOnlyIntoWhatGitHas(t *testing.T) {
 		{"Service", "spec.ports[0].targetPort", "dns: .spec.ports[.port | values | scalars | tostring | . == 53 and tcp].targetPort", "",
 			removed},
 		{"Service", "spec.ports[0].protocol", "", "error duplicate-key", removed},
-		{"Service", "spec.ports[name=udp].targetPort", "", "error duplicate-key", removed},
+		{"Service", "spec.ports[name=udp].targetPort", "", "error duplicate-key", removed + ", warning duplicate-key"},
 		{"CustomResourceDefinition", "spec.conversion.webhook.clientConfig.caBundle", "", "", removed},
 	} {
 		file := parse(t, fmt.Sprintf("onSync: keep\nrules: [{target: {kind: %s}, paths: [%q]}]", test.kind, test.path))
@@ -102,6 +102,13 @@ func TestRespectReachesOnlyIntoWhatGitHas(t *testing.T) {
 		if _, got := compile(t, file, application{}); got != test.without {
 			t.Errorf("%s without manifests: got %q, want %q", test.path, got, test.without)
 		}
+	}
+}
+
+func TestIgnoringAMergeKeyIsReportedWithoutRespect(t *testing.T) {
+	file := parse(t, "onSync: overwrite\nrules: [{target: {kind: Deployment}, paths: ['spec.template.spec.containers[*].name']}]")
+	if _, got := compile(t, file, application{}); got != "warning breaks-sync" {
+		t.Errorf("got %q", got)
 	}
 }
 

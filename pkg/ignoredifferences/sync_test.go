@@ -242,7 +242,8 @@ func TestSyncLosesNothingUnreported(t *testing.T) {
 					fired = append(fired, check.FrozenSelector) // no rule is at fault, so only the manual can say it
 				}
 				if harm := s.harm(t, entries); harm != "" && !explains(fired, harm) {
-					t.Errorf("story %d: %s\nrule: %s %s\nfired: %v\nentries: %s\n%s", i, harm, target, s.path, fired, asJSON(entries), s.changes())
+					t.Errorf("story %d: %s\nrule: %s %s\nfired: %v\nentries: %s\n%s",
+						i, harm, target, s.path, fired, asJSON(entries), s.changes())
 					if harmed++; harmed == 10 {
 						t.FailNow()
 					}

@@ -121,7 +121,8 @@ func (c *compiler) emitJQ(at target, expression string) {
 		return
 	}
 	reach, _ := fieldpath.FromJQ(expression) // the parser warns of what is no path
-	for _, found := range c.hazards(func() []hazard.Hazard { return c.finder.OfReach(reach, at.scope.Kinds(), at.kinds) }) {
+	find := func() []hazard.Hazard { return c.finder.OfReach(reach, at.scope.Kinds(), at.kinds) }
+	for _, found := range c.hazards(find, reach.Paths...) {
 		c.reportHazard(at.rule, "jq "+expression, found)
 	}
 	r := c.newRemoval(at, reach.Paths...)

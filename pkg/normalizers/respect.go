@@ -12,7 +12,7 @@ import (
 
 // addSafely adds a path in a form under which a sync loses nothing, as far as the manifests allow, and reports the rest.
 func (c *compiler) addSafely(at target, path fieldpath.Path) {
-	hazards := c.hazards(func() []hazard.Hazard { return c.finder.InSet(path, at.scope.Kinds(), at.kinds) })
+	hazards := c.hazards(func() []hazard.Hazard { return c.finder.InSet(path, at.scope.Kinds(), at.kinds) }, path)
 	// The hazards are those of the lists that Git has. Narrowing also deals with one that Git has just removed.
 	narrow := c.Respect && at.hasManifests && len(at.kinds) > 0 && !at.rule.Allows(check.RemovedItem)
 	for _, found := range hazards {
@@ -63,14 +63,14 @@ func (c *compiler) addNarrowed(at target, path fieldpath.Path) {
 }
 
 // hazards returns those that matter. A default reaches every Application, some of which may have Respect.
-func (c *compiler) hazards(find func() []hazard.Hazard) []hazard.Hazard {
-	switch {
-	case c.Respect:
-		return find()
-	case c.forDefaults:
-		return slices.DeleteFunc(find(), func(h hazard.Hazard) bool { return h.Check != check.FrozenList && h.Check != check.FrozenType })
+func (c *compiler) hazards(find func() []hazard.Hazard, paths ...fieldpath.Path) []hazard.Hazard {
+	entersList := func(path fieldpath.Path) bool { return slices.ContainsFunc(path, fieldpath.Step.OnLists) }
+	if !c.Respect && !c.forDefaults && !slices.ContainsFunc(paths, entersList) {
+		return nil
 	}
-	return nil
+	return slices.DeleteFunc(find(), func(h hazard.Hazard) bool {
+		return !c.Respect && !h.BreaksDiff() && (!c.forDefaults || h.Check != check.FrozenList && h.Check != check.FrozenType)
+	})
 }
 
 func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.Hazard) {
@@ -83,10 +83,13 @@ func (c *compiler) reportHazard(rule *rules.Rule, subject string, found hazard.H
 	case found.Check == check.FrozenList:
 		waysOut += ", leave the field out with omit: true"
 	}
+	if !found.BreaksDiff() {
+		waysOut += ", " + hazard.WithoutRespect
+	}
 	if !rule.Allows(found.Check) {
 		c.addDiagnostic(rule, rules.Diagnostic{
 			Severity: found.Severity(c.Respect), Check: found.Check, Cause: "the rule " + found.Loss(),
-			Message: fmt.Sprintf("%s: it %s; %s, %s, or add allow: [%s]", subject, found.Loss(), waysOut, hazard.WithoutRespect, found.Check),
+			Message: fmt.Sprintf("%s: it %s; %s, or add allow: [%s]", subject, found.Loss(), waysOut, found.Check),
 		})
 	}
 }

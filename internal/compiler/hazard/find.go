@@ -191,7 +191,7 @@ func (m *manifests) harmsInList(at fieldpath.Path, list *kube.Schema, rest field
 			harms = append(harms, addedItem)
 		}
 	}
-	if whole && len(m.Objects) == 0 && at.HasSuffix("ports") {
+	if len(m.Objects) == 0 && at.HasSuffix("ports") && (whole || step.Kind == fieldpath.Items || step.Index != 0) {
 		harms = append(harms, sharedPort)
 	}
 	// To ignore the protocol of a port is to lose what tells it from its twin.

@@ -73,7 +73,7 @@ var (
 	}
 	lostMergeKey = &harm{
 		Check: check.BreaksSync, refused: true, WayOut: "name the whole list, or the items' other fields",
-		loss: "covers the field by which the items of %s are merged, so " + aSync + " cannot match them, and fails",
+		loss: "covers the field by which the items of %s are merged, so Argo CD cannot match them, and can neither compare nor sync",
 	}
 	removedItem = &harm{
 		Check: check.RemovedItem, Preventable: true, WayOut: "let driftrules compile limit the path to Git's items",
@@ -111,7 +111,7 @@ var (
 	}
 	sharedPort = &harm{
 		Check: check.DuplicateKey, Preventable: true, WayOut: overwrittenItem.WayOut,
-		loss: "names whole items of %s, so if one port is listed for both TCP and UDP, " + aSync + " merges the two into one",
+		loss: "names some items of %s, so if one port is listed for both TCP and UDP, " + aSync + " mixes up the two",
 	}
 )
 
@@ -134,6 +134,9 @@ func (h Hazard) Loss() string {
 	}
 	return fmt.Sprintf(h.loss, h.Field, "the kind "+h.Kind)
 }
+
+// BreaksDiff reports whether the harm needs no Respect, since the comparison itself fails.
+func (h Hazard) BreaksDiff() bool { return h.harm == lostMergeKey }
 
 // Severity is an error for the worst harms, where driftrules itself would start them by adding the path or Respect.
 func (h Hazard) Severity(startedByDriftrules bool) rules.Severity {
