@@ -8,7 +8,7 @@ CONCURRENT = ./internal/load/... ./internal/server/...
 BENCHMARKED = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func Benchmark' .)))
 
 .DEFAULT_GOAL := help
-.PHONY: help build example test race lint api e2e e2e-oldest differential bench generate pin completions dist clean
+.PHONY: help build example test race lint api e2e e2e-oldest differential predict-differential bench generate pin completions dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -40,6 +40,13 @@ e2e-oldest: ## Run the scenarios that depend on the version on the oldest suppor
 differential: ## Hold diff to a real Argo CD's verdicts on many drawn objects (SEED picks others)
 	go test -tags e2e -count=1 -timeout 30m -v -run TestDifferential ./e2e \
 		-differential.objects 104 -differential.rounds 3 -differential.seed $(or $(SEED),1)
+
+predict-differential: ## Hold predict to a real Argo CD on the charts and operators in the folder INPUTS
+	test -d '$(INPUTS)'
+	status=0; for strategy in client-side structured-merge server-side; do \
+		go test -tags e2e -count=1 -timeout 30m -v -run TestPredictRealInput ./e2e \
+			-predict.inputs '$(abspath $(INPUTS))' -predict.strategy $$strategy || status=1; \
+	done; exit $$status
 
 bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)

@@ -63,7 +63,7 @@ var generated = regexp.MustCompile(`(?s)<!-- generated: ([a-z-]+) -->\n.*?<!-- e
 func TestReferenceTablesAreCurrent(t *testing.T) {
 	generators := map[string]func() string{
 		"commands": commands, "compile-checks": compileChecks, "lint-checks": lintChecks, "import-notes": importNotes,
-		"presets": presets, "parameters": parameters, "settings": variables,
+		"predict-checks": predictChecks, "presets": presets, "parameters": parameters, "settings": variables,
 	}
 	for _, page := range pages(t) {
 		keepCurrent(t, page, generated.ReplaceAllStringFunc(read(t, page), func(region string) string {
@@ -162,10 +162,14 @@ func lintChecks() string {
 	return t.String()
 }
 
-func importNotes() string {
+func importNotes() string { return checksWhere(check.Check.IsImportNote) }
+
+func predictChecks() string { return checksWhere(check.Check.IsPredicted) }
+
+func checksWhere(holds func(check.Check) bool) string {
 	t := newTable("Id", "Meaning")
 	for _, c := range check.All {
-		if c.IsImportNote() {
+		if holds(c) {
 			t.row(code(c.ID), prose(c.Summary))
 		}
 	}

@@ -84,6 +84,14 @@ func ServerSideDiff(a *application) {
 // Deploy commits files to a folder of the repository, creates an Application for it, and syncs that once.
 func (s *Scenario) Deploy(files Files, options ...Option) *App {
 	s.t.Helper()
+	app := s.Create(files, options...)
+	app.Sync()
+	return app
+}
+
+// Create is Deploy without the sync.
+func (s *Scenario) Create(files Files, options ...Option) *App {
+	s.t.Helper()
 	var manifest application
 	manifest.APIVersion, manifest.Kind, manifest.Name = "argoproj.io/v1alpha1", "Application", s.Namespace
 	for _, option := range options {
@@ -101,9 +109,7 @@ func (s *Scenario) Deploy(files Files, options ...Option) *App {
 	text, err := json.Marshal(manifest)
 	s.must(err)
 	s.Kubectl("create", inArgoCD, "--validate=false", "--filename", s.Write("application.json", string(text)))
-	app := s.App(manifest.Name)
-	app.Sync()
-	return app
+	return s.App(manifest.Name)
 }
 
 // App returns an Application that something else creates, such as a parent app, and waits until it exists.

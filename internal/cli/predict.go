@@ -4,21 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
+	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/argocd/argoapp"
-	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/argoversion"
-	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/job/predict"
 	"github.com/driftrules/driftrules/internal/load/live"
-	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -26,12 +21,13 @@ import (
 type predictCommand struct {
 	rules       rulesFlags
 	render      renderFlags
+	repo        repoFlags
 	environment environmentFlags
 	kube        kubeFlags
 	report      reportFlags
 
-	source, namespace, application string
-	strict, fix                    bool
+	source, namespace, application, app string
+	strict, fix                         bool
 }
 
 func newPredictCommand() *cobra.Command {
@@ -51,21 +47,26 @@ both mean server-side apply. A cluster is contacted only with --kubeconfig or
 --context, and only to read CustomResourceDefinitions.
 
 The exit code is 1 if an object is drifted or rejected, and with --strict also
-if one is likely to drift or has an unknown kind.`,
+if one is likely to drift, has an unknown kind, or its Application was skipped.`,
 		Example: `  driftrules predict apps/shop --strategy structured-merge --crds crds/
   driftrules predict apps/shop --strategy structured-merge --crds crds/ --fix
   driftrules predict --repo . -o github`,
-		Args: cobra.MaximumNArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			return cmp.Or(cobra.MaximumNArgs(1)(cmd, args), c.check(cmd, args))
+		},
 		RunE: c.run,
 	}
 	c.rules.register(cmd)
 	c.render.register(cmd)
+	c.repo.registerWithPath(cmd)
 	c.environment.register(cmd, argoversion.Newest)
 	c.environment.registerStrategy(cmd)
 	c.report.register(cmd, "sarif", "github")
 	namespaceFlag(cmd, &c.namespace)
 	applicationFlag(cmd, &c.application)
 	flags := cmd.Flags()
+	flags.Lookup("repo").Usage = "predict for the Applications of the repository at `PATH`, in place of SOURCE"
+	flags.StringVar(&c.app, "app", "", "with --repo, only the Application `[NAMESPACE/]NAME`")
 	flags.StringVar(&c.kube.path, "kubeconfig", "", "read the schemas of custom kinds from the cluster in this kubeconfig `FILE`")
 	flags.StringVar(&c.kube.context, "context", "", "read the schemas of custom kinds from the cluster of the context called `NAME`")
 	flags.BoolVar(&c.strict, "strict", false, "exit with 1 if an object is likely to drift, or has an unknown kind, too")
@@ -73,36 +74,58 @@ if one is likely to drift or has an unknown kind.`,
 	return cmd
 }
 
-func (c *predictCommand) check(args []string) error {
-	if len(args) == 0 {
-		return errors.New("give SOURCE or --repo PATH")
+// check refuses a flag that would have no effect.
+func (c *predictCommand) check(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		c.source = args[0]
 	}
-	if c.source = args[0]; c.fix && c.source == "-" {
+	switch {
+	case (c.source == "") == (c.repo.path == ""):
+		return errors.New("give one of SOURCE and --repo PATH")
+	case c.fix && c.source == "-":
 		return errors.New("--fix edits files, so SOURCE cannot be standard input")
+	case c.source != "" && c.app != "":
+		return errors.New("--app needs --repo; to apply an Application's options to SOURCE, name its file with --application")
+	case c.source != "":
+		return c.repo.checkUnused(cmd, "--repo")
+	}
+	for _, name := range []string{"namespace", "application"} {
+		if cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s does not go with --repo, where the repository says what the Applications are", name)
+		}
 	}
 	return nil
 }
 
-func (c *predictCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.check(args); err != nil {
-		return err
-	}
+func (c *predictCommand) run(cmd *cobra.Command, _ []string) error {
 	s, err := settings.FromEnv()
 	if err != nil {
 		return err
 	}
-	file, err := c.rules.loadOptional(cmd, c.source)
+	file, err := c.rules.loadOptional(cmd, cmp.Or(c.source, c.repo.path))
 	if err != nil {
 		return err
 	}
 	if err := c.environment.load(cmd, file); err != nil {
 		return err
 	}
-	source, err := c.oneSource(cmd, s.Limits)
+	if c.source != "" {
+		source, err := c.oneSource(cmd, s.Limits)
+		if err != nil {
+			return err
+		}
+		return c.predict(cmd, file, []predict.Source{source}, nil, s.Limits)
+	}
+	r, err := c.repo.resolve(cmd, &c.render, file)
 	if err != nil {
 		return err
 	}
-	return c.predict(cmd, file, []predict.Source{source}, nil, s.Limits)
+	defer r.Renderer.Close()
+	sources, installed, err := c.repoSources(cmd.Context(), r)
+	if err != nil {
+		return err
+	}
+	return c.predict(cmd, file, sources, installed, s.Limits)
 }
 
 // predict gives the verdicts for a cluster that has some objects installed, beside the CRDs that the flags name.
@@ -130,6 +153,9 @@ func (c *predictCommand) predict(
 		report.Edits(cmd.ErrOrStderr(), edits)
 	}
 	printNotes(cmd, prediction.Report)
+	for _, skipped := range prediction.Skipped {
+		note(cmd, "skipped %v", skipped)
+	}
 	w := cmd.OutOrStdout()
 	err = report.Prediction(w, c.report.output, prediction, c.strict, c.report.usesColor(w))
 	if err = cmp.Or(err, reportFailures(cmd, prediction.Failures)); err == nil && prediction.Fails(c.strict) {
@@ -158,53 +184,4 @@ func (c *predictCommand) clusterCRDs(ctx context.Context, sources []predict.Sour
 		return nil, err
 	}
 	return cluster.CRDs(ctx, objects)
-}
-
-// oneSource returns SOURCE, in the Application of --application if there is one.
-func (c *predictCommand) oneSource(cmd *cobra.Command, limits settings.Limits) (predict.Source, error) {
-	app, described, err := readApplication(cmd, c.application)
-	if err == nil {
-		err = app.Configure(described)
-	}
-	if err != nil {
-		return predict.Source{}, err
-	}
-	app.Destination.Namespace = cmp.Or(c.namespace, app.Destination.Namespace)
-	if c.environment.apply(app); c.environment.strategy == string(argoapp.ServerSide) && app.Name == "" {
-		app.SetStrategy(argoapp.StructuredMerge)
-		app.SetStrategy(argoapp.ServerSide) // which keeps server-side apply
-	}
-	var trace render.Trace
-	onDisk := sync.OnceValue(func() (err error) {
-		app.Objects, trace, err = c.readSource(cmd, app.Destination.Namespace, nil, limits)
-		return err
-	})
-	load := func(_ context.Context, edited render.Edited) (_ *argoapp.App, _ render.Trace, err error) {
-		if err := onDisk(); err != nil || edited == nil {
-			return app, trace, err
-		}
-		other, trace := *app, trace
-		other.Objects, trace, err = c.readSource(cmd, app.Destination.Namespace, edited, limits)
-		return &other, trace, err
-	}
-	return predict.Source{Position: rules.Position{File: inputName(c.source)}, Load: load}, nil
-}
-
-func (c *predictCommand) readSource(
-	cmd *cobra.Command, namespace string, edited render.Edited, limits settings.Limits,
-) (objects []*unstructured.Unstructured, trace render.Trace, err error) {
-	if isDirectory(c.source) {
-		objects, trace, err = c.render.traceDirectory(cmd.Context(), c.source, namespace, edited)
-		return objects, trace, cmp.Or(err, needObjects(c.source, objects))
-	}
-	path := ""
-	if info, err := os.Stat(c.source); err == nil && c.source != "-" && info.Mode().IsRegular() {
-		path, _ = gitops.RealPath(c.source) // it is there
-	}
-	if edited[path] != nil {
-		objects, err = kube.ParseObjects(c.source, edited[path], limits)
-	} else {
-		objects, err = readSource(cmd, c.source, namespace, &c.render)
-	}
-	return objects, render.Trace{Origins: slices.Repeat([]string{path}, len(objects))}, err
 }

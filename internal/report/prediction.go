@@ -19,7 +19,7 @@ import (
 func Prediction(w io.Writer, format string, p *predict.Prediction, strict, color bool) error {
 	switch format {
 	case "json":
-		return JSON(w, p.Report)
+		return JSON(w, p)
 	case "markdown":
 		return predictionMarkdown(w, p)
 	case "sarif", "github":
@@ -32,8 +32,15 @@ func Prediction(w io.Writer, format string, p *predict.Prediction, strict, color
 		fmt.Fprintf(t, "%s%s: %s\n  %s\n\n", t.style(bold)(same[0].Key().String()), andMore(len(same)-1),
 			t.style(yellow)(string(compare.Unknown)), printableLine(same[0].Message))
 	}
-	fmt.Fprintln(t, summary(p.Report))
+	fmt.Fprintln(t, predictionSummary(p))
 	return t.Flush()
+}
+
+func predictionSummary(p *predict.Prediction) string {
+	if len(p.Skipped) > 0 {
+		return summary(p.Report) + "; " + count(len(p.Skipped), "Application") + " skipped"
+	}
+	return summary(p.Report)
 }
 
 // Edits says which edits predict --fix has made, and why it has not made the others.
@@ -142,7 +149,7 @@ func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
 	case p.Fails(true), len(p.Failures) > 0:
 		title = "Drift possible"
 	}
-	fmt.Fprintf(c, "### %s\n\n%s\n", title, summary(p.Report))
+	fmt.Fprintf(c, "### %s\n\n%s\n", title, predictionSummary(p))
 	c.section("**Failed**", failureLines(p.Failures), "")
 
 	var rejected, unknown []string
@@ -174,6 +181,7 @@ func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
 		short(check.Drift+string(cause), byCause[cause])
 	}
 	short(check.NoSchema, unknown)
+	c.section("<details><summary>Skipped Applications</summary>", failureLines(p.Skipped), "\n</details>\n")
 	if p.Fails(false) {
 		c.WriteString("\n`driftrules predict` prints each cure, and with `--fix` it makes the edits in plain manifests.\n")
 	}

@@ -48,6 +48,10 @@ func readCRD(object *unstructured.Unstructured) (*crd, error) {
 		if fault != nil {
 			return nil, &Rejection{CRD: definition.Name, Field: fault.Field, Reason: fault.Detail}
 		}
+		written, _ := kube.ValueAt(object.Object, "spec", "versions").([]any)
+		if content, _ := written[i].(map[string]any); content["served"] == false {
+			continue
+		}
 		versions[version.Name] = crdVersion{read, version.Subresources != nil && version.Subresources.Status != nil}
 	}
 	return &crd{definition.Name, versions}, nil
@@ -87,7 +91,7 @@ func (s *Server) versionOf(kind schema.GroupVersionKind) (_ *structural.Structur
 	}
 	version, ok := crd.versions[kind.Version]
 	if !ok {
-		err = &Rejection{Field: "apiVersion", Reason: fmt.Sprintf("the CustomResourceDefinition %s has no version %s", crd.name, kind.Version)}
+		err = &Rejection{Field: "apiVersion", Reason: fmt.Sprintf("the CustomResourceDefinition %s serves no version %s", crd.name, kind.Version)}
 	}
 	return version.schema, version.hasStatus, err
 }

@@ -38,7 +38,7 @@ func (d Drift) advice() string {
 	case d.Cause == compare.Random && d.isSecretData():
 		return "The chart makes up a new value with each render. " + keepSecret
 	case d.Cause == compare.Random:
-		return "The chart makes up a new value with each render. Give it a fixed one in its values, or mend the template."
+		return "The chart makes up a new value with each render. Give it a fixed one in its values, or change the template."
 	case d.Cause == compare.Pending && d.mayBeRandom():
 		return "Git has changed since the last sync, unless the chart makes up this value with each render. A rule is only for that case."
 	case d.Cause == compare.Pending:

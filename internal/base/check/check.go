@@ -238,6 +238,9 @@ func (c Check) IsFixable() bool { return c.traits&lintFix != 0 }
 // IsImportNote reports whether import uses it to say how its result differs from the original.
 func (c Check) IsImportNote() bool { return c.traits&imported != 0 }
 
+// IsPredicted reports whether predict reports it.
+func (c Check) IsPredicted() bool { return c.traits&predicted != 0 }
+
 // LintSeverity returns the severity that lint gives it in Argo CD's configuration, or "" if lint does not look for it there.
 func (c Check) LintSeverity() string {
 	switch {

@@ -116,13 +116,18 @@ func anotherValue(field fieldpath.Path, value any) any {
 	return placeholder
 }
 
-// hidePlaceholders takes the made-up live values out of a verdict. An object that has drifted by them alone is likely to.
+// hidePlaceholders takes made-up values out of a verdict, so that it is the same in every run. An object that only a
+// preset's controller has made drift is likely to.
 func hidePlaceholders(object *compare.Object, wasSynced map[kube.Key]bool) {
 	if wasSynced[object.Key()] && object.Status == compare.Drifted {
 		object.Status = compare.Likely
 	}
 	for i, change := range object.Changes {
-		if slices.ContainsFunc(controllerRules(), func(c controllerRule) bool { return c.controller == change.Manager }) {
+		isRandom := change.Cause == compare.Random && change.Desired != nil && change.Live != nil
+		if isRandom {
+			object.Changes[i].Desired = "(one value)"
+		}
+		if isRandom || slices.ContainsFunc(controllerRules(), func(c controllerRule) bool { return c.controller == change.Manager }) {
 			object.Changes[i].Live = "(another value)"
 		}
 	}

@@ -4,26 +4,27 @@ package predict
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/argocd/explain"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -45,22 +46,27 @@ type Predictor struct {
 	server    *apiserver.Server
 	limits    settings.Limits
 	// crds and roles are those that the cluster has beside an app's own.
-	crds  []*unstructured.Unstructured
+	crds  map[schema.GroupKind]*unstructured.Unstructured
 	roles []rbacv1.ClusterRole
 }
 
 // New returns a Predictor for a cluster that has the CustomResourceDefinitions and the ClusterRoles among some objects.
 func New(file *rules.File, installed []*unstructured.Unstructured, limits settings.Limits) (*Predictor, error) {
 	explainer, err := explain.New(file)
-	crds := slices.DeleteFunc(slices.Clone(installed), func(object *unstructured.Unstructured) bool {
-		return kube.KeyOf(object).GroupKind != kube.CRD
-	})
-	return &Predictor{explainer, apiserver.New(crds), limits, crds, clusterRoles(installed)}, err
+	crds := map[schema.GroupKind]*unstructured.Unstructured{}
+	for _, object := range installed {
+		if kind, isCRD := apiserver.Defines(object); isCRD {
+			crds[kind] = object
+		}
+	}
+	return &Predictor{explainer, apiserver.New(installed), limits, crds, clusterRoles(installed)}, err
 }
 
 // A Prediction is the verdicts on some apps.
 type Prediction struct {
 	*compare.Report
+	// Skipped are the Applications that need the network or a plugin, and were not given either.
+	Skipped []compare.Failure `json:"skipped,omitempty"`
 
 	sources []Source
 	// findings are the objects that are not synced, by source.
@@ -95,17 +101,41 @@ func (p *Predictor) predict(ctx context.Context, sources []Source, edited render
 	}
 	var failures []compare.Failure
 	for i, err := range errs {
-		if err != nil && !sources[i].OneOfMany {
+		switch problem, _ := errors.AsType[*repo.Problem](err); {
+		case err == nil:
+		case !sources[i].OneOfMany:
 			return nil, err
-		} else if err != nil {
+		case problem != nil && !problem.Download && (problem.Reason == repo.Remote || problem.Reason == repo.Plugin):
+			prediction.Skipped = append(prediction.Skipped, compare.Failure{Application: sources[i].Title, Message: err.Error()})
+		default:
 			failures = append(failures, compare.Failure{Application: sources[i].Title, Message: err.Error()})
 		}
 	}
 	prediction.locate(p.limits)
-	prediction.Report = compare.Join(slices.DeleteFunc(reports, func(r *compare.Report) bool { return r == nil }), failures, nil)
-	// A rule for what a controller does hides nothing here, and is still needed.
-	prediction.UnusedRules = nil
+	prediction.Report = join(slices.DeleteFunc(reports, func(r *compare.Report) bool { return r == nil }), failures)
+	if len(sources) == 1 && !sources[0].OneOfMany {
+		prediction.Applications = 0
+	}
 	return prediction, nil
+}
+
+func join(reports []*compare.Report, failures []compare.Failure) *compare.Report {
+	joined := compare.Join(reports, failures, nil)
+	// A rule for what a controller does may hide nothing here, and is still needed.
+	joined.UnusedRules, joined.OutOfSync = nil, 0
+	if len(reports) == 0 {
+		joined.Strategy = argoapp.ClientSide
+	}
+	for _, report := range reports {
+		if slices.ContainsFunc(report.Objects, willFail) {
+			joined.OutOfSync++
+		}
+	}
+	return joined
+}
+
+func willFail(o compare.Object) bool {
+	return o.Status == compare.Drifted || o.Status == compare.Rejected
 }
 
 func (p *Predictor) predictApp(ctx context.Context, source Source, edited render.Edited) (*compare.Report, []finding, error) {
@@ -114,7 +144,7 @@ func (p *Predictor) predictApp(ctx context.Context, source Source, edited render
 		return nil, nil, err
 	}
 	application := *loaded
-	application.CRDs = p.crds
+	application.CRDs = p.crdsFor(application.Objects)
 	again, err := renderAgain(ctx, source, edited, trace)
 	if err != nil {
 		return nil, nil, err
@@ -144,6 +174,15 @@ func (p *Predictor) predictApp(ctx context.Context, source Source, edited render
 	}
 	report.Objects, report.Failures = append(report.Objects, refused.Objects...), append(report.Failures, refused.Failures...)
 	return report, finish(report, app, all, trace), nil
+}
+
+func (p *Predictor) crdsFor(objects []*unstructured.Unstructured) (crds []*unstructured.Unstructured) {
+	for _, object := range objects {
+		if crd := p.crds[object.GroupVersionKind().GroupKind()]; crd != nil {
+			crds = append(crds, crd)
+		}
+	}
+	return check.Distinct(crds)
 }
 
 // renderAgain returns a second render, or nil if it could not differ from the first.
@@ -196,11 +235,8 @@ func whyRejected(app *compare.App, p compare.Pair, rejection *apiserver.Rejectio
 	if err != nil {
 		return message
 	}
-	taken, reached := kube.ReadSchemas(app.CRDs, app.Objects).Of(p.GroupKind).Walk(path)
-	if taken < len(path) && len(reached) == 1 {
-		if nearest, ok := pattern.Nearest(path[taken].Key, reached[0].FieldNames()); ok {
-			return message + "; did you mean " + nearest + "?"
-		}
+	if absence := kube.ReadSchemas(app.CRDs, app.Objects).Absence(p.GroupKind, path); absence != nil && absence.Likely != "" {
+		return message + "; did you mean " + absence.Likely + "?"
 	}
 	return message
 }
@@ -220,11 +256,9 @@ func finish(report *compare.Report, app *compare.App, pairs []compare.Pair, trac
 		case object.Status == compare.Missing:
 			object.Status, object.Changes = compare.Drifted, []compare.Change{madeUpName(object.Name)}
 		case object.Status == compare.Synced && !app.APIServer.Knows(kind):
-			resource, _ := meta.UnsafeGuessKindToResource(kind)
 			object.Status, object.NoSchema = compare.Unknown, true
-			object.Message = fmt.Sprintf("the schema of %s (%s) was not found. Name its CustomResourceDefinition with --crds: it is in "+
-				"the chart or the release of its operator, and kubectl get crd %s -o yaml prints it. Or read it from a cluster with --context",
-				kind.Kind, kind.GroupVersion(), strings.TrimSuffix(resource.Resource+"."+kind.Group, "."))
+			object.Message = fmt.Sprintf("the schema of %s (%s) was not found. Name its CustomResourceDefinition with --crds: "+
+				"take it from the operator's chart or release, or from kubectl get crd -o yaml", kind.Kind, kind.GroupVersion())
 		}
 		if object.Status != compare.Synced {
 			findings = append(findings, finding{object, p.Desired, trace.Origins[p.Index]})
@@ -240,9 +274,7 @@ func madeUpName(name string) compare.Change {
 	}
 }
 
-// Fails reports whether an object is drifted or rejected or, if strict, anything but synced.
+// Fails reports whether an object is drifted or rejected or, if strict, whether anything is not known to be synced.
 func (p *Prediction) Fails(strict bool) bool {
-	return slices.ContainsFunc(p.Objects, func(o compare.Object) bool {
-		return o.Status == compare.Drifted || o.Status == compare.Rejected || strict && o.Status != compare.Synced
-	})
+	return slices.ContainsFunc(p.Objects, willFail) || strict && (p.HasDrift() || len(p.Skipped) > 0)
 }

@@ -200,7 +200,7 @@ func TestStatuses(t *testing.T) {
 		"a role that built-ins fill": {template: fmt.Sprintf(role, "rules: [], ", view), want: compare.Drifted, says: aggregator},
 		"a role without rules":       {template: fmt.Sprintf(role, "", view), want: compare.Synced},
 		"an unknown kind": {
-			template: "{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}}", want: compare.Unknown, says: "policies.example.com",
+			template: "{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}}", want: compare.Unknown, says: "--crds",
 		},
 		"a made-up value in an unknown kind": {
 			template: "{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}, spec: {id: {{ uuidv4 }} }}", want: compare.Drifted,
@@ -228,5 +228,31 @@ func TestStatuses(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// An anchor makes one edit reach a second field, where the default is not the same.
+func TestFixKeepsWhatTheClusterStores(t *testing.T) {
+	const (
+		list = "{type: array, items: {type: object, properties: {host: {type: string}, port: {type: integer, default: %d}}}}"
+		crd  = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: proxies.example.com}, spec: {
+  group: example.com, names: {kind: Proxy}, versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {
+  spec: {type: object, properties: {http: ` + list + `, https: ` + list + `}}}}}}]}}`
+		proxy = "apiVersion: example.com/v1\nkind: Proxy\nmetadata: {name: %s}\nspec:\n  http: &hosts [{host: a%s}]\n"
+	)
+	shared := fmt.Sprintf(proxy, "shared", "") + "  https: *hosts\n"
+	dir := testutil.Files{"shared.yaml": shared, "single.yaml": fmt.Sprintf(proxy, "single", "")}.Write(t)
+	installed := testutil.Objects(t, "---\n"+fmt.Sprintf(crd, 80, 443))
+	predictor, before := predictWith(t, "", installed, sourceOf(newRenderer(t), dir, argoapp.StructuredMerge))
+	after, edits, err := predictor.Fix(t.Context(), before)
+	must(t, err)
+	for name, want := range map[string]string{"shared.yaml": shared, "single.yaml": fmt.Sprintf(proxy, "single", ", port: 80")} {
+		if got, _ := os.ReadFile(filepath.Join(dir, name)); string(got) != want {
+			t.Errorf("%s holds:\n%s\nwant:\n%s", name, got, want)
+		}
+	}
+	testutil.WantError(t, edits[0].Skipped, "would change what the cluster stores")
+	if got := having(after, compare.Drifted); !slices.Equal(got, []string{"Proxy/shared"}) {
+		t.Errorf("%v are left", got)
 	}
 }

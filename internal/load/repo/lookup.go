@@ -68,7 +68,11 @@ func (r *Repository) Load(ctx context.Context, a *Application) (*argoapp.App, er
 
 // CRDs returns the CustomResourceDefinitions that the Applications deploy, as far as they can be rendered.
 func (r *Repository) CRDs(ctx context.Context, resolved *Resolved) []*unstructured.Unstructured {
-	var crds []*unstructured.Unstructured
+	return r.Deployed(ctx, resolved, "CustomResourceDefinition")
+}
+
+// Deployed is CRDs for the objects of any kinds.
+func (r *Repository) Deployed(ctx context.Context, resolved *Resolved, kinds ...string) (objects []*unstructured.Unstructured) {
 	seen := map[*rendering]bool{}
 	for _, a := range resolved.Matching(labels.Everything()) {
 		renderings, _ := r.renderSources(ctx, OnDisk, a, "") // Load gives the error
@@ -77,12 +81,14 @@ func (r *Repository) CRDs(ctx context.Context, resolved *Resolved) []*unstructur
 				continue
 			}
 			seen[built] = true
-			for _, object := range built.having(`"CustomResourceDefinition"`) {
-				if object.GetKind() == "CustomResourceDefinition" {
-					crds = append(crds, object)
+			for _, kind := range kinds {
+				for _, object := range built.having(`"` + kind + `"`) {
+					if object.GetKind() == kind {
+						objects = append(objects, object)
+					}
 				}
 			}
 		}
 	}
-	return crds
+	return objects
 }

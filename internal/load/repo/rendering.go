@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -24,6 +25,10 @@ type rendering struct {
 
 	// overlay holds the files that were not as they are on disk.
 	overlay map[string][]byte
+	// at and request render it again, which from the time differsFrom may give something else.
+	at          directory
+	request     render.Request
+	differsFrom time.Time
 }
 
 // having decodes the objects whose text holds a word, and yields each with its index.
@@ -99,5 +104,6 @@ func (r *Repository) renderWith(ctx context.Context, at directory, request rende
 	return &rendering{
 		manifests: result.Manifests, origins: onDisk(result.Origins), read: onDisk(result.Read),
 		isKustomization: result.Type == render.Kustomize, isRemote: at.isRemote, overlay: overlay,
+		at: at, request: request, differsFrom: result.DiffersFrom,
 	}, nil
 }

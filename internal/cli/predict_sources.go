@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/settings"
+	"github.com/driftrules/driftrules/internal/job/predict"
+	"github.com/driftrules/driftrules/internal/load/render"
+	"github.com/driftrules/driftrules/internal/load/repo"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
+// repoSources returns the Application of --app, or else all, with what the repository installs for them.
+func (c *predictCommand) repoSources(ctx context.Context, r resolvedRepo) ([]predict.Source, []*unstructured.Unstructured, error) {
+	selected := r.Matching(labels.Everything())
+	if c.app != "" {
+		found, err := r.Named(c.app)
+		if err != nil {
+			return nil, nil, err
+		}
+		selected = []*repo.Application{found}
+	}
+	if len(r.Files) == 0 {
+		return nil, nil, fmt.Errorf("%s holds no Application or ApplicationSet; to predict for manifests, give them as SOURCE", c.repo.path)
+	}
+	sources := make([]predict.Source, len(selected))
+	for i, a := range selected {
+		sources[i] = predict.Source{Title: a.Name, Position: a.Position, OneOfMany: c.app == ""}
+		sources[i].Load = func(ctx context.Context, edited render.Edited) (*argoapp.App, render.Trace, error) {
+			app, trace, err := r.Traced(ctx, a, edited)
+			if err != nil {
+				return nil, trace, fmt.Errorf("%s: %w", a.Position, err)
+			}
+			c.environment.apply(app)
+			return app, trace, nil
+		}
+	}
+	return sources, r.Deployed(ctx, r.Resolved, kube.CRD.Kind, "ClusterRole"), nil
+}
+
+// oneSource returns SOURCE, in the Application of --application if there is one.
+func (c *predictCommand) oneSource(cmd *cobra.Command, limits settings.Limits) (predict.Source, error) {
+	app, described, err := readApplication(cmd, c.application)
+	if err == nil {
+		err = app.Configure(described)
+	}
+	if err != nil {
+		return predict.Source{}, err
+	}
+	app.Destination.Namespace = cmp.Or(c.namespace, app.Destination.Namespace)
+	if c.environment.apply(app); c.environment.strategy == string(argoapp.ServerSide) && app.Name == "" {
+		app.SetStrategy(argoapp.StructuredMerge)
+		app.SetStrategy(argoapp.ServerSide) // which keeps server-side apply
+	}
+	var trace render.Trace
+	onDisk := sync.OnceValue(func() (err error) {
+		app.Objects, trace, err = c.readSource(cmd, app.Destination.Namespace, nil, limits)
+		return err
+	})
+	load := func(_ context.Context, edited render.Edited) (_ *argoapp.App, _ render.Trace, err error) {
+		if err := onDisk(); err != nil || edited == nil {
+			return app, trace, err
+		}
+		other, trace := *app, trace
+		other.Objects, trace, err = c.readSource(cmd, app.Destination.Namespace, edited, limits)
+		return &other, trace, err
+	}
+	return predict.Source{Position: rules.Position{File: inputName(c.source)}, Load: load}, nil
+}
+
+func (c *predictCommand) readSource(
+	cmd *cobra.Command, namespace string, edited render.Edited, limits settings.Limits,
+) (objects []*unstructured.Unstructured, trace render.Trace, err error) {
+	if isDirectory(c.source) {
+		objects, trace, err = c.render.traceDirectory(cmd.Context(), c.source, namespace, edited)
+		return objects, trace, cmp.Or(err, needObjects(c.source, objects))
+	}
+	path := ""
+	if info, err := os.Stat(c.source); err == nil && c.source != "-" && info.Mode().IsRegular() {
+		path, _ = gitops.RealPath(c.source) // it is there
+	}
+	if edited[path] != nil {
+		objects, err = kube.ParseObjects(c.source, edited[path], limits)
+	} else {
+		objects, err = readSource(cmd, c.source, namespace, &c.render)
+	}
+	return objects, render.Trace{Origins: slices.Repeat([]string{path}, len(objects))}, err
+}
