@@ -1,5 +1,5 @@
 name: driftrules
-description: Lint Argo CD's ignoreDifferences, and check that the entries compiled from driftrules.yaml are not stale.
+description: Predict Argo CD drift, lint ignoreDifferences, and check that the entries compiled from driftrules.yaml are not stale.
 
 inputs:
   path:
@@ -17,6 +17,12 @@ inputs:
   check:
     description: Whether to run compile --check. Turn it off while the repository has no rules file.
     default: "true"
+  predict:
+    description: Whether to run predict, which annotates the lines that will drift and writes the job's summary.
+    default: "true"
+  predict-strict:
+    description: Whether drift that is only likely, an unknown kind or a skipped Application fails the step too.
+    default: "false"
   allow-remote:
     description: Whether to download remote charts and repositories. They are cached between runs.
     default: "false"
@@ -70,6 +76,8 @@ runs:
         INPUT_LINT: ${{ inputs.lint }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_CHECK: ${{ inputs.check }}
+        INPUT_PREDICT: ${{ inputs.predict }}
+        INPUT_PREDICT_STRICT: ${{ inputs.predict-strict }}
         INPUT_ARGOCD_VERSION: ${{ inputs.argocd-version }}
         INPUT_CLUSTERS: ${{ inputs.clusters }}
         INPUT_CRDS: ${{ inputs.crds }}
@@ -97,5 +105,10 @@ runs:
         fi
         if [ "$INPUT_CHECK" = true ]; then
           driftrules compile --check --write="$INPUT_PATH" "${flags[@]}" || status=$?
+        fi
+        if [ "$INPUT_PREDICT" = true ]; then
+          driftrules predict --repo="$INPUT_PATH" --output=github --strict="${INPUT_PREDICT_STRICT:-false}" "${flags[@]}" || status=$?
+          # The first run has printed the notes and given the exit code.
+          driftrules predict --repo="$INPUT_PATH" --output=markdown "${flags[@]}" >> "${GITHUB_STEP_SUMMARY:-/dev/null}" 2> /dev/null || true
         fi
         exit "$status"

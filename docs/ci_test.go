@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// gate runs a script on an example that is in step, and again once its rules have changed and an entry is dead.
+// gate runs a script on an example that is in step, and again once an entry is dead and a field is misspelt.
 func gate(t *testing.T, script string) (clean, broken int) {
 	t.Helper()
 	dir := checkout(t)
@@ -18,6 +18,10 @@ func gate(t *testing.T, script string) (clean, broken int) {
 	t.Log(output)
 	path := filepath.Join(dir, "examples/commit/application.yaml")
 	if err := os.WriteFile(path, []byte(strings.Replace(read(t, path), "com~1neg", "com/neg", 1)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	path = filepath.Join(dir, "examples/commit/shop/web.yaml")
+	if err := os.WriteFile(path, []byte(strings.Replace(read(t, path), "replicas:", "replica:", 1)), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	output, broken = run(t, dir, script)
@@ -33,11 +37,17 @@ func TestActionScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	script := action.Runs.Steps[len(action.Runs.Steps)-1].Run
-	for _, inputs := range []string{"INPUT_LINT=true", "INPUT_CHECK=true"} {
+	for _, inputs := range []string{"INPUT_LINT=true", "INPUT_CHECK=true", "INPUT_PREDICT=true"} {
 		clean, broken := gate(t, "export DRIFTRULES_FILE= INPUT_PATH=examples/commit INPUT_STRICT=true "+inputs+"\n"+script)
 		if clean != 0 || broken != 1 {
 			t.Errorf("%s: exit codes %d and %d, want 0 and 1", inputs, clean, broken)
 		}
+	}
+	const misspelt = "sed -i.old s/replicas:/replica:/ examples/commit/shop/web.yaml\ntrap 'cat summary' EXIT\n" +
+		"export INPUT_PREDICT=true INPUT_PATH=examples/commit GITHUB_STEP_SUMMARY=summary\n"
+	if output, _ := run(t, checkout(t), misspelt+script); !strings.Contains(output, "::error file=examples/commit/shop/web.yaml,line=") ||
+		!strings.Contains(output, "### Drift predicted") {
+		t.Errorf("want an annotation and a summary, got:\n%s", output)
 	}
 	// Each line of an input is one flag, and stays text.
 	echo := "driftrules() { printf '[%s]' \"$@\"; }\nINPUT_CHECK=true INPUT_PATH=. INPUT_EXCLUDE=$'a b/*\\n\\n$(c)\\n' INPUT_PLUGINS=k=helm\n"
