@@ -90,20 +90,24 @@ func layouts(t testing.TB) []layout {
 	}
 	var all []layout
 	for _, file := range archive.Files {
-		l := layout{name: file.Name}
-		for line := range strings.Lines(expand(string(file.Data))) {
-			switch line[0] {
-			case '+':
-				l.after += line[1:]
-			case '~':
-				l.before += line[1:]
-			default:
-				l.before, l.after = l.before+line, l.after+line
-			}
-		}
-		all = append(all, l)
+		all = append(all, readLayout(file.Name, string(file.Data)))
 	}
 	return all
+}
+
+func readLayout(name, text string) layout {
+	l := layout{name: name}
+	for line := range strings.Lines(expand(text)) {
+		switch line[0] {
+		case '+':
+			l.after += line[1:]
+		case '~':
+			l.before += line[1:]
+		default:
+			l.before, l.after = l.before+line, l.after+line
+		}
+	}
+	return l
 }
 
 func crlf(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
