@@ -130,14 +130,15 @@ func TestDiffAndSuggestForAll(t *testing.T) {
 		return s.Deploy(files, scenario.Named("$NS-"+name), scenario.Labelled("fleet", s.Namespace))
 	}
 	a, b := deploy("a"), deploy("b")
-	s.Patch("configmap/a", "data: {leader: pod-1}")
-	s.Patch("configmap/b", "data: {leader: pod-2}")
+	s.Patch("configmap/a", "data: {leader: pod-1}", "--field-manager=elector")
+	s.Patch("configmap/b", "data: {leader: pod-2}", "--field-manager=elector")
 	a.WantOutOfSync("ConfigMap/a")
 	b.WantOutOfSync("ConfigMap/b")
 
 	suggested := s.Output("driftrules", "suggest", "--all", "-l", "fleet=$NS")
-	if strings.Count(suggested, "select:") != 1 || strings.Count(suggested, "target:") != 1 {
-		t.Errorf("want one block with one rule:\n%s", suggested)
+	if strings.Count(suggested, "select:") != 1 || !strings.Contains(suggested, "labelSelector: fleet=") ||
+		strings.Count(suggested, "target:") != 1 {
+		t.Errorf("want one block by label, with one rule:\n%s", suggested)
 	}
 	s.Write("suggested.yaml", suggested)
 	s.Exits(0, "driftrules", "diff", "--all", "-l", "fleet=$NS", "-r", "suggested.yaml")

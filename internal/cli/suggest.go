@@ -2,41 +2,56 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/job/suggest"
+	"github.com/driftrules/driftrules/internal/report"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
+type suggestCommand struct {
+	stateFlags
+	write bool
+}
+
 func newSuggestCommand() *cobra.Command {
-	state := &stateFlags{}
+	c := &suggestCommand{}
 	cmd := &cobra.Command{
 		Use:   "suggest {SOURCE | --app NAME | --all}",
-		Short: "Print a rules file for the drift that diff finds",
-		Long: `Print a rules file for the drift that diff finds.
+		Short: "Write rules for the drift that diff finds",
+		Long: `Write rules for the drift that diff finds.
 
-It takes the inputs of diff. A preset is preferred, then the narrowest rule, and
-each is tried by running the diff again. Where rules are read too, only what to
-add to them is printed.
+It takes the inputs of diff, and prints what to add to your rules. With --write
+it adds that to the rules file itself. It prefers a preset, then the narrowest
+rule, and tries each by running the diff again.
 
-What looks like tampering or a pending release gets no rule: an image, a command,
-a security context, an ordinary role's rules, a binding's subjects. A closing
-comment lists all that is left visible.`,
-		Example: `  driftrules suggest apps/shop -n shop > apps/shop/driftrules.yaml
-  driftrules suggest desired.yaml --live live.yaml
+It writes no rule for a change that was made by hand, that a sync would apply,
+or that may be tampering, such as another image. It lists those changes, each
+with what to do.`,
+		Example: `  driftrules suggest apps/shop -n shop --write
+  driftrules suggest desired.yaml --live live.yaml >> driftrules.yaml
   driftrules suggest --app shop
+  driftrules suggest --repo . --app shop --write
   driftrules suggest --all -l env=prod`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runSuggest(cmd, state) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
-	state.register(cmd)
+	c.register(cmd)
+	cmd.Flags().BoolVar(&c.write, "write", false, "add the rules to the rules file that reaches the Application, instead of printing them")
 	return cmd
 }
 
-func runSuggest(cmd *cobra.Command, state *stateFlags) error {
-	file, err := rulesToAddTo(cmd, state)
+func (c *suggestCommand) run(cmd *cobra.Command) error {
+	s, err := settings.FromEnv()
+	if err != nil {
+		return err
+	}
+	search, file, err := c.readRules(cmd)
 	if err != nil {
 		return err
 	}
@@ -44,15 +59,23 @@ func runSuggest(cmd *cobra.Command, state *stateFlags) error {
 	if err != nil {
 		return err
 	}
-	studies, failures, err := eachApp(cmd, state, file, func(app *compare.App) (*suggest.Study, error) {
+	studies, failures, err := eachApp(cmd, &c.stateFlags, file, func(app *compare.App) (*suggest.Study, error) {
+		if err := search.ReadOwnRules(app.App, s.Limits); err != nil {
+			return nil, err
+		}
 		return suggester.Study(cmd.Context(), app)
 	})
 	if err != nil {
 		return err
 	}
-	// With no app studied, the file would claim that there is no drift.
+	// With no app studied, the result would claim that there is no drift.
 	if len(studies) == 0 {
 		return reportFailures(cmd, failures)
+	}
+	fleet := suggest.Fleet{Studies: studies, Selector: c.fleet.Selector, Projects: c.fleet.Projects, Incomplete: len(failures) > 0}
+	to := search.ForFleet()
+	if !c.all {
+		to = search.For(&studies[0].Application, file)
 	}
 	for _, study := range studies {
 		failures = append(failures, study.Failures...)
@@ -60,20 +83,51 @@ func runSuggest(cmd *cobra.Command, state *stateFlags) error {
 			note(cmd, "%s", text)
 		}
 	}
-	text, err := suggester.File(studies)
+	suggestion, err := suggester.Suggest(fleet, to)
 	if err != nil {
 		return err
 	}
-	_, err = cmd.OutOrStdout().Write(text)
-	return cmp.Or(err, reportFailures(cmd, failures))
+	if to.Unselected && suggestion.HasRules() {
+		note(cmd, "%s has applications blocks, but the Application of SOURCE is unknown, so these rules are for the file's top level, "+
+			"which compile --write DIRECTORY does not apply; to get a block, add --application FILE", to.Path)
+	}
+	return cmp.Or(c.deliver(cmd, suggestion, s.Limits), reportFailures(cmd, failures))
 }
 
-// rulesToAddTo passes over an empty file that nobody named: "suggest . > driftrules.yaml" has just made it.
-func rulesToAddTo(cmd *cobra.Command, state *stateFlags) (*rules.File, error) {
-	if paths := state.rules.paths(state.rulesDir()); len(paths) > 0 && !state.rules.named() {
-		if info, err := os.Stat(paths[0]); err == nil && info.Size() == 0 {
-			return &rules.File{}, nil
+func (c *suggestCommand) readRules(cmd *cobra.Command) (suggest.Search, *rules.File, error) {
+	search := suggest.Search{Named: c.rules.named(), Writes: c.write, FromServer: c.rulesDir() == "", Repository: c.repo.path}
+	if c.repo.path != "" && !isDirectory(c.repo.path) {
+		search.Repository = filepath.Dir(c.repo.path)
+	}
+	if isDirectory(c.source) {
+		search.SourceDir = c.source
+	}
+	if paths := c.rules.paths(c.rulesDir()); len(paths) > 0 {
+		// "suggest . > driftrules.yaml" has just emptied the file.
+		if info, err := os.Stat(paths[0]); err == nil && info.Size() == 0 && !search.Named {
+			return search, &rules.File{}, nil
+		}
+		search.Path = filepath.Clean(paths[len(paths)-1])
+	}
+	file, err := c.rules.loadOptional(cmd, c.rulesDir())
+	return search, file, err
+}
+
+func (c *suggestCommand) deliver(cmd *cobra.Command, suggestion *suggest.Suggestion, limits settings.Limits) error {
+	if !c.write {
+		text, err := suggestion.Document()
+		if err == nil {
+			_, err = cmd.OutOrStdout().Write(text)
+		}
+		return err
+	}
+	if suggestion.HasRules() {
+		if err := suggestion.Save(limits); err != nil {
+			return err
 		}
 	}
-	return state.rules.loadOptional(cmd, state.rulesDir())
+	for _, line := range suggestion.Outcome() {
+		fmt.Fprintln(cmd.OutOrStdout(), report.Printable(line))
+	}
+	return nil
 }

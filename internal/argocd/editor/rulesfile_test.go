@@ -59,7 +59,7 @@ applications:
 +      - new
 `},
 		"JSON":           {"version: 1\nrules:\n  - a\n", "{\"version\": 1}\n+---\n+version: 1\n+rules:\n+  - a\n"},
-		"an anchor":      {"version: 1\nrules:\n  - a\n", "version: 1\nrules: &r\n  - b\ndefaults: *r\n+---\n+version: 1\n+rules:\n+  - a\n"},
+		"an anchor":      {"rules:\n  - a\n", "rules: &r\n  - b\ndefaults: *r\n+---\n+rules:\n+  - a\n"},
 		"a flow list":    {"version: 1\nrules:\n  - a: b\n", "version: 1\nrules: []\n+---\n+version: 1\n+rules:\n+  - a: b\n"},
 		"only a comment": {"version: 1\n", "# mine\n+version: 1\n"},
 	} {

@@ -129,8 +129,9 @@ func (d Drift) mayBeRandom() bool {
 	if d.Desired == nil || d.object.renders[0] != nil {
 		return false
 	}
-	isChecksum := d.Steps[:len(d.Steps)-1].HasSuffix("annotations") && strings.Contains(d.Steps.Last().Key, "checksum")
-	return isChecksum || d.Live != nil && (d.isSecretData() || d.Steps.HasSuffix("caBundle"))
+	key := d.Steps.Last().Key
+	restartsPods := d.Steps[:len(d.Steps)-1].HasSuffix("annotations") && (strings.Contains(key, "checksum") || key == "rollme")
+	return restartsPods || d.Live != nil && (d.isSecretData() || d.Steps.HasSuffix("caBundle"))
 }
 
 func (d Drift) isSecretData() bool {

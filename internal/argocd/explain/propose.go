@@ -27,6 +27,9 @@ type Proposal struct {
 	Advice string
 	// Drifts are the changes that it hides.
 	Drifts []Drift
+
+	// hidesOtherValues is set for a rule with defaultsTo that Argo CD cannot limit to that value.
+	hidesOtherValues bool
 }
 
 // propose returns rules for what is left, and has not been tried.
@@ -54,7 +57,7 @@ func (t *trial) propose() []*Proposal {
 	return slices.DeleteFunc(proposals, func(p *Proposal) bool {
 		slices.Sort(p.Rule.Paths)
 		p.Rule.Paths = slices.Compact(p.Rule.Paths)
-		return check(p.Rule) != nil
+		return validate(p.Rule) != nil
 	})
 }
 
@@ -74,8 +77,8 @@ func (t *trial) candidates() []Drift {
 	return slices.DeleteFunc(open, func(d Drift) bool { return d.Desired == nil && busy[d.Pair.Key] })
 }
 
-// check has the parser read a rule as it would be printed.
-func check(rule rules.Rule) error {
+// validate has the parser read a rule as it would be printed.
+func validate(rule rules.Rule) error {
 	text, err := rulesfile.Draft{DraftSet: rulesfile.DraftSet{Rules: []rulesfile.DraftRule{{Rule: rule}}}}.Bytes()
 	if err != nil {
 		return err

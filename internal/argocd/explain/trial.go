@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/pkg/normalizers"
@@ -52,7 +53,16 @@ func (x *Explanation) tryRules(ctx context.Context) (map[location]compare.Cure, 
 		t.try(t.propose())
 		narrowest.try(narrowest.propose())
 	}
-	x.Proposals = t.proposals
+	// A rule that hides other values is a last resort, which people must choose themselves.
+	for _, p := range t.proposals {
+		if !p.hidesOtherValues {
+			x.Proposals = append(x.Proposals, p)
+			continue
+		}
+		for _, d := range p.Drifts {
+			x.refusals[d.location()] = "a rule would also hide any other value in the cluster"
+		}
+	}
 	for _, p := range slices.Concat(t.proposals, narrowest.proposals) {
 		for _, d := range p.Drifts {
 			if rule := p.Rule; p.Preset == "" {
@@ -123,6 +133,7 @@ func (t *trial) try(proposals []*Proposal) {
 			}
 		}
 		if len(faults) == 0 {
+			markHiddenValues(proposals, report.Warnings)
 			t.proposals, t.accepted, t.left = append(t.proposals, proposals...), accepted, t.visibleIn(report)
 			return
 		}
@@ -132,6 +143,16 @@ func (t *trial) try(proposals []*Proposal) {
 			}
 		}
 		proposals = slices.DeleteFunc(proposals, func(p *Proposal) bool { return faults[p] != "" })
+	}
+}
+
+func markHiddenValues(proposals []*Proposal, warnings rules.Diagnostics) {
+	warned := map[rules.Position]bool{}
+	for _, d := range warnings {
+		warned[d.Position] = warned[d.Position] || d.Check == check.HiddenValue
+	}
+	for _, p := range proposals {
+		p.hidesOtherValues = warned[p.Rule.Position]
 	}
 }
 

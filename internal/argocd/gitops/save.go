@@ -40,6 +40,19 @@ func Save(changes []Change) error {
 	return save(changes, func(string) {})
 }
 
+// Create writes a file that must not exist yet.
+func Create(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		os.Remove(path)
+	}
+	return err
+}
+
 // save calls replaced after each file, so that a test can come between two.
 func save(changes []Change, replaced func(path string)) error {
 	locked := map[string]bool{}

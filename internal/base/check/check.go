@@ -163,7 +163,7 @@ var All = []Check{
 	{NotLoaded, compile, "From --write: argocd-cm has a key that Argo CD cannot load."},
 	{NotRendered, compile, "From --write: an Application's manifests are out of reach, so it is compiled without them."},
 	{PartialApplication, compile, "From --write: an Application may be a Kustomize patch, whose list would replace that of its base."},
-	{EntriesRemoved, compile, "From --write: no rules reach an Application any more, so it loses the entries that driftrules wrote."},
+	{EntriesRemoved, compile, "From --write: entries between the markers are removed, since no rule gives them."},
 	{RespectRemoved, compile, "From --write: an Application loses the sync option that driftrules added."},
 	{Given, compile, "From --write: entries that were written from other manifests or rules are left alone by a run over a directory."},
 	{Cycle, compile, "A note: an Application deploys itself, directly or through others. The cycle is followed once."},

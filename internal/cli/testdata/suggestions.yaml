@@ -43,9 +43,8 @@ default-without-group:
     - Gadget/a spec.size
 defaults-to-dropped:
   rules:
-    - Widget/dropped spec.insecure defaultsTo false
     - Widget/reset spec.insecure
-  drifted: [Widget/removed]
+  drifted: [Widget/dropped, Widget/removed]
 defaults-to-in-list:
   rules:
     - Pod/(changed|filled-in|other-value) spec.tolerations[key=spot].tolerationSeconds
@@ -54,9 +53,7 @@ deleted-in-git:
     - ConfigMap/noisy metadata.annotations.x
   drifted: [ConfigMap/trimmed]
 dropped-zero-value:
-  rules:
-    - Widget/a spec.insecure defaultsTo false
-  drifted: [Widget/b]
+  drifted: [Widget/a, Widget/b]
 emptied-map:
   rules:
     - Deployment/web spec.template.metadata.annotations["checksum/config"]

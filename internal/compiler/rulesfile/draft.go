@@ -21,11 +21,12 @@ type Draft struct {
 
 // A DraftSet is what a file, or a block of it, says of one Application.
 type DraftSet struct {
-	OnSync  rules.OnSync
-	Presets []DraftPreset
-	Marks   bool
-	Allow   []string
-	Rules   []DraftRule
+	OnSync        rules.OnSync
+	OnSyncComment string
+	Presets       []DraftPreset
+	Marks         bool
+	Allow         []string
+	Rules         []DraftRule
 }
 
 // A DraftBlock is a set for the Applications that it selects.
@@ -67,7 +68,9 @@ func FormatRules(marks []rules.Rule) ([]byte, error) {
 }
 
 func (m *mapping) addSet(set DraftSet) {
-	m.add("onSync", text(string(set.OnSync)))
+	if m.add("onSync", text(string(set.OnSync))); set.OnSync != "" {
+		commented(m.content[len(m.content)-2], set.OnSyncComment)
+	}
 	m.add("presets", list(set.Presets, func(preset DraftPreset) *yaml.Node {
 		return commented(text(preset.Name), preset.Comment)
 	}))

@@ -18,44 +18,68 @@ type use struct {
 
 func (u use) object() string { return u.Drifts[0].Pair.Name }
 
-// blocksOf gives each preset and rule to the block for exactly the apps that need it.
-func blocksOf(studies []*Study) []rulesfile.DraftBlock {
-	var blocks []rulesfile.DraftBlock
-	positions := map[string]int{}
-	blockFor := func(uses []use) *rulesfile.DraftBlock {
-		names := make([]string, len(uses))
-		for i, u := range uses {
-			names[i] = u.study.App.Name
+// draft gives each preset, each rule and onSync: keep to the blocks for exactly the apps that need it. For an app's own
+// file that is one block, which becomes the top level.
+func (s *Suggester) draft(fleet Fleet, to Destination, keepers []*Study) rulesfile.Draft {
+	var blocks []*rulesfile.DraftBlock
+	bySelector := map[selector]*rulesfile.DraftBlock{}
+	addFor := func(apps sets.Set[*Study], add func(*rulesfile.DraftBlock)) {
+		selectors := []selector{{}}
+		if to.AsBlocks {
+			selectors = fleet.selectors(apps)
 		}
-		name := explain.AnyOf(names...)
-		if _, ok := positions[name]; !ok {
-			positions[name], blocks = len(blocks), append(blocks, rulesfile.DraftBlock{Name: name})
+		for _, selector := range selectors {
+			if bySelector[selector] == nil {
+				bySelector[selector] = new(selector.block())
+				blocks = append(blocks, bySelector[selector])
+			}
+			add(bySelector[selector])
 		}
-		return &blocks[positions[name]]
 	}
+	byPreset, names := usesByPreset(fleet.drifted()), namesIn(s.file, fleet.Studies)
 	for _, preset := range rules.Presets() {
-		uses := usesOf(studies, preset.Name)
-		if hidden := driftsOf(uses); len(hidden) > 0 {
-			block, comment := blockFor(uses), preset.Summary+"\n"+hidden[0].Pair.String()+", "+evidenceOf(hidden)
-			block.Presets = append(block.Presets, rulesfile.DraftPreset{Name: preset.Name, Comment: comment})
+		names[preset.Name] = 1
+		if uses := byPreset[preset.Name]; len(uses) > 0 {
+			comment := preset.Summary + "\n" + uses[0].Drifts[0].Pair.String() + ", " + evidenceOf(driftsOf(uses))
+			addFor(appsOf(uses), func(block *rulesfile.DraftBlock) {
+				block.Presets = append(block.Presets, rulesfile.DraftPreset{Name: preset.Name, Comment: comment})
+			})
 		}
 	}
-	for _, uses := range sameRules(studies) {
-		block := blockFor(uses)
-		block.Rules = append(block.Rules, ruleFor(uses))
+	for _, uses := range sameRules(byPreset[""]) {
+		addFor(appsOf(uses), func(block *rulesfile.DraftBlock) { block.Rules = append(block.Rules, ruleFor(uses, names.next(uses))) })
 	}
-	return blocks
+	if len(keepers) > 0 {
+		addFor(sets.New(keepers...), func(block *rulesfile.DraftBlock) { block.OnSync, block.OnSyncComment = rules.Keep, keepComment })
+	}
+	var draft rulesfile.Draft
+	for _, block := range blocks {
+		if to.AsBlocks {
+			draft.Applications = append(draft.Applications, *block)
+		} else {
+			draft.DraftSet = block.DraftSet
+		}
+	}
+	return draft
 }
 
-func usesOf(studies []*Study, preset string) (uses []use) {
+// usesByPreset has the rules under the empty name.
+func usesByPreset(studies []*Study) map[string][]use {
+	uses := map[string][]use{}
 	for _, study := range studies {
-		for _, p := range study.Proposals {
-			if p.Preset == preset {
-				uses = append(uses, use{study, p})
-			}
+		for _, p := range study.explanation.Proposals {
+			uses[p.Preset] = append(uses[p.Preset], use{study, p})
 		}
 	}
 	return uses
+}
+
+func appsOf(uses []use) sets.Set[*Study] {
+	apps := sets.New[*Study]()
+	for _, u := range uses {
+		apps.Insert(u.study)
+	}
+	return apps
 }
 
 func driftsOf(uses []use) (drifts []explain.Drift) {
@@ -66,12 +90,11 @@ func driftsOf(uses []use) (drifts []explain.Drift) {
 }
 
 // sameRules groups the proposals that one rule can stand for: those that differ in their object's name alone.
-func sameRules(studies []*Study) [][]use {
-	all := usesOf(studies, "")
+func sameRules(all []use) [][]use {
 	var groups [][]use
 	for _, group := range groupBy(all, func(u use) string {
 		target := u.Rule.Target
-		return fmt.Sprintf("%q %q %q %q %q %q", target.Group, target.Kind, target.Namespace, u.Rule.Paths, u.Rule.OmitWhen, u.Rule.DefaultsTo)
+		return fmt.Sprintf("%q %q %q %q %q", target.Group, target.Kind, target.Namespace, u.Rule.Paths, u.Rule.DefaultsTo)
 	}) {
 		if reachesOthers(group) {
 			groups = append(groups, groupBy(group, use.object)...)
@@ -97,7 +120,7 @@ func reachesOthers(uses []use) bool {
 		if len(own) == len(names) {
 			continue
 		}
-		for _, key := range study.App.Pairs {
+		for _, key := range study.explanation.App.Pairs {
 			if key.GroupKind == kind && names.Has(key.Name) && !own.Has(key.Name) {
 				return true
 			}
@@ -120,13 +143,13 @@ func groupBy(uses []use, keyOf func(use) string) [][]use {
 	return groups
 }
 
-func ruleFor(uses []use) rulesfile.DraftRule {
+func ruleFor(uses []use, name string) rulesfile.DraftRule {
 	var names []string
 	for _, u := range uses {
 		names = append(names, u.object())
 	}
 	rule := rulesfile.DraftRule{Comment: uses[0].Advice, Rule: uses[0].Rule}
-	rule.Target.Name, rule.Reason = explain.AnyOf(names...), evidenceOf(driftsOf(uses))
+	rule.Name, rule.Target.Name, rule.Reason = name, explain.AnyOf(names...), evidenceOf(driftsOf(uses))
 	return rule
 }
 

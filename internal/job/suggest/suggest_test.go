@@ -3,10 +3,12 @@ package suggest
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/testutil"
@@ -24,6 +26,11 @@ func appOf(t testing.TB, manifests string) *compare.App {
 
 func suggestFor(t testing.TB, existing string, apps ...*compare.App) (string, *rules.File) {
 	t.Helper()
+	return suggestIn(t, Fleet{}, existing, apps...)
+}
+
+func suggestIn(t testing.TB, fleet Fleet, existing string, apps ...*compare.App) (string, *rules.File) {
+	t.Helper()
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -34,12 +41,14 @@ func suggestFor(t testing.TB, existing string, apps ...*compare.App) (string, *r
 	must(err)
 	suggester, err := New(file)
 	must(err)
-	studies := make([]*Study, len(apps))
+	fleet.Studies = make([]*Study, len(apps))
 	for i, app := range apps {
-		studies[i], err = suggester.Study(t.Context(), app)
+		fleet.Studies[i], err = suggester.Study(t.Context(), app)
 		must(err)
 	}
-	text, err := suggester.File(studies)
+	suggestion, err := suggester.Suggest(fleet, Destination{AsBlocks: apps[0].OneOfMany, joinsOwnRules: !apps[0].OneOfMany})
+	must(err)
+	text, err := suggestion.Document()
 	must(err)
 	suggested, err := rules.Parse("suggested", text)
 	must(err)
@@ -101,7 +110,7 @@ func TestSuggestions(t *testing.T) {
 			existing: "rules: [{paths: [spec.a]}]", manifests: widget("w", "a: <1|2>, b: <1|2>"), want: []string{"w: spec.b"},
 		},
 		"a dropped zero value": {
-			manifests: widget("w", "a: 1, <paused: false|>"), want: []string{"w: spec.paused =false"}, says: "Drop the field",
+			manifests: widget("w", "a: 1, <paused: false|>"), says: "any other value in the cluster",
 		},
 		"an item by content, and none of its list's defaults": {
 			manifests: widget("w", "routes: [{host: a, weight: <1|5>}, {host: b, weight: 1, <|port: 80>}]"),
@@ -194,8 +203,86 @@ func TestSameDriftIsOneBlock(t *testing.T) {
 			t.Errorf("%s gets %v (%v), want %v", app, got, err, want)
 		}
 	}
-	if len(file.Applications) != 3 {
-		t.Errorf("want three blocks in:\n%s", text)
+	if len(file.Applications) != 4 {
+		t.Errorf("want three blocks with rules, and one with onSync, in:\n%s", text)
+	}
+}
+
+func TestSelect(t *testing.T) {
+	// Each app is "NAMESPACE/NAME LABELS", with ! in front if it has drifted.
+	for _, test := range []struct {
+		apps  []string
+		fleet Fleet
+		want  string
+	}{
+		{apps: []string{"!x/a env=prod,tier=web", "!x/b env=prod,tier=web", "x/c env=prod"}, want: "{labelSelector: tier=web}"},
+		{apps: []string{"!x/a tier=web", "!x/b tier=web", "x/c tier=web"}, want: "{name: (a|b)}"},
+		{apps: []string{"!x/a tier=web", "!x/b tier=db"}, want: "{name: (a|b)}"},
+		{apps: []string{"!x/a tier=web", "x/b tier=db"}, want: "{name: a}"},
+		{apps: []string{"!x/a tier=web", "z/a tier=web"}, want: "{name: a, namespace: x}"},
+		{apps: []string{"!x/a tier=web", "!x/b tier=web"}, fleet: Fleet{Incomplete: true}, want: "{name: (a|b)}"},
+		{apps: []string{"!x/a a=b,env=prod", "!x/b a=b,env=prod"}, fleet: Fleet{Selector: "env=prod"}, want: "{labelSelector: env=prod}"},
+		{
+			apps:  []string{"!x/a env=prod,tier=web", "!x/b env=prod,tier=web", "x/c env=prod"},
+			fleet: Fleet{Selector: "env=prod", Projects: []string{"shop"}}, want: "{project: shop, labelSelector: 'env=prod,tier=web'}",
+		},
+	} {
+		var apps []*compare.App
+		for _, text := range test.apps {
+			text, drifted := strings.CutPrefix(text, "!")
+			app := appOf(t, widget("w", map[bool]string{true: "k: <1|2>"}[drifted]))
+			title, selector, _ := strings.Cut(text, " ")
+			app.Namespace, app.Name, _ = strings.Cut(title, "/")
+			app.Labels, _ = labels.ConvertSelectorToLabelsMap(selector)
+			app.Title, app.Project, app.OneOfMany = app.Name, "shop", true
+			apps = append(apps, app)
+		}
+		text, file := suggestIn(t, test.fleet, "", apps...)
+		if len(file.Applications) != 1 || !strings.Contains(text, "select: "+test.want) {
+			t.Errorf("%v: want one block for %s in:\n%s", test.apps, test.want, text)
+		}
+	}
+}
+
+func TestOnSync(t *testing.T) {
+	scaled := deployment("", "replicas: <2|7>", "")
+	for name, test := range map[string]struct {
+		existing, manifests, option string
+		want                        rules.OnSync
+	}{
+		"a sync would undo a controller's work": {manifests: scaled, want: rules.Keep},
+		"the file has it":                       {manifests: scaled, existing: "onSync: keep"},
+		"the file says otherwise":               {manifests: scaled, existing: "onSync: overwrite"},
+		"the Application has it":                {manifests: scaled, option: "RespectIgnoreDifferences=true"},
+		"the Application says otherwise":        {manifests: scaled, option: "RespectIgnoreDifferences=false"},
+		"a check refuses":                       {manifests: widget("w", "routes: [{host: a, weight: <1|5>}]")},
+		"a check refuses for an existing rule": {
+			manifests: scaled + widget("w", "routes: [{weight: 1}]"),
+			existing:  "rules: [{target: {kind: Widget}, paths: ['spec.routes[*].weight']}]",
+		},
+	} {
+		app := appOf(t, test.manifests)
+		app.SyncOptions = strings.Fields(test.option)
+		text, file := suggestFor(t, test.existing, app)
+		namesCheck := strings.Contains(text, "fails the check")
+		if len(file.Rules) != 1 || file.OnSync != test.want || namesCheck != strings.HasPrefix(name, "a check") {
+			t.Errorf("%s: want one rule and onSync %q in:\n%s", name, test.want, text)
+		}
+	}
+}
+
+func TestNames(t *testing.T) {
+	_, file := suggestFor(t, "rules: [{name: a-k, paths: [spec.other]}]", appOf(t,
+		widget("a", "k: <1|2>")+widget("b", "m: <1|2>")+widget("c", "m: <1|2>")+widget("d", "tuning: {p: <1|2>, q: <1|2>}")+
+			deployment("", "", "containers: [{name: app, env: [{name: LOG_LEVEL, value: <a|b>}]}]")+
+			widget("e, annotations: {example.com/Owner: <a|b>}", "")))
+	var names []string
+	for _, rule := range file.Rules {
+		names = append(names, rule.Name)
+	}
+	slices.Sort(names)
+	if want := []string{"a-k-2", "d-tuning", "e-owner", "web-log-level", "widget-m"}; !slices.Equal(names, want) {
+		t.Errorf("got %v, want %v", names, want)
 	}
 }
 
