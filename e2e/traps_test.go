@@ -87,7 +87,8 @@ func TestOmitWhen(t *testing.T) {
 func TestDefaultsTo(t *testing.T) {
 	const schema = "{type: object, properties: {spec: {type: object, properties: {backends: {type: array, items: " +
 		"{type: object, properties: {name: {type: string}, weight: {type: integer, default: 1}}}}}}}}"
-	const route = "{apiVersion: $NS.example.com/v1, kind: Route, metadata: {name: web}, spec: {backends: [{name: a}, {name: b, weight: 1}]}}"
+	const route = "{apiVersion: $NS.example.com/v1, kind: Route, metadata: {name: web}, " +
+		"spec: {backends: [{name: a}, {name: b, weight: 1}]}}"
 	s := scenario.New(t)
 	crd := edit(routeCRD, "{type: object, x-kubernetes-preserve-unknown-fields: true}", schema)
 	app := s.Deploy(scenario.Files{"crd.yaml": crd, "route.yaml": route}, scenario.ServerSide)

@@ -85,8 +85,8 @@ func ForApplication(set rules.Set, app Application) (*Spec, error) {
 		app.PreparedDefaults = PrepareDefaults(app.Defaults)
 	}
 	defaults := app.PreparedDefaults
-	found := defaults.check(options, spec.Entries)
 	objects := sync.OnceValue(func() *match.Index { return match.NewIndex(app.Objects, app.Namespace) })
+	found := defaults.check(options, objects, spec.Entries)
 
 	hasEntry := len(compiled.Entries) > 0
 	spec.AddRespect = options.Respect && !hasRespect && (hasEntry || app.RespectAhead || defaults.summary().reach(app, objects))

@@ -2,6 +2,7 @@ package ignoredifferences
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"sync"
 
@@ -32,10 +33,15 @@ type defaultsSummary struct {
 	// dependent holds the results of dependentOn, by their situation.
 	dependent sync.Map
 	// selections are filed under their kind and name, each of which is empty unless literal.
-	selections map[kindAndName][]match.Selection
+	selections map[kindAndName][]selection
 }
 
 type kindAndName struct{ kind, name string }
+
+type selection struct {
+	match.Selection
+	rule int // its index in all
+}
 
 // A situation is the part of an Application's options that many Applications share.
 type situation struct {
@@ -47,30 +53,34 @@ func summarize(defaults []rules.Rule) *defaultsSummary {
 	all := compileDefaults(defaults, normalizers.Options{})
 	s := &defaultsSummary{
 		ignores: sets.New(stored.Split(entriesOf(all.Entries)...)...), general: sets.New(all.Diagnostics...),
-		all: defaults, selections: map[kindAndName][]match.Selection{},
+		all: defaults, selections: map[kindAndName][]selection{},
 	}
-	for _, rule := range defaults {
+	for i, rule := range defaults {
 		selections, _ := match.Selections(&rule) // compiling for argocd-cm reports a fault
-		for _, selection := range selections {
-			kind, _ := selection.Kinds.Kind.Literal()
-			key := kindAndName{kind, selection.Scope().Name}
-			s.selections[key] = append(s.selections[key], selection)
+		for _, one := range selections {
+			kind, _ := one.Kinds.Kind.Literal()
+			key := kindAndName{kind, one.Scope().Name}
+			s.selections[key] = append(s.selections[key], selection{one, i})
 		}
 	}
 	return s
 }
 
-// dependentOn returns the rules on which an Application's options or entries can have a bad effect.
-func (s *defaultsSummary) dependentOn(o normalizers.Options) []rules.Rule {
+// dependentOn returns the indexes of the rules on which an Application's options or entries can have a bad effect.
+func (s *defaultsSummary) dependentOn(o normalizers.Options) sets.Set[int] {
 	o.Objects, o.CRDs = nil, nil // they only rule hazards out
 	key := situation{o.Respect, o.ServerSideApply, o.ServerSideDiff, o.IncludeMutationWebhook, o.Version}
-	find, _ := s.dependent.LoadOrStore(key, sync.OnceValue(func() []rules.Rule {
-		return slices.DeleteFunc(slices.Clone(s.all), func(rule rules.Rule) bool {
-			alone := compileDefaults([]rules.Rule{rule}, o)
-			return s.general.HasAll(alone.Diagnostics...) && !slices.ContainsFunc(stored.Split(entriesOf(alone.Entries)...), countsItems)
-		})
+	find, _ := s.dependent.LoadOrStore(key, sync.OnceValue(func() sets.Set[int] {
+		found := sets.New[int]()
+		for i := range s.all {
+			alone := compileDefaults(s.all[i:i+1], o)
+			if !s.general.HasAll(alone.Diagnostics...) || slices.ContainsFunc(stored.Split(entriesOf(alone.Entries)...), countsItems) {
+				found.Insert(i)
+			}
+		}
+		return found
 	}))
-	return find.(func() []rules.Rule)()
+	return find.(func() sets.Set[int])()
 }
 
 // compileDefaults returns a refusal as a result without entries.
@@ -92,21 +102,34 @@ func (s *defaultsSummary) reach(app Application, objects func() *match.Index) bo
 	if app.Objects == nil || len(s.selections) == 0 {
 		return len(s.selections) > 0
 	}
-	keys := sets.New(kindAndName{})
-	for _, o := range objects().Objects() {
-		keys.Insert(kindAndName{o.Kind, o.Name}, kindAndName{o.Kind, ""}, kindAndName{"", o.Name})
-	}
-	for key := range keys {
-		if slices.ContainsFunc(s.selections[key], func(one match.Selection) bool { return len(objects().Select(one)) > 0 }) {
+	for one := range s.near(objects()) {
+		if len(objects().Select(one.Selection)) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
+// near yields the selections that may take one of the objects, going by kind and name.
+func (s *defaultsSummary) near(objects *match.Index) iter.Seq[selection] {
+	keys := sets.New(kindAndName{})
+	for _, o := range objects.Objects() {
+		keys.Insert(kindAndName{o.Kind, o.Name}, kindAndName{o.Kind, ""}, kindAndName{"", o.Name})
+	}
+	return func(yield func(selection) bool) {
+		for key := range keys {
+			for _, one := range s.selections[key] {
+				if !yield(one) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // check reports what an Application's options, and its compiled entries, which Argo CD applies first, make of the defaults.
 // The rest is said when argocd-cm is compiled.
-func (p *PreparedDefaults) check(options normalizers.Options, entries []stored.Entry) rules.Diagnostics {
+func (p *PreparedDefaults) check(options normalizers.Options, objects func() *match.Index, entries []stored.Entry) rules.Diagnostics {
 	earlier := newExisting(entries)
 	if !options.Respect && !options.ServerSideDiff && earlier.removed.Len() == 0 {
 		return nil
@@ -116,7 +139,18 @@ func (p *PreparedDefaults) check(options normalizers.Options, entries []stored.E
 	if len(dependent) == 0 {
 		return nil
 	}
-	compiled := compileDefaults(dependent, options)
+	if options.Objects != nil {
+		near := sets.New[int]()
+		for one := range s.near(objects()) {
+			near.Insert(one.rule)
+		}
+		dependent = near.Intersection(dependent)
+	}
+	var chosen []rules.Rule
+	for _, i := range sets.List(dependent) {
+		chosen = append(chosen, s.all[i])
+	}
+	compiled := compileDefaults(chosen, options)
 	for _, entry := range compiled.Entries {
 		earlier.missing(entry)
 	}

@@ -20,10 +20,8 @@ import (
 
 // Defines returns the kind that an object defines, if it is a CustomResourceDefinition.
 func Defines(object *unstructured.Unstructured) (schema.GroupKind, bool) {
-	group, _ := kube.ValueAt(object.Object, "spec", "group").(string)
-	kind, _ := kube.ValueAt(object.Object, "spec", "names", "kind").(string)
-	isCRD := object.GroupVersionKind() == apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
-	return schema.GroupKind{Group: group, Kind: kind}, isCRD
+	kind, isCRD := kube.DefinedKind(object)
+	return kind, isCRD && object.GetAPIVersion() == apiextensionsv1.SchemeGroupVersion.String()
 }
 
 type crd struct {

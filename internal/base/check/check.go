@@ -124,9 +124,9 @@ const (
 
 // All lists the checks: those of compiling, the gravest first, and then those that only lint has, and import's notes.
 var All = []Check{
-	{FrozenList, allow | lintWarning, "Under Respect, a path goes into a list that has no merge key. A sync never applies Git's other changes to that list."},
+	{FrozenList, allow | lintWarning, "Under Respect, a path goes into a list with no merge key. Git's other changes to it are lost."},
 	{FrozenType, allow | lintWarning, "Under Respect, a path goes into one type of volume or strategy. A sync cannot change the type."},
-	{FrozenValue, allow | lintWarning, "Under Respect, defaultsTo names a value that the cluster can hold: a change in Git to another value is lost."},
+	{FrozenValue, allow | lintWarning, "Under Respect, a field is ignored while it holds one value. Git cannot change that value."},
 	{FrozenObject, allow, "Under Respect, a rule or a hand-written entry covers so much that no change in Git reaches the object."},
 	{BreaksSync, allow | lintWarning, "A path covers the merge key of a list or, under Respect, metadata.managedFields. Syncs fail."},
 	{DuplicateKey, allow | lintWarning, "Under Respect, a path names list items that share a merge key: a sync mixes up their values."},

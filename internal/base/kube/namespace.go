@@ -36,7 +36,7 @@ func InNamespace(objects []*unstructured.Unstructured, destination string) []*un
 func clusterScoped(objects []*unstructured.Unstructured) func(schema.GroupKind) bool {
 	custom := map[schema.GroupKind]bool{}
 	for _, object := range objects {
-		if kind, ok := definedKind(object); ok {
+		if kind, ok := DefinedKind(object); ok {
 			custom[kind] = ValueAt(object.Object, "spec", "scope") == "Cluster"
 		}
 	}

@@ -24,7 +24,7 @@ type Schemas map[schema.GroupKind]*Schema
 func ReadSchemas(lists ...[]*unstructured.Unstructured) Schemas {
 	schemas := Schemas{}
 	for _, object := range slices.Concat(lists...) {
-		kind, ok := definedKind(object)
+		kind, ok := DefinedKind(object)
 		if !ok || IsBuiltin(kind) {
 			continue
 		}
@@ -39,8 +39,8 @@ func ReadSchemas(lists ...[]*unstructured.Unstructured) Schemas {
 	return schemas
 }
 
-// definedKind returns the kind that an object defines, if it is a CRD.
-func definedKind(object *unstructured.Unstructured) (schema.GroupKind, bool) {
+// DefinedKind returns the kind that an object defines, if it is a CRD.
+func DefinedKind(object *unstructured.Unstructured) (schema.GroupKind, bool) {
 	if object.GetKind() != CRD.Kind {
 		return schema.GroupKind{}, false
 	}

@@ -104,8 +104,12 @@ func (s *Schema) RefusesText() bool {
 	if s.Shape() != Scalar {
 		return false
 	}
-	goText := func(t reflect.Type) bool { return t.Kind() == reflect.String || t.Kind() == reflect.Slice || marshals(t) }
-	crdText := func(node map[string]any) bool { return node["type"] == "string" || node["x-kubernetes-int-or-string"] == true }
+	goText := func(t reflect.Type) bool {
+		return t.Kind() == reflect.String || t.Kind() == reflect.Slice || marshals(t)
+	}
+	crdText := func(node map[string]any) bool {
+		return node["type"] == "string" || node["x-kubernetes-int-or-string"] == true
+	}
 	return !slices.ContainsFunc(s.types, goText) && !slices.ContainsFunc(s.openAPI, crdText)
 }
 

@@ -208,15 +208,16 @@ spec:
 					}
 					files[name] = fmt.Appendf(files[name], application, i)
 				}
-				for name, data := range files {
-					testutil.Must(b, os.WriteFile(filepath.Join(dir, name), data, 0o600))
-				}
 				text := central
 				if layout == "defaults" {
+					files["argocd-cm.yaml"] = []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm}\n")
 					text += "defaults:\n"
 					for i := range size / 2 {
 						text += fmt.Sprintf("  - {target: {group: example.com, kind: Kind%d}, paths: [spec.a], annotations: [a/*]}\n", i)
 					}
+				}
+				for name, data := range files {
+					testutil.Must(b, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 				}
 				return func() {
 					if plan := planFor(b, dir, text); len(plan.Changes) != len(files) {
