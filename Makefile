@@ -8,7 +8,7 @@ CONCURRENT = ./internal/load/... ./internal/server/...
 BENCHMARKED = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func Benchmark' .)))
 
 .DEFAULT_GOAL := help
-.PHONY: help build example test race lint api e2e e2e-oldest differential predict-differential bench generate pin completions dist clean
+.PHONY: help build example test race lint api e2e e2e-oldest differential predict-differential bench generate picture pin completions dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -52,7 +52,10 @@ bench: ## Measure speed and memory against their baselines
 	go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 40m -p 1 $(BENCHMARKED)
 
 generate: ## Rewrite the reference tables, the JSON Schema and the outputs shown in the docs
-	UPDATE=1 go test -count=1 -run Current ./docs ./manifests ./internal/server/sidecar
+	UPDATE=1 go test -count=1 -run Current ./docs ./manifests ./internal/report ./internal/server/sidecar
+
+picture: ## Draw docs/audit.png from example data; needs Chromium
+	go test -tags e2e -count=1 ./e2e/browser -run TestPicture -picture $(CURDIR)/docs/audit.png
 
 pin: ## Record what this checkout stores and offers, as testdata/released/$(RELEASE)
 	.ci/api record $(RELEASE)

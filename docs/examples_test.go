@@ -124,7 +124,7 @@ func parse(t *testing.T, line string) bool {
 		return false
 	}
 	readsLive := slices.Contains([]string{"diff", "suggest"}, command.Name()) && !command.Flags().Changed("live")
-	return !readsLive && command.Name() != "controller" && !command.Flags().Changed("app")
+	return !readsLive && !slices.Contains([]string{"audit", "controller"}, command.Name()) && !command.Flags().Changed("app")
 }
 
 // checkout returns a copy of the examples that commands may change.

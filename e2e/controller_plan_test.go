@@ -30,15 +30,7 @@ func TestControllerHoldsATypoBack(t *testing.T) {
 		flags = append(flags, "--plan", "-r", s.Write("next.yaml", rules), "--server", s.Stack.Address, "--plaintext")
 		return s.Exits(code, "driftrules", install.args(flags...)...).Stdout
 	}
-	wantParts := func(text string, parts ...string) {
-		t.Helper()
-		for _, part := range parts {
-			if !strings.Contains(text, s.Expand(part)) {
-				t.Errorf("%q is missing from:\n%s", part, text)
-			}
-		}
-	}
-	wantParts(plan(1, devReplicas), "add /spec/replicas on apps/Deployment (rule autoscaled)", "add RespectIgnoreDifferences=true")
+	wantParts(t, s, plan(1, devReplicas), "add /spec/replicas on apps/Deployment (rule autoscaled)", "add RespectIgnoreDifferences=true")
 	wantAppField(s, app, controllerEntries+controllerRecord, "")
 
 	controller := install.start()
@@ -50,7 +42,7 @@ func TestControllerHoldsATypoBack(t *testing.T) {
 	plan(0, devReplicas)
 
 	typo := edit(devReplicas, "env=dev", "env=dve")
-	wantParts(plan(1, typo), "remove /spec/replicas on apps/Deployment (rule autoscaled)", "remove RespectIgnoreDifferences=true",
+	wantParts(t, s, plan(1, typo), "remove /spec/replicas on apps/Deployment (rule autoscaled)", "remove RespectIgnoreDifferences=true",
 		"self-heal would overwrite spec.replicas of Deployment $NS/web: desired 2, live 7", "held: ", "matches no Application")
 	var parsed struct {
 		Applications []struct{ Overwritten []struct{ Desired, Live int } }
@@ -61,7 +53,7 @@ func TestControllerHoldsATypoBack(t *testing.T) {
 	}
 
 	install.setRules(typo)
-	wantParts(wantEvent(s, stack.Namespace, app.Name, "RemovalHeld"), "autoscaled", "env=dve")
+	wantParts(t, s, wantEvent(s, stack.Namespace, app.Name, "RemovalHeld"), "autoscaled", "env=dve")
 	controller.Kill()
 	controller = install.start()
 	controller.wantMetric(`driftrules_applications{state="held"} 1`)
@@ -77,7 +69,7 @@ func TestControllerHoldsATypoBack(t *testing.T) {
 		}
 		return nil
 	})
-	wantParts(strings.Join(controllerEvents(s, stack.Namespace, app.Name, "Updated"), "\n"),
+	wantParts(t, s, strings.Join(controllerEvents(s, stack.Namespace, app.Name, "Updated"), "\n"),
 		"added for the rules: autoscaled", "removed for the rules: autoscaled")
 }
 

@@ -34,6 +34,10 @@ type environmentFlags struct {
 // register adds --argocd-version and --crds. The fallback is the version that the command assumes without the flag.
 func (f *environmentFlags) register(cmd *cobra.Command, fallback argoversion.Version) {
 	f.registerVersion(cmd, fallback)
+	f.registerCRDs(cmd)
+}
+
+func (f *environmentFlags) registerCRDs(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.crdPaths, "crds", nil,
 		"read the schemas of custom kinds from `PATH`: a file, a folder or a chart; repeat it for more")
 }

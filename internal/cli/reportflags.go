@@ -18,7 +18,11 @@ type reportFlags struct {
 }
 
 func (f *reportFlags) register(cmd *cobra.Command, moreFormats ...string) {
-	choiceFlag(cmd, &f.output, "output", "o", "the format to print", append([]string{"text", "json", "markdown"}, moreFormats...)...)
+	f.registerFormats(cmd, append([]string{"text", "json", "markdown"}, moreFormats...)...)
+}
+
+func (f *reportFlags) registerFormats(cmd *cobra.Command, formats ...string) {
+	choiceFlag(cmd, &f.output, "output", "o", "the format to print", formats...)
 	choiceFlag(cmd, &f.color, "color", "", "when to color text; auto is on a terminal, unless NO_COLOR is set", "auto", "always", "never")
 }
 

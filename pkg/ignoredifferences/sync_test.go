@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/testutil/argosync"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -138,7 +139,7 @@ func (s story) harm(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences) 
 	if err != nil || s.form.misfit(plain.Object[s.field]) != "" {
 		return ""
 	}
-	after, err := respected(t, entries, s.object(s.desired), live)
+	after, err := argosync.Respected(t, entries, s.object(s.desired), live)
 	if err == nil {
 		after, err = applied(after, live)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/testutil"
+	"github.com/driftrules/driftrules/internal/testutil/argosync"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -72,7 +73,7 @@ func TestDefaultsToIsRefusedWhereASyncLosesAChange(t *testing.T) {
 	for _, f := range defaultedFields {
 		file := f.rules(t)
 		spec, _ := compile(t, file, application{})
-		after, err := respected(t, spec.Entries, f.with(t, "2"), f.changedTo(t, "", "1"))
+		after, err := argosync.Respected(t, spec.Entries, f.with(t, "2"), f.changedTo(t, "", "1"))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -42,6 +42,13 @@ func newEngine(app *App, watchdog *jq.Watchdog) (e engine, err error) {
 	return e, err
 }
 
+func (e engine) clientSide() engine {
+	application, app := *e.app.App, *e.app
+	application.SetStrategy(argoapp.ClientSide)
+	app.App, e.app = &application, &app
+	return e
+}
+
 // storedIgnores returns what Argo CD ignores before any of the rules.
 func (e engine) storedIgnores() *ignoreIndex {
 	entries := e.app.Entries

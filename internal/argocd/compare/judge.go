@@ -111,7 +111,12 @@ func (p Pair) asInArgoCD() Pair {
 // the pair without its ignores, there is only less to tell.
 func (j *judge) withHidden(p Pair, visible []Change, ignores []*ignore) []Change {
 	bare, err := j.engine.compare(p, nil)
+	if err != nil && p.served != nil {
+		// The cluster may know fields that the schemas at hand do not, and the client-side strategy needs none.
+		bare, err = j.engine.clientSide().compare(p, nil)
+	}
 	if err != nil {
+		j.notes.add(noteHiddenUnknown, p.Key)
 		return visible
 	}
 	unmatched := map[string][]int{}

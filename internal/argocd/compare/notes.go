@@ -18,8 +18,9 @@ const (
 	noteExcluded = "%s: left out, since Argo CD's settings exclude the kind (resource.exclusions or resource.inclusions)"
 	noteApplied  = "%s: managedFields show server-side apply, but the verdict assumes client-side apply, and so misses what Git " +
 		"has deleted; add --strategy structured-merge, or --strategy server-side under ServerSideDiff=true"
-	noteUnmanaged = "%s: no managedFields, so the verdict misses what Git has deleted; add --show-managed-fields to kubectl get"
-	noteNoSchema  = "%s: the verdict lacks the schema, so it knows no defaults, and only the list keys that managedFields show; " +
+	noteHiddenUnknown = "%s: it cannot be compared without its entries, so the changes that they hide are not listed"
+	noteUnmanaged     = "%s: no managedFields, so the verdict misses what Git has deleted; add --show-managed-fields to kubectl get"
+	noteNoSchema      = "%s: the verdict lacks the schema, so it knows no defaults, and only the list keys that managedFields show; " +
 		"name the CustomResourceDefinition with --crds"
 )
 

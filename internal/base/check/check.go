@@ -87,6 +87,9 @@ const (
 	ResetList   = "reset-list"
 	NotRead     = "not-read"
 
+	HiddenChange   = "hidden-change"
+	WithheldChange = "withheld-change"
+
 	Revived  = "revived"
 	Dead     = "dead"
 	Doubtful = "doubtful"
@@ -119,6 +122,7 @@ const (
 	lintWarning                    // lint reports it as a warning
 	lintNote                       // lint reports it as a note
 	imported                       // import notes it
+	audited                        // audit finds it in a running Argo CD
 	predicted                      // predict reports it
 )
 
@@ -200,6 +204,9 @@ var All = []Check{
 	{AlwaysTrue, lintWarning, `A condition in jq is true for everything, as in select(.name == "A" or "B").`},
 	{ResetList, lintWarning, "ignoreApplicationDifferences names a part of a list, which is reset when the rest of the list changes."},
 	{NotRead, lintNote, "A file holds entries that lint cannot read, such as those that a template fills in."},
+
+	{HiddenChange, audited, "An entry hides a change to an image, a command, a security context, a role's rules or the like."},
+	{WithheldChange, audited, "Under Respect, Git holds a change that no sync will apply."},
 
 	{Revived, imported, "The original had no effect, or not the one that was meant. It comes along corrected, so it now hides something."},
 	{Dead, imported, "It has no effect, and what it means is not clear. It comes along as it is."},
