@@ -90,8 +90,13 @@ func (c *appsCommand) run(cmd *cobra.Command, path string) error {
 	}
 	report.RunSummary(cmd.ErrOrStderr(), plan.Listing, "stale")
 	isSound := plan.Listing.IsComplete() && !plan.LostRules && !plan.IdleRules && len(plan.Changes) == 0 && plan.Diagnostics.Err() == nil
-	if err == nil && c.strict && !isSound {
+	switch {
+	case err != nil:
+		return err
+	case plan.InvalidRules:
+		return errors.New("a rules file is invalid")
+	case c.strict && !isSound:
 		return errFound
 	}
-	return err
+	return nil
 }

@@ -25,20 +25,30 @@ func (r *reach) useFile(path string) {
 	r.files[repo.RealPath(path)] = true
 }
 
-// matches reports, by position, whether each rule selects one of an app's objects. A preset need not.
-func matches(list []rules.Rule, app *argoapp.App) map[rules.Position]bool {
-	index, found := match.NewIndex(app.Objects, app.Destination.Namespace), map[rules.Position]bool{}
-	for i, rule := range list {
+// matchRules notes, by position, whether each rule selects one of an app's objects. A preset need not.
+//
+// It also looks for misspelt paths in the kinds that other Applications define. Those schemas shape no entry, since a
+// run on one file does not have them.
+func (p *planner) matchRules(a *application, app *argoapp.App) {
+	index := match.NewIndex(app.Objects, app.Destination.Namespace)
+	a.matches = map[rules.Position]bool{}
+	for _, rule := range a.rules.Rules {
 		if rule.Preset != "" {
 			continue
 		}
-		selections, _ := match.Selections(&list[i]) // the parser has checked the target
-		found[rule.Position] = slices.ContainsFunc(selections, func(s match.Selection) bool {
+		selections, _ := match.Selections(&rule) // the parser has checked the target
+		var matched, isCustom bool
+		for _, s := range selections {
 			s, _ = index.WithoutImpossibleNamespace(s)
-			return len(index.Select(s)) > 0
-		})
+			for _, object := range index.Select(s) {
+				matched, isCustom = true, isCustom || !kube.IsBuiltin(object.GroupKind)
+			}
+		}
+		if a.matches[rule.Position] = matched; isCustom && !p.IsFile {
+			schemas := kube.ReadSchemas(p.crds(), app.CRDs, app.Objects)
+			a.diagnostics = append(a.diagnostics, match.UnknownPaths(&rule, index, schemas)...)
+		}
 	}
-	return found
 }
 
 // reportReach names each rules file, block and rule that a run over a directory has no use for.

@@ -39,7 +39,7 @@ func (p *planner) chooseRules(a *application) {
 		for _, path := range paths {
 			file, err := p.load(path)
 			if err != nil {
-				a.err, p.plan.Aborted = err, true
+				a.err, p.plan.Aborted, p.plan.InvalidRules = err, true, true
 				return
 			}
 			own = append(own, file.Set)

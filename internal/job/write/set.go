@@ -114,22 +114,21 @@ func (p *planner) patchFor(ctx context.Context, set *application, common additio
 				return "", err
 			}
 		}
-		// One Application at a wrong joint may break the whole set, and each is then tried alone.
-		works := func(tried []string) []*unstructured.Unstructured {
-			common.patch = block(name, apps, tried)
-			got, _ := p.tryOut(ctx, set, common)
-			return got
-		}
-		got := works(texts)
-		unserved = slices.DeleteFunc(unserved, func(i int) bool {
-			result := got
-			if result == nil {
-				alone := make([]string, len(apps))
-				alone[i] = texts[i]
-				result = works(alone)
+		// One Application at a wrong joint may break the whole set, so a group that fails is tried in halves.
+		var failing func(group []int) []int
+		failing = func(group []int) []int {
+			tried := make([]string, len(apps))
+			for _, i := range group {
+				tried[i] = texts[i]
 			}
-			return result != nil && apps[i].check(result[i]) == nil
-		})
+			common.patch = block(name, apps, tried)
+			got, err := p.tryOut(ctx, set, common)
+			if half := len(group) / 2; err != nil && half > 0 && ctx.Err() == nil {
+				return slices.Concat(failing(group[:half]), failing(group[half:]))
+			}
+			return slices.DeleteFunc(slices.Clone(group), func(i int) bool { return err == nil && apps[i].check(got[i]) == nil })
+		}
+		unserved = failing(unserved)
 	}
 	if len(unserved) > 0 {
 		return "", fmt.Errorf("its templatePatch leaves no room for what %s needs; end the patch inside spec.syncPolicy, "+

@@ -44,6 +44,8 @@ type Plan struct {
 	// Aborted says that no file may be changed. Without it, an error among the Diagnostics concerns only the
 	// Applications that it names, which keep their entries.
 	Aborted bool
+	// InvalidRules says that an Application's rules file is the cause.
+	InvalidRules bool
 	// HasRules says that the run or an Application has a rules file.
 	HasRules bool
 	// LostRules says that a rules file, or the run's own rules, reach no Application. IdleRules says so of a block, a
@@ -64,6 +66,8 @@ type planner struct {
 	apps   []*application
 	byApp  map[*repo.Application]*application
 	loaded map[string]loadedRules
+	// crds returns those that any Application deploys.
+	crds func() []*unstructured.Unstructured
 }
 
 // New plans a run, and writes nothing.
@@ -77,6 +81,7 @@ func New(ctx context.Context, repository *repo.Repository, options Options) (*Pl
 	if p.onDisk, err = p.Resolve(ctx, repo.OnDisk); err != nil {
 		return nil, err
 	}
+	p.crds = sync.OnceValue(func() []*unstructured.Unstructured { return p.CRDs(ctx, p.onDisk) })
 	p.report.add(subject{}, p.onDisk.Unbuilt...)
 	if p.Adopt {
 		if err := p.adopt(ctx); err != nil {

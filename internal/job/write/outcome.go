@@ -1,0 +1,89 @@
+package write
+
+// reportCompiled says what compiling found, and settles which Applications keep what they have.
+func (p *planner) reportCompiled(a *application) {
+	if a.Cycle != nil {
+		p.report.say(a.Position, rules.Note, check.Cycle, "%s", cycleMessage(a.Application))
+	}
+	if a.isExpanded() {
+		return
+	}
+	target := a.declaration().Declared
+	switch wasGiven := slices.ContainsFunc(a.targets(), func(t *editor.Target) bool { return t.WasGiven }); {
+	case wasGiven && !a.named:
+		p.report.say(a.Position, rules.Note, check.Given, "%s keeps its entries, which were written with --write FILE from "+
+			"manifests or rules that this run does not have; repeat that command to update them, or delete the word given",
+			a.declaration().Title())
+		a.keep()
+		a.given = true
+		return
+	case a.Set != nil && a.Set.Unexpanded != nil:
+		a.keep() // the set is compiled as a template
+		return
+	case a.rules == nil && a.err == nil:
+	case a.err == nil && a.want.equal(a.has):
+	case a.err == nil && (target == nil || target.Unmarked) && len(a.declaration().Patches) == 0:
+		if !p.plan.Aborted {
+			p.report.add(subject{}, unwritable(a))
+		}
+		a.leaveOut("nowhere to write")
+	}
+	for _, d := range a.diagnostics {
+		if d.Check == check.NotRendered {
+			p.report.add(subject{}, d)
+		} else {
+			p.report.add(a.subject(), d)
+		}
+	}
+	if refusal, ok := errors.AsType[rules.Diagnostics](a.err); ok && a.unrendered != nil {
+		// The manifests would settle the warnings too.
+		a.err = slices.DeleteFunc(slices.Clone(refusal), func(d rules.Diagnostic) bool { return d.Severity != rules.Error })
+	}
+	if a.err != nil {
+		p.report.fail(a.subject(), a.err)
+		a.leaveOut(a.whyRefused())
+	}
+	if !a.keeps {
+		p.reportLosses(a)
+	}
+}
+
+func (a *application) whyRefused() string {
+	if a.unrendered != nil && a.rules != nil {
+		return "no manifests"
+	}
+	return "refused"
+}
+
+func unwritable(a *application) rules.Diagnostic {
+	d := a.declaration()
+	why := errUnmarked.Error()
+	if d.Declared == nil && !d.InTemplate {
+		why = "it is declared outside the files that this run edits; run on a directory that holds that file, " +
+			"name the values that make it with --at, or use the controller"
+	}
+	return rules.Diagnostic{
+		Position: a.Position, Severity: rules.Warning, Check: check.NotWritten, Message: a.Title() + " does not get its rules: " + why,
+	}
+}
+
+func (p *planner) reportLosses(a *application) {
+	if len(a.has.entries) > 0 && a.rules == nil {
+		p.report.say(a.Position, rules.Warning, check.EntriesRemoved,
+			"%s loses all of the entries that driftrules wrote, since no rules apply to it in this run", a.Title())
+	}
+	if a.has.respect && !a.want.respect {
+		effect := "it has no entries left"
+		if len(a.Entries)+len(a.want.entries)+len(a.Overrides) > 0 {
+			effect = "a sync will overwrite the fields that it still ignores"
+		}
+		p.report.say(a.Position, rules.Warning, check.RespectRemoved, "%s loses the %s that driftrules added: %s; "+
+			"to keep the option, write it without the comment", a.Title(), ignoredifferences.Respect, effect)
+	}
+	// Kustomize replaces lists rather than merge them, and this run knows of no kustomization that uses the file.
+	isPartial := a.Object != nil && a.Template == nil && a.Destination == (v1alpha1.ApplicationDestination{})
+	if isPartial && !p.IsFile && len(a.has.entries) == 0 && len(a.want.entries) > 0 {
+		p.report.say(a.Position, rules.Warning, check.PartialApplication, "%s has no destination; "+
+			"if this is a Kustomize patch, its ignoreDifferences will replace those of the Application that it patches", a.Title())
+	}
+}
