@@ -23,6 +23,8 @@ type status struct {
 	Sync struct {
 		Status   string `json:"status"`
 		Revision string `json:"revision"`
+		// Revisions take its place where there are several sources.
+		Revisions []string `json:"revisions"`
 	} `json:"sync"`
 	Resources []struct {
 		Kind   string `json:"kind"`
@@ -117,7 +119,10 @@ func (a *App) Sync() {
 func (a *App) TrySync() error {
 	a.s.t.Helper()
 	app := a.mustCompare()
-	sync := object{"revision": app.Status.Sync.Revision, "prune": true, "syncOptions": app.Spec.SyncPolicy.SyncOptions}
+	sync := object{
+		"revision": app.Status.Sync.Revision, "revisions": app.Status.Sync.Revisions,
+		"prune": true, "syncOptions": app.Spec.SyncPolicy.SyncOptions,
+	}
 	a.s.must(a.request(object{}, object{"operation": object{"sync": sync}, "status": object{"operationState": nil}}))
 	a.s.Await("the sync of "+a.Name, func() (err error) {
 		if app, err = a.get(); err == nil && app.Operation != nil {
@@ -141,7 +146,7 @@ func (a *App) compare() (*application, error) {
 		return nil, err
 	case app.Status.Sync.Status != "Synced" && app.Status.Sync.Status != "OutOfSync":
 		return nil, fmt.Errorf("the status is %q: %v", app.Status.Sync.Status, app.Status.Conditions)
-	case app.Status.Sync.Revision != a.s.revision:
+	case app.Status.Sync.Revision != a.s.revision && !slices.Contains(app.Status.Sync.Revisions, a.s.revision):
 		return nil, fmt.Errorf("the compared revision is %s, want %s", app.Status.Sync.Revision, a.s.revision)
 	}
 	return app, stale

@@ -2,21 +2,14 @@ package write
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"runtime"
 	"slices"
 
-	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/editor"
-	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/internal/load/repo"
-	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -84,4 +77,3 @@ func (a *application) leaveOut(why string) {
 
 // isExpanded reports whether it is an ApplicationSet that is compiled through the Applications that it generates.
 func (a *application) isExpanded() bool { return len(a.Generated) > 0 && a.Unexpanded == nil }
-

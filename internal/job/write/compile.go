@@ -1,5 +1,21 @@
 package write
 
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
+	"github.com/driftrules/driftrules/internal/load/repo"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
 // compileAll sets what each Application and argocd-cm is to get, beside the hand-written entries or as if there were none.
 func (p *planner) compileAll(ctx context.Context, withHandWritten bool) error {
 	resolved, err := p.Resolve(ctx, repo.HandWritten)
@@ -168,4 +184,3 @@ func (p *planner) withoutManifests(a *application, spec *ignoredifferences.Spec,
 	})
 	return nil
 }
-

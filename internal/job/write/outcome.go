@@ -1,5 +1,17 @@
 package write
 
+import (
+	"errors"
+	"slices"
+
+	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+
+	"github.com/driftrules/driftrules/internal/argocd/editor"
+	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/pkg/ignoredifferences"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
 // reportCompiled says what compiling found, and settles which Applications keep what they have.
 func (p *planner) reportCompiled(a *application) {
 	if a.Cycle != nil {

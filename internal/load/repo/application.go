@@ -2,7 +2,6 @@ package repo
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -12,11 +11,6 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
-	"github.com/driftrules/driftrules/internal/base/pattern"
-	"github.com/driftrules/driftrules/internal/base/yamlfile"
-	"github.com/driftrules/driftrules/internal/load/appset"
-	"github.com/driftrules/driftrules/internal/load/remote"
-	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -87,4 +81,3 @@ func (a *Application) InputsWith(words ...string) []string {
 	}
 	return files
 }
-

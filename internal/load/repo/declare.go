@@ -1,11 +1,27 @@
 package repo
 
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/driftrules/driftrules/internal/argocd/editor"
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
+	"github.com/driftrules/driftrules/internal/base/pattern"
+	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/pkg/rules"
+)
+
 // declare finds where an object is written among the targets of the file that it came from, and the patches for it
 // among the other files that went into it.
-func (r *resolver) declare(a *Application, origin string, isPatched bool) {
+func (r *resolver) declare(a *Application, origin, writtenName string, isPatched bool) {
 	a.Position = rules.Position{File: shorten(origin), Line: 1}
 	a.Path, _ = within(r.Root, origin)
-	if origin == "" {
+	if origin == "" && a.Parent != nil {
 		a.Position, a.Path = a.Parent.Position, a.Parent.Path
 	}
 	name := a.Object.GetName()
@@ -14,7 +30,7 @@ func (r *resolver) declare(a *Application, origin string, isPatched bool) {
 		if at := declaresApps.FindStringIndex(f.OnDisk.Text); at != nil {
 			a.Position.Line += strings.Count(f.OnDisk.Text[:at[1]], "\n")
 		}
-		if a.Declared = r.indexOf(f).find(a.Object); a.Declared != nil {
+		if a.Declared = r.indexOf(f).find(a.Object, cmp.Or(writtenName, name)); a.Declared != nil {
 			a.Position.Line = a.Declared.Line
 		}
 	}
@@ -48,8 +64,6 @@ func (r *resolver) declare(a *Application, origin string, isPatched bool) {
 type targetIndex struct {
 	all    []*editor.Target
 	byName map[string][]*editor.Target
-	// templated are those whose name Helm fills in.
-	templated []*editor.Target
 }
 
 func (r *resolver) indexOf(f *File) *targetIndex {
@@ -58,9 +72,6 @@ func (r *resolver) indexOf(f *File) *targetIndex {
 		for _, target := range f.Targets {
 			if target.Kind == gitops.Application {
 				x.all, x.byName[nameOf(target)] = append(x.all, target), append(x.byName[nameOf(target)], target)
-				if gitops.IsMasked(nameOf(target)) {
-					x.templated = append(x.templated, target)
-				}
 			}
 		}
 		r.indexes[f] = x
@@ -68,17 +79,20 @@ func (r *resolver) indexOf(f *File) *targetIndex {
 	return r.indexes[f]
 }
 
-// find returns the target that an object was made from. Kustomize may have added to its name, and Helm filled it in.
-func (x *targetIndex) find(object *unstructured.Unstructured) *editor.Target {
+// find returns the target that an object was made from. Without one of the written name, Helm has filled the name in.
+func (x *targetIndex) find(object *unstructured.Unstructured, writtenName string) *editor.Target {
+	candidates := x.byName[writtenName]
+	if candidates == nil {
+		candidates = x.all
+	}
 	var best *editor.Target
 	most := -1
-	for _, target := range x.candidates(object.GetName()) {
+	for _, target := range candidates {
 		if kind := kindOf(target); kind != object.GetKind() && kind != "" {
 			continue
 		}
 		likeness := 0
-		parts := gitops.LiteralParts(nameOf(target))
-		if pattern.Between(slices.Concat([]string{""}, parts, []string{""})...).Match(object.GetName()) {
+		if parts := gitops.LiteralParts(nameOf(target)); pattern.Between(parts...).Match(object.GetName()) {
 			likeness = 2 + 2*len(strings.Join(parts, ""))
 		}
 		if textAt(target, "metadata", "namespace") == object.GetNamespace() {
@@ -91,21 +105,39 @@ func (x *targetIndex) find(object *unstructured.Unstructured) *editor.Target {
 	return best
 }
 
-// candidates spares a large file from being searched whole for each of its Applications.
-func (x *targetIndex) candidates(name string) []*editor.Target {
-	if found := x.byName[name]; found != nil {
-		return found
+// writtenNames undoes the prefix and suffix that Kustomize has given the names of the objects from this file. Objects
+// share those, so the pair that explains the most names is the right one.
+func (x *targetIndex) writtenNames(names []string) map[string]string {
+	written := map[string]string{}
+	for _, name := range names {
+		if _, done := written[name]; done || len(name) > validation.DNS1123SubdomainMaxLength {
+			continue
+		}
+		var best map[string]string
+		for length := len(name); length > 0; length-- {
+			for start := range len(name) - length + 1 {
+				if x.byName[name[start:start+length]] == nil {
+					continue
+				}
+				if explained := x.explain(names, name[:start], name[start+length:]); len(explained) > len(best) {
+					best = explained
+				}
+			}
+		}
+		maps.Copy(written, best)
 	}
-	found := slices.Clone(x.templated)
-	for start := range min(len(name), validation.DNS1123SubdomainMaxLength) {
-		for end := range min(len(name), validation.DNS1123SubdomainMaxLength) - start {
-			found = append(found, x.byName[name[start:start+end+1]]...)
+	return written
+}
+
+func (x *targetIndex) explain(names []string, prefix, suffix string) map[string]string {
+	explained := map[string]string{}
+	for _, name := range names {
+		rest, hasPrefix := strings.CutPrefix(name, prefix)
+		if rest, hasSuffix := strings.CutSuffix(rest, suffix); hasPrefix && hasSuffix && x.byName[rest] != nil {
+			explained[name] = rest
 		}
 	}
-	if len(found) == 0 {
-		return x.all
-	}
-	return found
+	return explained
 }
 
 func nameOf(target *editor.Target) string {

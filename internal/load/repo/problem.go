@@ -1,5 +1,13 @@
 package repo
 
+import (
+	"errors"
+
+	"github.com/driftrules/driftrules/internal/load/appset"
+	"github.com/driftrules/driftrules/internal/load/remote"
+	"github.com/driftrules/driftrules/internal/load/render"
+)
+
 // A Reason says in one word why an Application is not rendered, or a template not expanded.
 type Reason string
 
@@ -61,4 +69,3 @@ func (r *Repository) problemOf(err error) *Problem {
 	}
 	return &Problem{Reason: Failed, Err: err}
 }
-

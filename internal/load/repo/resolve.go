@@ -140,17 +140,26 @@ func newApplication(object *unstructured.Unstructured) *Application {
 // appsIn returns the Applications and ApplicationSets among rendered objects.
 func (r *resolver) appsIn(built *rendering, parent *Application) []*Application {
 	var apps []*Application
+	var origins []string
+	names := map[string][]string{}
 	for i, object := range built.having("argoproj.io/") {
-		if argoapp.SpecPath(object) == nil {
-			continue
+		if argoapp.SpecPath(object) != nil {
+			apps, origins = append(apps, newApplication(object)), append(origins, built.origins[i])
+			names[built.origins[i]] = append(names[built.origins[i]], object.GetName())
 		}
-		a := newApplication(object)
+	}
+	written := map[string]map[string]string{}
+	for origin, inFile := range names {
+		if f := r.byPath[origin]; f != nil && built.isKustomization {
+			written[origin] = r.indexOf(f).writtenNames(inFile)
+		}
+	}
+	for i, a := range apps {
 		a.Parent, a.inputs = parent, built.read
-		r.declare(a, built.origins[i], built.isKustomization)
-		if a = r.unique(a); parent != nil {
-			a.Namespace = cmp.Or(a.Namespace, parent.Destination.Namespace)
+		r.declare(a, origins[i], written[origins[i]][a.Object.GetName()], built.isKustomization)
+		if apps[i] = r.unique(a); parent != nil {
+			apps[i].Namespace = cmp.Or(apps[i].Namespace, parent.Destination.Namespace)
 		}
-		apps = append(apps, a)
 	}
 	return apps
 }
