@@ -69,7 +69,7 @@ func (c *appsCommand) run(cmd *cobra.Command, path string) error {
 	if err := c.environment.load(cmd, options.Rules); err != nil {
 		return err
 	}
-	where := repo.Options{Path: path, At: gitops.At{Path: at}, Complete: c.environment.apply}
+	where := repo.Options{Path: path, At: gitops.At{Path: at}, Complete: c.environment.apply, AppOriginsOnly: true}
 	repository, err := c.repo.open(cmd, &c.render, options.Rules, where, false)
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func (c *compileCommand) save(cmd *cobra.Command, changes []gitops.Change) error
 }
 
 func (c *compileCommand) plan(cmd *cobra.Command) (*write.Plan, error) {
-	where := repo.Options{Path: c.write.path, Namespace: c.namespace, Complete: c.environment.apply}
+	where := repo.Options{Path: c.write.path, Namespace: c.namespace, Complete: c.environment.apply, AppOriginsOnly: true}
 	if where.Path == "" {
 		return nil, errors.New("--at, --adopt and --check need --write, and --write a file or a directory")
 	}

@@ -54,6 +54,7 @@ func (r Request) options() (options, error) {
 		directory: *cmp.Or(s.Directory, &v1alpha1.ApplicationSourceDirectory{}),
 	}
 	o.kustomize.AnyFile = strings.Contains(r.KustomizeBuildOptions, "LoadRestrictionsNone")
+	o.kustomize.AppOriginsOnly = r.AppOriginsOnly
 	parameters, err := r.parameters()
 	errs := []error{err, s.checkOneType()}
 	for _, parameter := range parameters {

@@ -1,10 +1,13 @@
 package render_test
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/internal/testutil"
@@ -154,4 +157,20 @@ func TestLocate(t *testing.T) {
 	want("apps/overlays/prod", "overlays/prod")
 	t.Chdir(root)
 	want("notes", "notes")
+}
+
+func TestInterruptEndsAnEndlessRender(t *testing.T) {
+	t.Parallel()
+	renderer := newRenderer(t, map[string]string{"DRIFTRULES_TIMEOUT": "1h"})
+	interrupted := errors.New("interrupted")
+	for _, app := range []files{
+		testutil.Template("{{ range 100000 }}{{ range 100000 }}{{ range 100000 }}{{ end }}{{ end }}{{ end }}"),
+		{"a.jsonnet": "local f(n) = if n == 0 then 0 else f(n-1) + f(n-1); f(60)"},
+	} {
+		ctx, cancel := context.WithTimeoutCause(t.Context(), 500*time.Millisecond, interrupted)
+		if _, err := renderer.Directory(ctx, app.Write(t), render.Request{}); !errors.Is(err, interrupted) {
+			t.Errorf("got %v", err)
+		}
+		cancel()
+	}
 }

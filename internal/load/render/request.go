@@ -59,6 +59,9 @@ type Request struct {
 	ArgoCD argoversion.Version
 	// Trace asks for Result.Origins and Result.Read.
 	Trace bool
+	// AppOriginsOnly lets Trace leave out the origins of a kustomization that holds no Application or ApplicationSet.
+	// Kustomize takes over half as long again when it records them.
+	AppOriginsOnly bool
 }
 
 // Source is the part of an Application's source that says how to render it.

@@ -48,6 +48,8 @@ type Options struct {
 	ArgoCD argoversion.Version
 	// Complete, if set, adds to each Application what the files do not say, such as the version of Argo CD.
 	Complete func(*argoapp.App)
+	// AppOriginsOnly speeds up a run that never asks which file declares an object, other than an Application.
+	AppOriginsOnly bool
 	// Adjust, if set, applies the user's flags to each render of an Application.
 	Adjust func(*render.Request) error
 }

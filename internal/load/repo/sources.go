@@ -118,6 +118,7 @@ func (r *Repository) renderSource(ctx context.Context, version Version, a *Appli
 		return nil, err
 	}
 	request.Refs, request.KustomizeBuildOptions, request.ArgoCD = map[string]string{}, r.buildOptions, r.ArgoCD
+	request.AppOriginsOnly = r.AppOriginsOnly
 	if tool := r.Config.Plugins[text(content, "plugin", "name")]; tool != "" {
 		request.Renderer, err = render.ParseTool(tool)
 	}

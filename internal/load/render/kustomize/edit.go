@@ -24,6 +24,8 @@ type Options struct {
 
 	// AnyFile lets a kustomization load files from the whole repository, as --load-restrictor LoadRestrictionsNone does.
 	AnyFile bool `json:"-"`
+	// AppOriginsOnly says that origins are wanted only if there is an Application or an ApplicationSet among the objects.
+	AppOriginsOnly bool `json:"-"`
 }
 
 // IsZero reports whether Argo CD would drop the options.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/load/render/source"
@@ -47,8 +49,13 @@ func Render(in source.Input, options Options) (source.Output, error) {
 	if err != nil {
 		return source.Output{}, err
 	}
-	b := build{in: in, options: options, file: file, wantOrigins: in.Repo.Tracing()}
+	b := build{in: in, options: options, file: file, wantOrigins: in.Repo.Tracing() && !options.AppOriginsOnly}
 	output, err := b.render()
+	isApp := func(object *unstructured.Unstructured) bool { return argoapp.SpecPath(object) != nil }
+	if in.Repo.Tracing() && !b.wantOrigins && slices.ContainsFunc(output.Objects, isApp) {
+		b.wantOrigins = true
+		output, err = b.render()
+	}
 	if errors.Is(err, errOriginsShow) {
 		b.wantOrigins = false
 		return b.render()
