@@ -18,8 +18,8 @@ inputs:
     description: Whether to run compile --check. Turn it off while the repository has no rules file.
     default: "true"
   predict:
-    description: Whether to run predict, which annotates the lines that will drift and writes the job's summary.
-    default: "true"
+    description: Whether predicted drift fails the step (true), is only annotated and summarised (warn), or is not looked for (false).
+    default: warn
   predict-strict:
     description: Whether drift that is only likely, an unknown kind or a skipped Application fails the step too.
     default: "false"
@@ -106,8 +106,9 @@ runs:
         if [ "$INPUT_CHECK" = true ]; then
           driftrules compile --check --write="$INPUT_PATH" "${flags[@]}" || status=$?
         fi
-        if [ "$INPUT_PREDICT" = true ]; then
-          driftrules predict --repo="$INPUT_PATH" --output=github --strict="${INPUT_PREDICT_STRICT:-false}" "${flags[@]}" || status=$?
+        if [ "$INPUT_PREDICT" = true ] || [ "$INPUT_PREDICT" = warn ]; then
+          driftrules predict --repo="$INPUT_PATH" --output=github --strict="${INPUT_PREDICT_STRICT:-false}" "${flags[@]}" ||
+            { code=$?; [ "$INPUT_PREDICT" = warn ] || status=$code; }
           # The first run has printed the notes and given the exit code.
           driftrules predict --repo="$INPUT_PATH" --output=markdown "${flags[@]}" >> "${GITHUB_STEP_SUMMARY:-/dev/null}" 2> /dev/null || true
         fi

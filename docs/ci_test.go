@@ -44,10 +44,11 @@ func TestActionScript(t *testing.T) {
 		}
 	}
 	const misspelt = "sed -i.old s/replicas:/replica:/ examples/commit/shop/web.yaml\ntrap 'cat summary' EXIT\n" +
-		"export INPUT_PREDICT=true INPUT_PATH=examples/commit GITHUB_STEP_SUMMARY=summary\n"
-	if output, _ := run(t, checkout(t), misspelt+script); !strings.Contains(output, "::error file=examples/commit/shop/web.yaml,line=") ||
-		!strings.Contains(output, "### Drift predicted") {
-		t.Errorf("want an annotation and a summary, got:\n%s", output)
+		"export INPUT_PREDICT=warn INPUT_PATH=examples/commit GITHUB_STEP_SUMMARY=summary\n"
+	output, code := run(t, checkout(t), misspelt+script)
+	annotated := strings.Contains(output, "::error file=examples/commit/shop/web.yaml,line=")
+	if !annotated || !strings.Contains(output, "### Drift predicted") || code != 0 {
+		t.Errorf("want an annotation, a summary and success, got %d after:\n%s", code, output)
 	}
 	// Each line of an input is one flag, and stays text.
 	echo := "driftrules() { printf '[%s]' \"$@\"; }\nINPUT_CHECK=true INPUT_PATH=. INPUT_EXCLUDE=$'a b/*\\n\\n$(c)\\n' INPUT_PLUGINS=k=helm\n"

@@ -23,12 +23,23 @@ var (
 	otherProgram = regexp.MustCompile(`\b(argocd app|kubectl|helm|kustomize) `)
 )
 
+// The tutorial is followed literally, in an empty folder.
+const tutorial = "tutorial.md"
+
 // A transcript is a console block: each "$ " line is followed by all that it prints.
 func TestTranscriptsAreCurrent(t *testing.T) {
 	for _, page := range pages(t) {
 		dir := checkout(t)
+		if page == tutorial {
+			dir = t.TempDir()
+		}
 		keepCurrent(t, page, fenced.ReplaceAllStringFunc(read(t, page), func(block string) string {
 			parts := fenced.FindStringSubmatch(block)
+			if page == tutorial && parts[1] == "sh" {
+				if output, code := run(t, dir, "set -e\n"+parts[2]); code != 0 {
+					t.Fatalf("%s: exit code %d:\n%s", page, code, output)
+				}
+			}
 			if parts[1] != "console" {
 				return block
 			}
@@ -41,6 +52,14 @@ func TestTranscriptsAreCurrent(t *testing.T) {
 			}
 			return "```console\n" + transcript + "```"
 		}))
+	}
+}
+
+// The transcripts are regenerated, so what the tutorial is about is asserted here.
+func TestTutorialReachesItsGoal(t *testing.T) {
+	steps := regexp.MustCompile(`(?s)web: drifted.*- /spec/replicas.*web: synced.*db: drifted.*fixed StatefulSet.* 0 out of sync`)
+	if !steps.MatchString(read(t, tutorial)) {
+		t.Error("it must lead from drift to a written entry, and from a prediction to its cure")
 	}
 }
 

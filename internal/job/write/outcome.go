@@ -35,7 +35,8 @@ func (p *planner) reportCompiled(a *application) {
 	case a.rules == nil && a.err == nil:
 	case a.err == nil && a.want.equal(a.has):
 	case a.err == nil && (target == nil || target.Unmarked) && len(a.declaration().Patches) == 0:
-		if !p.plan.Aborted {
+		// The error of a file that cannot be read says it all.
+		if !p.plan.Aborted && !a.declaration().InUnreadableFile {
 			p.report.add(subject{}, unwritable(a))
 		}
 		a.leaveOut("nowhere to write")

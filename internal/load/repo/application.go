@@ -31,6 +31,8 @@ type Application struct {
 	Parent *Application
 	// InTemplate says that it is declared in a Helm template under Path.
 	InTemplate bool
+	// InUnreadableFile says that its file is among the repository's Unreadable.
+	InUnreadableFile bool
 	// Unexpanded says why a template gives none of its Applications, or not all.
 	Unexpanded *Problem
 	// Cycle names the Applications through which it deploys itself, itself first.
@@ -76,7 +78,7 @@ func (a *Application) InputsWith(words ...string) []string {
 		data, _ := os.ReadFile(path) // it has been read before
 		holds := func(word string) bool { return bytes.Contains(data, []byte(word)) }
 		if !SameFile(path, a.Position.File) && slices.ContainsFunc(words, holds) {
-			files = append(files, shorten(path))
+			files = append(files, gitops.Shorten(path))
 		}
 	}
 	return files

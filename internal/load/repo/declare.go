@@ -19,12 +19,13 @@ import (
 // declare finds where an object is written among the targets of the file that it came from, and the patches for it
 // among the other files that went into it.
 func (r *resolver) declare(a *Application, origin, writtenName string, isPatched bool) {
-	a.Position = rules.Position{File: shorten(origin), Line: 1}
+	a.Position = rules.Position{File: gitops.Shorten(origin), Line: 1}
 	a.Path, _ = within(r.Root, origin)
 	if origin == "" && a.Parent != nil {
 		a.Position, a.Path = a.Parent.Position, a.Parent.Path
 	}
 	name := a.Object.GetName()
+	a.InUnreadableFile = r.unreadable[origin]
 	if f := r.byPath[origin]; f != nil {
 		a.Position.File, a.InTemplate = f.OnDisk.Path, f.OnDisk.Template
 		if at := declaresApps.FindStringIndex(f.OnDisk.Text); at != nil {

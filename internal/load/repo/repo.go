@@ -76,6 +76,7 @@ type Repository struct {
 	// serverSideDiff says that a file turns it on for every Application.
 	serverSideDiff bool
 	byPath         map[string]*File
+	unreadable     map[string]bool
 	// builds are the directories of the kustomizations that make Applications, and that no other includes.
 	builds   []string
 	renders  sync.Map // by directory and request, *renderHistory
@@ -112,7 +113,7 @@ func Open(ctx context.Context, options Options) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{Options: options, IsFile: !info.IsDir(), byPath: map[string]*File{}}
+	r := &Repository{Options: options, IsFile: !info.IsDir(), byPath: map[string]*File{}, unreadable: map[string]bool{}}
 	paths, err := gitops.Walk(r.Path)
 	if err != nil {
 		return nil, err
@@ -127,7 +128,7 @@ func Open(ctx context.Context, options Options) (*Repository, error) {
 		if !path.Named && filepath.Base(path.Name) == rulesfile.Name {
 			r.RulesFiles = append(r.RulesFiles, path.Name)
 		} else if err := r.open(path); err != nil {
-			r.Unreadable = append(r.Unreadable, err)
+			r.Unreadable, r.unreadable[RealPath(path.Name)] = append(r.Unreadable, err), true
 		}
 	}
 	if err := r.findRoot(); err != nil {
@@ -213,14 +214,6 @@ func RealPath(path string) string {
 
 // SameFile reports whether two paths lead to one file or directory.
 func SameFile(a, b string) bool { return RealPath(a) == RealPath(b) }
-
-// shorten returns a real path as messages show it.
-func shorten(path string) string {
-	if relative, err := filepath.Rel(RealPath("."), path); err == nil && len(relative) < len(path) {
-		return relative
-	}
-	return path
-}
 
 // within returns a real path from the top of a directory, with slashes, if it is inside.
 func within(dir, path string) (string, bool) {

@@ -102,7 +102,7 @@ func (r *resolver) roots(ctx context.Context) []root {
 		file := kustomize.FileIn(dir)
 		if errs[i] != nil {
 			r.result.Unbuilt = append(r.result.Unbuilt, rules.Diagnostic{
-				Position: rules.Position{File: shorten(file)}, Severity: rules.Warning, Check: check.NotRendered,
+				Position: rules.Position{File: gitops.Shorten(file)}, Severity: rules.Warning, Check: check.NotRendered,
 				Message: fmt.Sprintf("this kustomization cannot be built, so its Applications are read without its patches: %v", errs[i]),
 			})
 			continue

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/argoversion"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
@@ -277,7 +278,7 @@ func (r *Repository) OwnRules(a *Application) (own, foreign []string) {
 		dir, isHere := r.localDir(content)
 		if path := text(content, "path"); !isHere {
 			if file := filepath.Join(r.Root, path, rulesfile.Name); filepath.Clean(path) != "." && content["chart"] == nil && exists(file) {
-				foreign = append(foreign, shorten(file))
+				foreign = append(foreign, gitops.Shorten(file))
 			}
 			continue
 		}
@@ -293,7 +294,7 @@ func (r *Repository) OwnRules(a *Application) (own, foreign []string) {
 		}
 		file := filepath.Join(dir, cmp.Or(name, rulesfile.Name))
 		if _, inside := within(root, file); inside && (name != "" || exists(file)) {
-			own = append(own, shorten(file))
+			own = append(own, gitops.Shorten(file))
 		}
 	}
 	return own, foreign
