@@ -28,6 +28,8 @@ type App struct {
 	DefaultVersion argoversion.Version
 	// AssumesClientSide says that nothing is known of the Application's options.
 	AssumesClientSide bool
+	// LiveIsSimulated says that the live objects come from Sync, and so fit the Go types at hand.
+	LiveIsSimulated bool
 	// DryRun, if set, takes the place of the simulated API server in a server-side diff.
 	DryRun DryRun
 	// APIServer is the simulated one, with the app's custom kinds.

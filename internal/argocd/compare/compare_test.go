@@ -350,7 +350,7 @@ func TestManyPointersAsInArgoCD(t *testing.T) {
 	got := testutil.Objects(t, object("Widget", "w", "",
 		"spec: {a/b: 1, list: [{k: 1}, {k: 2, m: 2}], text: t, none: null, map: {k: 1}, '7': 1, kept: 1, '~1': 1}"))[0]
 	want := got.DeepCopy()
-	bypassing, err := engine{}.normalizer(storedIn("", entry, other))
+	bypassing, err := engine{}.normalizer(storedIn("", entry, other), true)
 	argo, argoErr := normalizers.NewIgnoreNormalizer([]stored.Entry{entry, other}, nil, patience)
 	if err := errors.Join(err, argoErr, bypassing.Normalize(got), argo.Normalize(want)); err != nil {
 		t.Fatal(err)

@@ -108,7 +108,7 @@ func (e engine) prepare(p Pair, ignores []*ignore) (in input, err error) {
 		return in, err
 	}
 	in.desired, in.live = result.Targets[0], result.Lives[0]
-	in.normalizer, err = e.normalizer(ignores)
+	in.normalizer, err = e.normalizer(ignores, len(ignores) >= manyIgnores)
 	return in, err
 }
 

@@ -32,9 +32,10 @@ func (n normalizer) Normalize(object *unstructured.Unstructured) error {
 }
 
 // normalizer returns Argo CD's normalizer for the ignores. An expression that may loop runs only where it is seen to end.
-func (e engine) normalizer(ignores []*ignore) (normalizer, error) {
+// With bypass, plain pointers do without it.
+func (e engine) normalizer(ignores []*ignore, bypass bool) (normalizer, error) {
 	var steps normalizer
-	isPlain := func(i *ignore) bool { return len(ignores) >= manyIgnores && i.plainKeys() != nil }
+	isPlain := func(i *ignore) bool { return bypass && i.plainKeys() != nil }
 	mayNotEnd := func(i *ignore) bool { return i.List == stored.JQ && jq.MayNotEnd(i.Text) }
 	for rest := ignores; len(rest) > 0; {
 		first, count := rest[0], 1

@@ -23,6 +23,9 @@ import (
 // predict runs Argo CD's diff, by the strategy that it picks for the pair.
 func (e engine) predict(p Pair, ignores []*ignore) (_ outcome, err error) {
 	defer recoverAs(&err)
+	if e.isUnchanged(p, ignores) {
+		return outcome{predicted: p.Live, live: p.Live}, nil
+	}
 	in, err := e.prepare(p, ignores)
 	if err != nil {
 		return outcome{}, err

@@ -155,6 +155,7 @@ func (p *Predictor) predictApp(ctx context.Context, source Source, edited render
 	app := compare.FromApplication(&application, nil)
 	app.Title, app.OneOfMany, app.APIServer = source.Title, source.OneOfMany, p.server.With(application.Objects)
 	app.RenderAgain = func() ([]*unstructured.Unstructured, error) { return again, nil }
+	app.LiveIsSimulated = true
 	all := slices.Clone(app.Pairs)
 	refused := firstSync(app, again)
 	if err := aggregateRoles(app, p.roles); err != nil {
