@@ -23,6 +23,7 @@ type lintCommand struct {
 	at          string
 	output      string
 	environment environmentFlags
+	repo        repoFlags
 }
 
 func newLintCommand() *cobra.Command {
@@ -54,6 +55,7 @@ The exit code is 1 for errors, and with --strict for warnings too.`,
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().StringVar(&c.at, "at", "", "read the mappings at `FIELDPATH` as an Application's spec, or as argocd-cm's data")
 	c.environment.register(cmd, argoversion.Newest)
+	c.repo.registerExclude(cmd)
 	choiceFlag(cmd, &c.output, "output", "o", "the format to print", "text", "json", "sarif", "github")
 	return cmd
 }
@@ -82,6 +84,11 @@ func (c *lintCommand) options(cmd *cobra.Command, paths []string) (lint.Options,
 	if err != nil {
 		return options, err
 	}
+	config, err := c.repo.config()
+	if err != nil {
+		return options, err
+	}
+	options.Exclude = config.Exclude
 	options.Environment = func(section rules.Repository) (argoversion.Version, []*unstructured.Unstructured, error) {
 		err := c.environment.load(cmd, &rules.File{Repository: section})
 		return c.environment.version, c.environment.crds, err

@@ -32,9 +32,13 @@ var repoOnlyFlags = []string{"clusters", "exclude", "checkout", "plugin"}
 func (f *repoFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.clusters, "clusters", "", "read the cluster Secrets for ApplicationSets from `FILE`")
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the files and folders that match `GLOB`; repeat it for several")
+	f.registerExclude(cmd)
 	flags.StringArrayVar(&f.checkouts, "checkout", nil, "read another repository from disk, as `URL=DIR`; repeat it for several")
 	flags.StringArrayVar(&f.plugins, "plugin", nil, "render a plugin's apps with kustomize, helm or directory, as `NAME=RENDERER`")
+}
+
+func (f *repoFlags) registerExclude(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil, "leave out the files and folders that match `GLOB`; repeat it for several")
 }
 
 // registerWithPath adds --repo too.

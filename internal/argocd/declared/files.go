@@ -58,7 +58,7 @@ func Mention(name string, text []byte, others *regexp.Regexp) (rules.Position, b
 		at.Line++
 		line = bytes.TrimSpace(line)
 		isComment := bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//"))
-		if !isComment && (entrySigns.Match(line) || others != nil && others.Match(line)) {
+		if !isComment && (bytes.Contains(line, []byte("gnore")) && entrySigns.Match(line) || others != nil && others.Match(line)) {
 			return at, true
 		}
 	}
@@ -72,12 +72,15 @@ var otherTemplate = regexp.MustCompile(`(?m)\{%|<%|^\s*(%\{|\$\{)`)
 func (f *Files) Add(path gitops.Path) (*gitops.File, error) {
 	isOther := slices.Contains(OtherExtensions, strings.ToLower(filepath.Ext(path.Name)))
 	if isOther && !path.Named {
-		return nil, f.addOther(path)
+		return nil, f.addOther(path, notYAML)
 	}
 	file, err := f.Loader.Load(path)
+	if file == nil && err == nil {
+		return nil, f.addOther(path, "this file is not valid YAML, or is too large")
+	}
 	if _, malformed := errors.AsType[*yamlfile.Error](err); malformed && !errors.Is(err, settings.ErrLimit) && path.Name != gitops.Stdin {
 		if data, _ := yamlfile.ReadFile(path.Name, f.Loader.Limits.FileSize); isOther || otherTemplate.Match(data) {
-			return nil, f.addOther(path)
+			return nil, f.addOther(path, notYAML)
 		}
 	}
 	if file != nil && (hasWord(file.Text) || isKustomization(file) || len(file.Locations(f.At)) > 0) {
@@ -86,14 +89,14 @@ func (f *Files) Add(path gitops.Path) (*gitops.File, error) {
 	return file, err
 }
 
-func (f *Files) addOther(path gitops.Path) error {
+func (f *Files) addOther(path gitops.Path, cause string) error {
 	data, err := yamlfile.ReadFile(path.Name, f.Loader.Limits.FileSize)
 	if err != nil && !errors.Is(err, settings.ErrLimit) {
 		return err
 	}
 	text, _ := yamlfile.Text(data) // what cannot be decoded shows no sign
 	if at, found := Mention(path.Name, text, f.OtherSigns); found {
-		f.Unread = append(f.Unread, Unread{at, notYAML, "the rendered output"})
+		f.Unread = append(f.Unread, Unread{at, cause, "the rendered output"})
 	}
 	return nil
 }

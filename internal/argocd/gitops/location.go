@@ -205,7 +205,10 @@ func (l Location) App() *argoapp.App {
 	app := argoapp.ReadSpec(object.Object)
 	app.Labels = kube.Texts(object, "labels")
 	if app.Name, _ = object.Object["name"].(string); app.Name == "" && len(l.Path) > 0 {
-		app.Name = l.Path[len(l.Path)-1]
+		// A set among a chart's values goes by its own key.
+		if app.Name = l.Path[len(l.Path)-1]; len(l.Path) > 2 && slices.Equal(l.Path[len(l.Path)-2:], []string{"template", "spec"}) {
+			app.Name = l.Path[len(l.Path)-3]
+		}
 	}
 	return app
 }

@@ -21,6 +21,7 @@ func importArgoCD(owner *declared.Owner) source {
 	s := source{title: owner.String(), position: owner.Position, scope: everyApplication, isPart: owner.Patch != nil}
 	if owner.App != nil {
 		s.scope, s.name, s.identity = oneApplication, owner.Name(), identityOf(owner)
+		s.staysInEffect = s.isPart
 		s.isPart = s.isPart || owner.InValues && owner.App.Template != nil
 		setOnSync(&s, owner)
 	}

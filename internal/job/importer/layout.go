@@ -124,6 +124,13 @@ func (l *layout) noteAlike(block *rulesfile.DraftBlock, s *source) {
 	if other == nil {
 		return
 	}
+	// The patch goes on working, and a block would give its entries to the base's other overlays.
+	if s.staysInEffect {
+		s.rules = nil
+		s.notes.add(s.position, check.Dropped, "no block can select this patch's Application without %s at %s; "+
+			"leave the entries in the patch, or give it a label and write a block with that labelSelector", other.title, other.position)
+		return
+	}
 	s.notes.add(s.position, check.Broader,
 		"the block also selects %s at %s; add a labelSelector, or import each environment alone", other.title, other.position)
 	if s.mayKeep = a.keep; a.disagree && s.onSync != "" {

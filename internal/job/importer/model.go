@@ -19,7 +19,8 @@ type source struct {
 	position rules.Position
 	scope    sourceScope
 	// isPart says that it is a patch, or some other part of an object that stands elsewhere.
-	isPart bool
+	// staysInEffect says that it is a patch for an Application, which Argo CD goes on applying.
+	isPart, staysInEffect bool
 	// name and identity are those of the Application that it is, or will become. selector is as much of the latter as is needed.
 	name               string
 	identity, selector identity

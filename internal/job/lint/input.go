@@ -3,7 +3,6 @@ package lint
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -16,6 +15,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/diagnose"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -24,6 +24,8 @@ type input struct {
 	options Options
 	argoCD  diagnose.Installation
 	files   declared.Files
+	// serverSideDiff says that a file turns it on for every Application.
+	serverSideDiff bool
 	// rulesFiles are linted once the repository sections of all are known.
 	rulesFiles []rulesLinter
 	repository rules.Repository
@@ -32,7 +34,7 @@ type input struct {
 }
 
 func read(paths []string, options Options) (*input, error) {
-	in := &input{options: options}
+	in := &input{options: options, repository: rules.Repository{Exclude: options.Exclude}}
 	in.files = declared.Files{Loader: gitops.Loader{Limits: options.Limits, Stdin: options.Stdin}, At: options.At}
 	walked, err := gitops.WalkWith(declared.OtherExtensions, paths...)
 	if err != nil {
@@ -40,16 +42,16 @@ func read(paths []string, options Options) (*input, error) {
 	}
 	// Rules files come first, since they may exclude others.
 	for _, path := range walked {
-		if hasRulesName(path.Name) {
+		if hasRulesName(path.Name) && !in.excludes(path) {
 			data, err := yamlfile.ReadFile(path.Name, options.Limits.RulesSize)
 			if err != nil {
 				return nil, err
 			}
-			in.readRules(path.Name, data)
+			in.readRules(path, data)
 		}
 	}
 	for _, path := range walked {
-		if !hasRulesName(path.Name) && (path.Named || !in.excludes(path.Name)) {
+		if !hasRulesName(path.Name) && !in.excludes(path) {
 			if err := in.read(path); err != nil {
 				return nil, err
 			}
@@ -68,18 +70,15 @@ func read(paths []string, options Options) (*input, error) {
 		byKind[kind] = append(byKind[kind], crd)
 	}
 	for _, r := range in.rulesFiles {
-		r.argoCD, r.crds = in.argoCD, byKind
-		r.lint()
+		if r.argoCD, r.crds = in.argoCD, byKind; !in.excludes(r.path) {
+			r.lint()
+		}
 	}
 	return in, nil
 }
 
-func (in *input) excludes(name string) bool {
-	absolute := func(path string) string {
-		path, _ = filepath.Abs(path) // without a current directory, no file could have been found
-		return filepath.ToSlash(path)
-	}
-	return slices.ContainsFunc(in.repository.Exclude, func(glob string) bool { return pattern.MatchFile(absolute(glob), absolute(name)) })
+func (in *input) excludes(path gitops.Path) bool {
+	return !path.Named && pattern.MatchPath(in.repository.Exclude, path.Name)
 }
 
 func (in *input) read(path gitops.Path) error {
@@ -89,17 +88,20 @@ func (in *input) read(path gitops.Path) error {
 		in.unfixable.add(rules.Diagnostic{Position: at, Severity: rules.Error, Check: check.InvalidYAML, Message: syntax.Err.Error()})
 		return nil
 	}
+	in.serverSideDiff = in.serverSideDiff || file != nil && file.EnablesServerSideDiff()
 	if file != nil && path.Named && slices.ContainsFunc(file.Documents, holdsRules) && len(file.Locations(in.options.At)) == 0 {
-		in.readRules(file.Path, file.Data)
+		in.readRules(gitops.Path{Name: file.Path, Named: true}, file.Data)
 	}
 	return err
 }
 
-func (in *input) readRules(name string, data []byte) {
-	r := newRulesLinter(&in.unfixable, name, data, in.options.Limits)
-	if in.rulesFiles = append(in.rulesFiles, r); r.file != nil {
+func (in *input) readRules(path gitops.Path, data []byte) {
+	text, _ := yamlfile.Text(data) // the parser reports what cannot be decoded
+	r := rulesLinter{found: &in.unfixable, path: path, text: gitops.NewOutline(string(text))}
+	if r.file, r.faults = rulesfile.Parse(in.options.Limits, path.Name, data); r.faults == nil {
 		in.repository = in.repository.With(r.file.Repository)
 	}
+	in.rulesFiles = append(in.rulesFiles, r)
 }
 
 // lint sets the result's findings and notes.
@@ -111,6 +113,11 @@ func (in *input) lint(result *Result) error {
 		return fmt.Errorf("%w; at %s %s, so lint %s", errNothing, unread[0].Position, unread[0].Cause, unread[0].Source)
 	default:
 		return errNothing
+	}
+	for _, owner := range owners {
+		if owner.App != nil {
+			owner.App.ServerSideDiffByDefault = in.serverSideDiff && owner.Patch == nil
+		}
 	}
 	found := append(lintOwners(in.argoCD, owners), in.unfixable...)
 	outlines := map[string]*gitops.Outline{}

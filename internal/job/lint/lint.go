@@ -42,6 +42,8 @@ type Options struct {
 	At     gitops.At
 	Fix    bool
 	Limits settings.Limits
+	// Exclude holds globs for the files under a directory that are not read.
+	Exclude []string
 	// Stdin is the content of the path "-".
 	Stdin io.Reader
 	// Environment returns Argo CD's version and the CRDs, given the repository sections of the rules files. It may be nil.

@@ -17,12 +17,10 @@ import (
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
-	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 	"github.com/driftrules/driftrules/internal/compiler/diagnose"
 	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
-	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/pkg/normalizers"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -52,27 +50,19 @@ func holdsRules(root *yaml.Node) bool {
 type rulesLinter struct {
 	found *findings
 	text  *gitops.Outline
-	// file is nil if it is malformed.
+	path  gitops.Path
+	// file is nil if there are faults.
 	file   *rules.File
+	faults error
 	argoCD diagnose.Installation
 	// crds are by kind, and all stand under the empty one. Each rule is compiled by itself, and reads only those that it needs.
 	crds map[string][]*unstructured.Unstructured
 }
 
-// newRulesLinter parses a file, and reports its faults.
-func newRulesLinter(found *findings, name string, data []byte, limits settings.Limits) rulesLinter {
-	text, _ := yamlfile.Text(data) // the parser reports what cannot be decoded
-	r := rulesLinter{found: found, text: gitops.NewOutline(string(text))}
-	var err error
-	if r.file, err = rulesfile.Parse(limits, name, data); err != nil {
-		r.report(diagnosticsOf(nil, err)...)
-	}
-	return r
-}
-
 func (r rulesLinter) lint() {
 	file := r.file
-	if file == nil {
+	if r.faults != nil {
+		r.report(diagnosticsOf(nil, r.faults)...)
 		return
 	}
 	r.report(file.Notes...)

@@ -11,14 +11,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/argoversion"
+	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -64,7 +63,7 @@ type Repository struct {
 	Files  []*File
 	// Unreadable holds an error for each file that shows signs of Argo CD, but cannot be read.
 	Unreadable []error
-	// LeftAlone has a note for each file that is a copy of another project's.
+	// LeftAlone has a note for each file that is a copy of another project's, or holds values that only At could name.
 	LeftAlone rules.Diagnostics
 	// RulesFiles are all that the directory holds.
 	RulesFiles []string
@@ -143,9 +142,6 @@ func Open(ctx context.Context, options Options) (*Repository, error) {
 // declaresApps finds an Application in a Helm template that is not YAML until it is rendered.
 var declaresApps = regexp.MustCompile(`(?m)^\W*kind:\s*["']?Application(Set)?\b`)
 
-// enablesServerSideDiff finds the controller's flag in argocd-cmd-params-cm, a patch or generator for it, or Helm values.
-var enablesServerSideDiff = regexp.MustCompile(`(?m)^[\s-]*["']?controller\.diff\.server\.side["']?[:=]\s*["']?(?i:true)\b`)
-
 func (r *Repository) open(path gitops.Path) error {
 	file, err := gitops.Load(path, r.Limits)
 	if file == nil {
@@ -155,12 +151,18 @@ func (r *Repository) open(path gitops.Path) error {
 	if err != nil {
 		return err
 	}
-	r.serverSideDiff = r.serverSideDiff || file.Vendored == "" && enablesServerSideDiff.MatchString(file.Text)
+	r.serverSideDiff = r.serverSideDiff || file.EnablesServerSideDiff()
 	if file.Vendored != "" && len(e.Targets) == 0 {
 		r.LeftAlone = append(r.LeftAlone, e.Diagnostics...)
 	} else if len(e.Targets)+len(e.Strays) > 0 || file.Template && declaresApps.MatchString(file.Text) {
 		f := &File{Editor: e, OnDisk: file, realPath: RealPath(path.Name)}
 		r.Files, r.byPath[f.realPath] = append(r.Files, f), f
+	}
+	if at, position, found := file.ChartValues(); found && file.Vendored == "" && len(r.At.Path) == 0 {
+		r.LeftAlone = append(r.LeftAlone, rules.Diagnostic{
+			Position: position, Severity: rules.Note, Check: check.NotWritten,
+			Message: fmt.Sprintf("these are values of the argocd-apps chart; to give its Applications entries, pass --at '%s'", at),
+		})
 	}
 	for _, target := range e.Targets {
 		if target.Kind == gitops.ConfigMap {
@@ -170,19 +172,7 @@ func (r *Repository) open(path gitops.Path) error {
 	return nil
 }
 
-func (r *Repository) excludes(path string) bool {
-	return slices.ContainsFunc(r.Config.Exclude, func(glob string) bool {
-		// Only the glob's own text is a pattern, not the name of the current directory.
-		name, err := filepath.Abs(path)
-		if here, _ := filepath.Abs("."); !filepath.IsAbs(glob) {
-			for ; strings.HasPrefix(glob, ".."+string(filepath.Separator)); glob = glob[3:] {
-				here = filepath.Dir(here)
-			}
-			name, err = filepath.Rel(here, name)
-		}
-		return err == nil && pattern.MatchFile(filepath.ToSlash(glob), filepath.ToSlash(name))
-	})
-}
+func (r *Repository) excludes(path string) bool { return pattern.MatchPath(r.Config.Exclude, path) }
 
 func (r *Repository) readClusters() error {
 	name := r.Config.Clusters
