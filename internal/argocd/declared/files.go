@@ -3,6 +3,7 @@ package declared
 import (
 	"bytes"
 	"errors"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -76,7 +77,11 @@ func (f *Files) Add(path gitops.Path) (*gitops.File, error) {
 	}
 	file, err := f.Loader.Load(path)
 	if file == nil && err == nil {
-		return nil, f.addOther(path, "this file is not valid YAML, or is too large")
+		// The loader has searched a large one already.
+		if info, err := os.Stat(path.Name); err != nil || info.Size() > gitops.LargeFile {
+			return nil, err
+		}
+		return nil, f.addOther(path, "this file is not valid YAML")
 	}
 	if _, malformed := errors.AsType[*yamlfile.Error](err); malformed && !errors.Is(err, settings.ErrLimit) && path.Name != gitops.Stdin {
 		if data, _ := yamlfile.ReadFile(path.Name, f.Loader.Limits.FileSize); isOther || otherTemplate.Match(data) {

@@ -69,7 +69,10 @@ func (f *ownerFinder) location(m Mapping, location gitops.Location) {
 	r.owner.App = location.App()
 	r.owner.nameAfterPatch()
 	r.application(location.Node)
-	r.misplaced(location)
+	// A mapping that At names may be laid out in any way.
+	if location.Owner != location.Node {
+		r.misplaced(location.Owner, location.Node)
+	}
 	if spec := yamlfile.Lookup(location.Owner, "spec"); r.owner.App.Template != nil {
 		r.setEntries(spec)
 	} else if location.Owner == location.Node {
@@ -96,10 +99,14 @@ func (f *ownerFinder) fragment(m Mapping) {
 		r.owner.App.Name, r.owner.InValues = m.Name, m.Patch == nil
 		r.owner.NameIsGuessed = r.owner.InValues && !isListed && m.Key != "spec"
 		r.owner.Open = r.owner.InValues && (!has("destination") || !has("project"))
-		r.owner.nameAfterPatch()
-		r.application(m.Node)
+		if r.owner.nameAfterPatch(); r.owner.InValues && m.Collection == "applicationsets" {
+			r.owner.App.Template = &argoapp.Template{SetName: m.Name}
+		}
+		if r.application(m.Node); isListed && has("destination") && has("project") {
+			r.misplaced(m.Node, m.Node)
+		}
 	case mayHoldEntries(list.Value):
-		const cause = "this ignoreDifferences is not laid out as Argo CD's, so a template must reshape it"
+		const cause = "this ignoreDifferences is not laid out as Argo CD's"
 		f.unread = append(f.unread, Unread{m.Position(list.Key), cause, "the rendered output"})
 	}
 	if len(yamlfile.Items(yamlfile.Lookup(m.Node, IgnoreApplicationDifferences))) > 0 {

@@ -7,7 +7,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -21,17 +20,14 @@ var structural = []string{
 	"syncPolicy", "syncOptions", "automated", "retry", "backoff",
 }
 
-// misplaced finds entries and the Respect option where Argo CD does not read them. Only a real object is searched:
-// a chart's values may be laid out in any way.
-func (r reader) misplaced(location gitops.Location) {
-	if location.Owner == location.Node {
-		return
-	}
+// misplaced finds entries and the Respect option where Argo CD does not read them, in an object and the spec inside it.
+// In a chart's values, which are only a spec, the chart may well take the option from another place.
+func (r reader) misplaced(object, own *yaml.Node) {
 	spec := "spec"
 	if r.owner.App.Template != nil {
 		spec = "spec.template.spec"
 	}
-	policy := yamlfile.Lookup(location.Node, "syncPolicy")
+	policy := yamlfile.Lookup(own, "syncPolicy")
 	options := yamlfile.Items(yamlfile.Lookup(policy, "syncOptions"))
 	var search func(node *yaml.Node)
 	search = func(node *yaml.Node) {
@@ -40,8 +36,8 @@ func (r reader) misplaced(location gitops.Location) {
 		}
 		for _, field := range yamlfile.Fields(node) {
 			switch key := field.Key.Value; {
-			case key == IgnoreDifferences && node == location.Node, yamlfile.IsNull(field.Value):
-			case pattern.IsTypo(key, IgnoreDifferences) && node == location.Node:
+			case key == IgnoreDifferences && node == own, yamlfile.IsNull(field.Value):
+			case pattern.IsTypo(key, IgnoreDifferences) && node == own:
 				r.addf(field.Key, check.UnknownField, "Argo CD knows no field %q", key).
 					readAs(IgnoreDifferences).Advise("write %s", IgnoreDifferences)
 				r.asInactive().entries(field.Value)
@@ -52,6 +48,10 @@ func (r reader) misplaced(location gitops.Location) {
 				r.asInactive().entries(field.Value)
 			case key == "syncOptions" && node != policy && slices.ContainsFunc(yamlfile.Items(field.Value), isRespect),
 				strings.EqualFold(key, respectName) && !slices.Contains(options, node):
+				if r.owner.InValues {
+					r.owner.Open = true
+					continue
+				}
 				r.addf(field.Key, check.Misplaced, "Argo CD does not read the option here").
 					Advise("list %s under %s.syncPolicy.syncOptions", ignoredifferences.Respect, spec)
 			case slices.Contains(structural, key):
@@ -59,7 +59,7 @@ func (r reader) misplaced(location gitops.Location) {
 			}
 		}
 	}
-	search(location.Owner)
+	search(object)
 }
 
 // checkRepeats reports whether a mapping repeats a key that matters, and notes each value that is lost by it.

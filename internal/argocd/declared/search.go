@@ -115,12 +115,12 @@ func (s search) mapping(m Mapping) {
 		case key == "status", key == "metadata", strings.HasPrefix(key, "resource."), key == "resourceCustomizations":
 			continue
 		case key == "spec", key == "template":
-			child.Name = m.Name
+			child.Name, child.Collection = m.Name, m.Collection
 		case key == "generators", key == "templatePatch":
 			child.Patch = &Patch{Kind: "ApplicationSet", Name: m.Name, InSet: true, file: s.File}
 		case key == "patch", key == "patchesStrategicMerge":
 			child.Patch = patchFor(yamlfile.Lookup(m.Node, "target"), s.kustomizations)
-		case strings.HasSuffix(m.Key, "s") && !strings.HasSuffix(m.Key, "values"):
+		case m.Key != m.Collection && strings.HasSuffix(m.Key, "s") && !strings.HasSuffix(m.Key, "values"):
 			child.Name, child.Collection = key, m.Key
 		}
 		s.visit(child)

@@ -26,19 +26,18 @@ type Loader struct {
 var signs = regexp.MustCompile(`(?m)^\W*(kind\W+(Application(Set)?|ArgoCD)\b|name\W+argocd-cm\b|ignoreDifferences\W|` +
 	`resource\.customizations|driftrules:begin|onSync:)`)
 
-// largeFile is the size from which a file is parsed only if it may matter, since parsing takes 40 times its size in memory.
-const largeFile = 1 << 20
+// LargeFile is the size from which a file is parsed only if it may matter, since parsing takes 40 times its size in memory.
+const LargeFile = 1 << 20
 
 // hints are words of which a file that matters holds one, also where it is JSON on one line or has a mapping for At.
 var hints = []string{
 	"argoproj.io/v1", "argocd-cm", "ignoreDifferences", "ignoreApplicationDifferences", "resource.customizations",
-	"driftrules", "onSync", "repoURL", "configs:",
+	"driftrules", "onSync", "repoURL", "configs:", "driftDetection", "kustomize.toolkit.fluxcd.io/v",
 }
 
-func (l Loader) mayMatter(data []byte) bool {
+func mayMatter(data []byte) bool {
 	text, _ := yamlfile.Text(data) // what cannot be decoded holds no word
-	return slices.ContainsFunc(hints, func(word string) bool { return bytes.Contains(text, []byte(word)) }) ||
-		l.Signs != nil && l.Signs.Match(text)
+	return slices.ContainsFunc(hints, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
 // Load reads a file. For one that a directory merely holds, and that shows no sign, it returns nil and no error
@@ -51,7 +50,7 @@ func (l Loader) Load(path Path) (file *File, err error) {
 	} else {
 		data, err = yamlfile.ReadFile(path.Name, l.Limits.FileSize)
 	}
-	if !path.Named && len(data) > largeFile && !l.mayMatter(data) {
+	if !path.Named && len(data) > LargeFile && !mayMatter(data) {
 		return nil, nil
 	}
 	if err == nil {

@@ -145,12 +145,7 @@ func (l *layout) rules(s source, t trial) []rulesfile.DraftRule {
 	for _, imported := range s.rules {
 		joined := t.join(&imported)
 		if len(joined) == 0 {
-			// How it would have been read no longer matters.
-			notes := slices.DeleteFunc(imported.notes, func(note rules.Diagnostic) bool { return note.Check != check.Dropped })
-			if len(notes) == 0 {
-				notes.add(imported.position, check.Dropped, "no field of this rule is left to import")
-			}
-			l.leaveOut(notes)
+			l.leaveOut(imported.reasonsLeftOut())
 			continue
 		}
 		lines := []string{fmt.Sprintf("From %s:%d, %s", imported.position.File, imported.position.Line, s.title)}
@@ -175,7 +170,8 @@ func (l *layout) leaveOut(notes noteList) {
 
 func (l *layout) record(notes noteList) noteList {
 	slices.SortStableFunc(notes, func(a, b rules.Diagnostic) int {
-		return cmp.Or(a.Position.Line-b.Position.Line, a.Position.Column-b.Position.Column)
+		x, y := a.Position, b.Position
+		return cmp.Or(strings.Compare(x.File, y.File), x.Line-y.Line, x.Column-y.Column)
 	})
 	notes = slices.Compact(notes)
 	l.notes = append(l.notes, notes...)

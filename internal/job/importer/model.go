@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -74,6 +75,15 @@ func (r *importedRule) kind() schema.GroupKind {
 	}
 	kind, _ := sets[0].Only()
 	return kind
+}
+
+// reasonsLeftOut returns the notes for a rule of which nothing is imported. How it would have been read no longer matters.
+func (r *importedRule) reasonsLeftOut() noteList {
+	notes := slices.DeleteFunc(slices.Clone(r.notes), func(note rules.Diagnostic) bool { return note.Check != check.Dropped })
+	if len(notes) == 0 {
+		notes.add(r.position, check.Dropped, "no field of this rule is left to import")
+	}
+	return notes
 }
 
 // addPath adds a path as a rules file spells it.

@@ -106,10 +106,13 @@ func (r *reader) readYAML(files *declared.Files) {
 
 // add takes a source, or only its notes if it is a part of another object and has no rules.
 func (r *reader) add(s source) {
-	if s.isPart && len(s.rules) == 0 {
-		r.notes = append(r.notes, s.notes...)
-	} else {
+	if !s.isPart || slices.ContainsFunc(s.rules, func(rule importedRule) bool { return len(rule.parts) > 0 }) {
 		r.sources = append(r.sources, s)
+		return
+	}
+	r.notes = append(r.notes, s.notes...)
+	for _, rule := range s.rules {
+		r.notes = append(r.notes, rule.reasonsLeftOut()...)
 	}
 }
 

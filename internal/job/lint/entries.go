@@ -20,10 +20,13 @@ import (
 func lintOwners(argoCD diagnose.Installation, owners []*declared.Owner) findings {
 	var overrides []stored.Ignore
 	var anyRespect string
-	perFile := map[*gitops.File]int{}
+	perFile, sealed := map[*gitops.File]int{}, map[*gitops.File]bool{}
 	for _, owner := range owners {
 		if anyRespect = cmp.Or(anyRespect, syncOf(owner).Respect); owner.App == nil {
 			overrides = append(overrides, ignoresOf(entriesOf(owner, declared.IgnoreDifferences)...)...)
+		}
+		if _, known := sealed[owner.File]; !known {
+			sealed[owner.File] = owner.File.IsSealed()
 		}
 		if owner.Patch == nil || !owner.Patch.InSet {
 			perFile[owner.File]++
@@ -33,8 +36,8 @@ func lintOwners(argoCD diagnose.Installation, owners []*declared.Owner) findings
 	var found findings
 	for _, owner := range owners {
 		// A line of standard input is gone once it has been read, and one of a long list is hard to place.
-		l := ownerLinter{&found, owner, owner.Name() != "" && (perFile[owner.File] > 1 || owner.File.Path == gitops.StdinName)}
-		l.lint(argoCD, anyRespect)
+		naming := owner.Name() != "" && (perFile[owner.File] > 1 || owner.File.Path == gitops.StdinName)
+		ownerLinter{&found, owner, naming, sealed[owner.File]}.lint(argoCD, anyRespect)
 	}
 	return found
 }
@@ -83,7 +86,9 @@ func (l ownerLinter) noteTemplates() {
 // noteOverwriting tells of an Application that people have given entries, and that surely lacks Respect.
 func (l ownerLinter) noteOverwriting(entries []*declared.Entry) {
 	mayRespect := func(o *declared.Owner) bool { return o.Open || o.Respect.Line > 0 }
-	isHandWritten := func(e *declared.Entry) bool { return len(e.Items) > 0 && !l.File.Generated(e.Position.Line) }
+	isHandWritten := func(e *declared.Entry) bool {
+		return len(e.Items) > 0 && !e.Items[0].Inactive && !l.File.Generated(e.Position.Line)
+	}
 	if !slices.ContainsFunc(entries, isHandWritten) || slices.ContainsFunc(l.OptionOwners(), mayRespect) {
 		return
 	}
@@ -140,6 +145,8 @@ type ownerLinter struct {
 	*declared.Owner
 	// naming says that messages start with the owner's name.
 	naming bool
+	// sealed is the file's IsSealed.
+	sealed bool
 }
 
 // entries reports on entries, given a verdict for each of their ignoresOf.
@@ -197,7 +204,7 @@ func (l ownerLinter) report(at rules.Position, item string, p *diagnose.Problem,
 		message, f.edit = message+" (in the rules file that this was compiled from)", nil
 	case edit != nil && l.File.Vendored != "":
 		message, f.edit = message+" (--fix leaves this copy of another project's file alone)", nil
-	case edit != nil && l.File.IsSealed():
+	case edit != nil && l.sealed:
 		message, f.edit = message+" (edit the file with sops, since --fix would break its signature)", nil
 	}
 	if p.Severity() == rules.Error {
