@@ -71,7 +71,11 @@ func (f *environmentFlags) load(cmd *cobra.Command, file *rules.File) error {
 			return err
 		}
 		objects = slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool {
-			_, isCRD := apiserver.Defines(object)
+			kind, isCRD := apiserver.Defines(object)
+			if isCRD && (kind.Group == "" || kind.Kind == "") {
+				note(cmd, "%s: the CustomResourceDefinition %s defines nothing; give it spec.group and spec.names.kind",
+					inputName(path), object.GetName())
+			}
 			return !isCRD
 		})
 		if len(objects) == 0 {
@@ -113,8 +117,7 @@ func readCRDs(cmd *cobra.Command, path string) (objects []*unstructured.Unstruct
 			return nil
 		}
 		data, err := yamlfile.ReadFile(path, s.Limits.FileSize)
-		// In UTF-16 each letter comes with a zero.
-		if err == nil && bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte("openAPIV3Schema")) {
+		if text, _ := yamlfile.Text(data); bytes.Contains(text, []byte("openAPIV3Schema")) { // what cannot be decoded holds none
 			found, err = kube.ParseObjects(path, data, s.Limits)
 		}
 		objects = append(objects, found...)

@@ -83,6 +83,23 @@ func TestApply(t *testing.T) {
 	}
 }
 
+func TestCheckCRDNamesTheField(t *testing.T) {
+	for _, test := range []struct{ old, new, field string }{
+		{"type: array", "type: list", "properties[backends].type"},
+		{"list-type: map", "list-type: keyed", "properties[backends].x-kubernetes-list-type"},
+		{"keys: [host]", "keys: [name]", "properties[backends].x-kubernetes-list-map-keys"},
+		{"keys: [host]", "keys: host", "backends.x-kubernetes-list-map-keys"},
+		{"{type: integer, default: 3}", "{}", "properties[size].type"},
+	} {
+		crds := testutil.Objects(t, strings.Replace(poolCRD, test.old, test.new, 1))
+		for _, object := range []*unstructured.Unstructured{crds[0], manifest(t, "example.com/v1 Pool", "{}")} {
+			if rejection, ok := AsRejection(New(crds).CheckCRD(object)); !ok || !strings.HasSuffix(rejection.Field, test.field) {
+				t.Errorf("%s, for a %s: got %v, want the field %s", test.new, object.GetKind(), rejection, test.field)
+			}
+		}
+	}
+}
+
 func TestApplyNamesTheRejectedField(t *testing.T) {
 	server := New(testutil.Objects(t, poolCRD))
 	for _, test := range []struct {

@@ -1,7 +1,9 @@
 package apiserver
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
+	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -12,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/structured-merge-diff/v4/typed"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
@@ -74,7 +77,34 @@ func structuralOf(validation *apiextensionsv1.CustomResourceValidation, path *fi
 		}
 		return nil, faults[0]
 	}
-	return read, nil
+	return read, mergeFault(read, path)
+}
+
+// mergeFault finds what makes a structural schema useless for merging. Kubernetes' own validation would link the whole of CEL.
+func mergeFault(node *structural.Structural, path *field.Path) *field.Error {
+	if node == nil {
+		return nil
+	}
+	isAbsent := func(key string) bool {
+		_, isThere := cmp.Or(node.Items, anyObject()).Properties[key]
+		return !isThere
+	}
+	switch listType := ptr.Deref(node.XListType, "atomic"); {
+	case !slices.Contains([]string{"", "object", "array", "string", "integer", "number", "boolean"}, node.Type):
+		return field.Required(path.Child("type"), "must be object, array, string, integer, number or boolean")
+	case listType != "atomic" && listType != "set" && listType != "map":
+		return field.Required(path.Child("x-kubernetes-list-type"), "must be atomic, set or map")
+	case listType == "map" && (len(node.XListMapKeys) == 0 || slices.ContainsFunc(node.XListMapKeys, isAbsent)):
+		return field.Required(path.Child("x-kubernetes-list-map-keys"), "must name properties of the items")
+	}
+	fault := mergeFault(node.Items, path.Child("items"))
+	if node.AdditionalProperties != nil {
+		fault = cmp.Or(fault, mergeFault(node.AdditionalProperties.Structural, path.Child("additionalProperties")))
+	}
+	for _, name := range slices.Sorted(maps.Keys(node.Properties)) {
+		fault = cmp.Or(fault, mergeFault(ptr.To(node.Properties[name]), path.Child("properties").Key(name)))
+	}
+	return fault
 }
 
 func anyObject() *structural.Structural {
@@ -89,7 +119,7 @@ func (s *Server) versionOf(kind schema.GroupVersionKind) (_ *structural.Structur
 	}
 	version, ok := crd.versions[kind.Version]
 	if !ok {
-		err = &Rejection{Field: "apiVersion", Reason: fmt.Sprintf("the CustomResourceDefinition %s serves no version %s", crd.name, kind.Version)}
+		err = &Rejection{Field: "apiVersion", Reason: "the CustomResourceDefinition " + crd.name + " serves no version " + kind.Version}
 	}
 	return version.schema, version.hasStatus, err
 }

@@ -19,7 +19,8 @@ var (
 	credentialKeys = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|key$|pin$|^env|^(string|binary)?data$|^args$|^command$`)
 	// descriptiveKeys hold a name, or one of a few words.
 	descriptiveKeys = regexp.MustCompile(
-		`^(name|namespace|kind|type|image|protocol|apiVersion|apiGroups?|group|resources|verbs|operator|effect|serviceAccountName)$|Policy$`)
+		`^(name|namespace|kind|type|image|protocol|apiVersion|apiGroups?|group|resources|verbs|operator|effect|serviceAccountName)$` +
+			`|Policy$`)
 	// amounts are small numbers, quantities, durations and switches.
 	amounts = regexp.MustCompile(`^(true|false|-?\d{1,5}(\.\d{1,3})?([numkMGTP%]|[KMGTP]i)?|(\d{1,4}(h|m|s|ms))+)$`)
 )

@@ -62,6 +62,9 @@ func (j *judge) judge(p Pair, object *Object) error {
 	keys := p.keys()
 	stored, compiled := j.stored.find(p, keys), slices.Concat(j.own.find(p, keys), j.defaults.find(p, keys))
 	result, err := j.engine.verdict(p, stored, compiled)
+	if (err != nil || result.modified) && p.served == nil && !p.predicted {
+		err = cmp.Or(j.misfit(p.Desired), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -81,6 +84,19 @@ func (j *judge) judge(p Pair, object *Object) error {
 		j.notes.add(noteNoSchema, p.Key)
 	}
 	describe(object.Changes, p, result.predicted)
+	return nil
+}
+
+// misfit names a value that the API server would refuse by its type. Argo CD shows it as drift, or fails without saying where.
+func (j *judge) misfit(desired *unstructured.Unstructured) error {
+	if !j.app.APIServer.Knows(desired.GroupVersionKind()) {
+		return nil
+	}
+	_, err := j.app.APIServer.Apply(desired, nil, apiserver.Replace)
+	// The object is live in its version, so a CRD that lacks the version is out of date.
+	if rejection, ok := apiserver.AsRejection(err); ok && rejection.Field != "" && rejection.Field != "apiVersion" {
+		return rejection
+	}
 	return nil
 }
 
