@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -50,6 +52,13 @@ func eachInRepo[T any](
 			return result, err
 		}
 		app.Title, app.OneOfMany = application.Name, f.all
+		app.RenderAgain = func() ([]*unstructured.Unstructured, error) {
+			again, _, err := r.Traced(ctx, found, render.Edited{})
+			if err != nil {
+				return nil, err
+			}
+			return again.Objects, nil
+		}
 		return visit(app)
 	}
 	show := f.fleet.withProgress(cmd).Progress

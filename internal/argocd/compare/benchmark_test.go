@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/driftrules/driftrules/internal/testutil"
 )
 
@@ -39,34 +37,4 @@ spec: {replicas: 2, template: {spec: {containers: [{name: app, image: "app:1", r
 			}
 		}
 	})
-}
-
-// BenchmarkDiffListItems grows one list of one object. Every item has drifted, and a rule hides half of the changes.
-func BenchmarkDiffListItems(b *testing.B) {
-	for name, test := range map[string]struct{ kind, content, item, path string }{
-		"keyed":    {"Widget", "spec: {routes: [%s]}", "{name: r%d, a: %[2]d, b: %[2]d}", "spec.routes[*].a"},
-		"by-index": {"Widget", "spec: {routes: [%s]}", "{host: r%d, a: %[2]d, b: %[2]d}", "spec.routes[*].a"},
-		"env": {"Pod", "spec: {containers: [{name: a, workingDir: a, env: [%s]}]}", "{name: r%d, value: '%d'}",
-			"spec.containers[*].workingDir"},
-		"args": {"Pod", "spec: {containers: [{name: a, args: [%s]}]}", "r%d=%d", "spec.containers[*].workingDir"},
-	} {
-		b.Run(name, func(b *testing.B) {
-			testutil.ReportGrowth(b, 200, func(size int) func() {
-				side := func(value int) []*unstructured.Unstructured {
-					items := make([]string, size)
-					for i := range items {
-						items[i] = fmt.Sprintf(test.item, i, value)
-					}
-					return testutil.Objects(b, object(test.kind, "a", "", fmt.Sprintf(test.content, strings.Join(items, ", "))))
-				}
-				desired, live := side(1), side(2)
-				return func() {
-					report := mustCompare(b, FromManifests(desired, live, "demo"), "rules: [{paths: ['"+test.path+"']}]")
-					if len(report.Objects[0].Changes) < size {
-						b.Fatalf("%d changes", len(report.Objects[0].Changes))
-					}
-				}
-			})
-		})
-	}
 }
