@@ -56,6 +56,7 @@ func (e *Explainer) Explain(ctx context.Context, app *compare.App) (*Explanation
 		return x, err
 	}
 	x.Drifts = x.visibleIn(report)
+	noteSpreads(x.Drifts)
 	ruleCures, err := x.tryRules(ctx)
 	if err != nil {
 		return nil, err

@@ -135,6 +135,9 @@ func (d Drift) whyVisible() string {
 	if why := d.mustShow(); why != "" || d.isSchemaDefault() {
 		return why
 	}
+	if why := d.tooManyItems(); why != "" {
+		return why
+	}
 	path := d.rulePath()
 	switch what := d.coveredBy(path); {
 	case what != "":
@@ -165,13 +168,17 @@ func (d Drift) whyVisible() string {
 
 // coveredBy returns what else that is guarded a rule for a path would cover, though it has not changed yet.
 func (d Drift) coveredBy(path fieldpath.Path) string {
+	if what, ok := d.object.covered[path.String()]; ok {
+		return what
+	}
 	var keys []string
 	for _, content := range []map[string]any{d.Pair.Desired.Object, d.Pair.Live.Object} {
 		for _, value := range path.Find(content) {
 			keys = kube.AppendKeys(keys, value)
 		}
 	}
-	return guarded(keys)
+	d.object.covered[path.String()] = guarded(keys)
+	return d.object.covered[path.String()]
 }
 
 func (d Drift) isArgoCDs() bool {

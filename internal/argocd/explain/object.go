@@ -29,6 +29,9 @@ type object struct {
 	renders [2]*unstructured.Unstructured
 	// orders has, by path, what is known of the order of its lists.
 	orders map[string]order
+	// spreads are by general field, and covered has the results of coveredBy by path.
+	spreads map[string]spread
+	covered map[string]string
 }
 
 // examine renders the drifted objects again, and tries a sync on each.
@@ -39,7 +42,10 @@ func (x *Explanation) examine() error {
 	}
 	for _, p := range x.App.Pairs {
 		if isDrifted[p.Key] {
-			x.byKey[p.Key] = &object{Pair: p, fields: compare.Finder{}, lasting: map[string]bool{}, orders: map[string]order{}}
+			x.byKey[p.Key] = &object{
+				Pair: p, fields: compare.Finder{}, lasting: map[string]bool{}, orders: map[string]order{},
+				spreads: map[string]spread{}, covered: map[string]string{},
+			}
 			x.objects = append(x.objects, x.byKey[p.Key])
 		}
 	}

@@ -143,7 +143,10 @@ func (d Drift) rulePath() fieldpath.Path {
 	}
 	path := d.ForGit(d.Pair.GroupKind).Steps
 	for i, step := range d.Steps {
-		if !step.IsIndex() {
+		if step.OnLists() && d.spread() == inEveryItem {
+			path[i] = fieldpath.Step{Kind: fieldpath.Every}
+			continue
+		} else if !step.IsIndex() {
 			continue
 		}
 		inGit, live := d.object.listsAt(d.Steps[:i])
