@@ -43,9 +43,9 @@ differential: ## Hold diff to a real Argo CD's verdicts on many drawn objects (S
 
 predict-differential: ## Hold predict to a real Argo CD on the charts and operators in the folder INPUTS
 	test -d '$(INPUTS)'
-	status=0; for strategy in client-side structured-merge server-side; do \
+	status=0; for serverSide in false true; do \
 		go test -tags e2e -count=1 -timeout 30m -v -run TestPredictRealInput ./e2e \
-			-predict.inputs '$(abspath $(INPUTS))' -predict.strategy $$strategy || status=1; \
+			-predict.inputs '$(abspath $(INPUTS))' -predict.server-side=$$serverSide || status=1; \
 	done; exit $$status
 
 bench: ## Measure speed and memory against their baselines

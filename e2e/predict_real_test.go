@@ -4,20 +4,28 @@ package e2e_test
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/driftrules/driftrules/e2e/scenario"
+	"github.com/driftrules/driftrules/e2e/stack"
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -25,12 +33,13 @@ import (
 )
 
 var (
-	predictInputs   = flag.String("predict.inputs", "", "for TestPredictRealInput, a folder of charts, and of folders with crds/ and examples/")
-	predictStrategy = flag.String("predict.strategy", "client-side", "the strategy of TestPredictRealInput")
+	predictInputs     = flag.String("predict.inputs", "", "for TestPredictRealInput, a folder of charts, and of folders with crds/ and examples/")
+	predictServerSide = flag.Bool("predict.server-side", false, "have TestPredictRealInput use server-side apply")
+	predictExamples   = flag.Int("predict.examples", 1000, "how many of each operator's examples TestPredictRealInput takes")
 )
 
 // TestPredictRealInput holds predict to what Argo CD shows after a first sync of other projects' manifests. They have
-// cluster-wide names, so a run has one strategy.
+// cluster-wide names, so a run applies them in one way.
 func TestPredictRealInput(t *testing.T) {
 	if *predictInputs == "" {
 		t.Skip("make predict-differential INPUTS=FOLDER runs it")
@@ -71,7 +80,7 @@ func (r realInput) operator(dir string) {
 	})
 	files := r.files(crds)
 	r.check("crds", files, nil, "repo/$NS-crds")
-	r.s.Kubectl("apply", "--server-side", "--force-conflicts", "--filename", "repo/$NS-crds") // some are too large for client-side apply
+	r.s.Run(r.s.Command("kubectl", "create", "--validate=false", "--filename", "repo/$NS-crds")) // those too large for client-side apply
 	r.s.Kubectl("wait", "--for=condition=Established", "--filename", "repo/$NS-crds")
 
 	// One kind that the cluster lacks would stop the whole sync.
@@ -87,7 +96,8 @@ func (r realInput) operator(dir string) {
 		object.SetName(fmt.Sprintf("%.20s-%d", r.s.Namespace, i))
 		examples = append(examples, object)
 	}
-	r.check("examples", r.files(examples), nil, "repo/$NS-examples", "--crds", "repo/$NS-crds")
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(examples), reflect.Swapper(examples))
+	r.check("examples", r.files(examples[:min(len(examples), *predictExamples)]), nil, "repo/$NS-examples", "--crds", "repo/$NS-crds")
 }
 
 // read passes over what is no manifest, as a snippet of the docs may not be.
@@ -129,15 +139,79 @@ func (r realInput) files(objects []*unstructured.Unstructured) scenario.Files {
 // schemaFault is in the refusals that predict is to foresee. The others come from validation and admission.
 var schemaFault = regexp.MustCompile(`not declared in schema|must be of type|failed to create typed patch|cannot unmarshal|annotations: Too long`)
 
+// A realStatus is what Argo CD says of an Application's objects.
+type realStatus struct {
+	Sync           struct{ Status string }
+	Resources      []realResource
+	Conditions     []struct{ Message string }
+	OperationState struct {
+		Message    string
+		SyncResult struct{ Resources []realResource }
+	}
+}
+
+type realResource struct{ Kind, Name, Status, Message string }
+
+// request patches an Application, and waits until Argo CD is done with that. The scenarios' own requests wait for an idle
+// controller, which these large apps never leave.
+func (r realInput) request(app *scenario.App, patch string) (status realStatus) {
+	client := r.s.Stack.Client.Resource(stack.Applications).Namespace(stack.Namespace)
+	r.s.Await("Argo CD to take up "+patch, func() error {
+		live, err := client.Patch(r.Context(), app.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+		if err != nil {
+			return err
+		}
+		if live.Object["operation"] != nil || live.GetAnnotations()["argocd.argoproj.io/refresh"] != "" {
+			time.Sleep(2 * time.Second)
+			// Each change wakes a controller that has missed the request.
+			patch = fmt.Sprintf(`{"metadata": {"annotations": {"asked": "%d"}}}`, time.Now().Unix())
+			return errors.New("it is still under way")
+		}
+		text, _ := json.Marshal(live.Object["status"]) // it has come from JSON
+		return json.Unmarshal(text, &status)
+	})
+	return status
+}
+
 // check syncs some files, commits the later ones if there are any, and compares Argo CD's verdicts with predict's.
 func (r realInput) check(name string, files, later scenario.Files, input ...string) {
-	options := []scenario.Option{scenario.Named("$NS-" + name)}
-	options = append(options, map[string][]scenario.Option{
-		"structured-merge": {scenario.ServerSide}, "server-side": {scenario.ServerSide, scenario.ServerSideDiff},
-	}[*predictStrategy]...)
+	options, strategies, syncOptions := []scenario.Option{scenario.Named("$NS-" + name)}, []string{"client-side"}, "[]"
+	if *predictServerSide {
+		options, strategies, syncOptions = append(options, scenario.ServerSide), []string{"structured-merge", "server-side"}, `["ServerSideApply=true"]`
+	}
 	app := r.s.Create(files, options...)
-	result := r.s.Run(r.s.Command("driftrules", slices.Concat([]string{"predict", "-o", "json", "-n", "$NS", "--strategy", *predictStrategy,
-		"--argocd-version", r.s.ArgoCDVersion().String()}, input)...))
+	sync := r.request(app, `{"operation": {"sync": {"syncOptions": `+syncOptions+`}}}`).OperationState
+	results := map[string]realResource{}
+	for _, result := range sync.SyncResult.Resources {
+		results[result.Kind+"/"+result.Name] = result
+	}
+	if len(results) == 0 {
+		r.Fatalf("nothing was synced: %s", sync.Message)
+	}
+	if later != nil {
+		app.Commit(later)
+	}
+	for _, strategy := range strategies {
+		refresh := fmt.Sprintf(`{"metadata": {"annotations": {"argocd.argoproj.io/refresh": "hard", `+
+			`"argocd.argoproj.io/compare-options": "ServerSideDiff=%t"}}}`, strategy == "server-side")
+		status := r.request(app, refresh)
+		if status.Sync.Status == "Unknown" {
+			r.Errorf("%s, %s: Argo CD cannot compare: %v", name, strategy, status.Conditions)
+			continue
+		}
+		shown := map[string]string{}
+		for _, resource := range status.Resources {
+			shown[resource.Kind+"/"+resource.Name] = resource.Status
+		}
+		counts := r.tally(app, results, shown, append([]string{"--strategy", strategy}, input...))
+		r.Logf("%s, %s: %v", name, strategy, counts)
+	}
+}
+
+// tally counts Argo CD's verdicts, and predict's mistakes.
+func (r realInput) tally(app *scenario.App, results map[string]realResource, shown map[string]string, args []string) map[string]int {
+	result := r.s.Run(r.s.Command("driftrules",
+		slices.Concat([]string{"predict", "-o", "json", "-n", "$NS", "--argocd-version", r.s.ArgoCDVersion().String()}, args)...))
 	var report struct {
 		Objects []struct {
 			Kind, Name, Status, Message string
@@ -147,31 +221,18 @@ func (r realInput) check(name string, files, later scenario.Files, input ...stri
 	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil || result.Code > 1 {
 		r.Errorf("predict has failed: %s", result.Stderr)
 	}
-
-	_ = app.TrySync() // each object has a result of its own
-	var results []struct{ Kind, Name, Status, Message string }
-	testutil.Must(r, json.Unmarshal([]byte(app.Field("{.status.operationState.syncResult.resources}")), &results))
-	refusals, wasTried := map[string]string{}, map[string]bool{}
-	for _, result := range results {
-		if wasTried[result.Kind+"/"+result.Name] = true; result.Status == "SyncFailed" {
-			refusals[result.Kind+"/"+result.Name] = result.Message
-		}
-	}
-	if later != nil {
-		app.Commit(later)
-	}
-	synced, counts := app.Verdicts(), map[string]int{}
+	counts, unpredicted := map[string]int{}, maps.Clone(results)
 	for _, o := range report.Objects {
 		id, want := o.Kind+"/"+o.Name, "drifted"
-		isSynced, isDeployed := synced[id]
+		delete(unpredicted, id)
 		switch {
-		case !isDeployed || !wasTried[id]:
+		case results[id].Status == "":
 			want = "not deployed"
-		case schemaFault.MatchString(refusals[id]):
+		case results[id].Status == "SyncFailed" && schemaFault.MatchString(results[id].Message):
 			want = "rejected"
-		case refusals[id] != "":
+		case results[id].Status == "SyncFailed":
 			want = "invalid"
-		case isSynced:
+		case shown[id] == "Synced":
 			want = "synced"
 		}
 		// No other controller runs here, so what is only likely does not happen.
@@ -179,15 +240,14 @@ func (r realInput) check(name string, files, later scenario.Files, input ...stri
 		if counts[want]++; got == want || want == "not deployed" || want == "invalid" {
 			continue
 		}
-		mistake := "misses"
-		if want == "synced" {
-			mistake = "false alarms"
-		}
-		counts[mistake]++
-		r.Errorf("%s is %s, but predict says %s: %v %s\n%s", id, want, o.Status, o.Changes, o.Message, refusals[id])
-		if want == "drifted" {
-			r.Log(r.s.Run(r.s.Command("driftrules", "diff", "--app", app.Name)).Stdout)
-		}
+		counts[map[bool]string{true: "false alarms", false: "misses"}[want == "synced"]]++
+		r.Errorf("%s is %s, but predict %v says %s: %v %s\n%s", id, want, args[:2], o.Status, o.Changes, o.Message, results[id].Message)
 	}
-	r.Logf("%s, %s: %d objects, %v", name, *predictStrategy, len(report.Objects), counts)
+	if len(unpredicted) > 0 {
+		r.Errorf("there is no prediction for %v", slices.Sorted(maps.Keys(unpredicted)))
+	}
+	if counts["misses"] > 0 {
+		r.Log(r.s.Run(r.s.Command("driftrules", "diff", "--app", app.Name)).Stdout)
+	}
+	return counts
 }

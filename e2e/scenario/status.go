@@ -11,8 +11,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/driftrules/driftrules/e2e/stack"
 )
@@ -192,10 +192,6 @@ func (a *App) checkCache() error {
 	if err := a.s.Stack.Get("/api/v1/applications/"+a.Name+"/managed-resources", &resources); err != nil {
 		return err
 	}
-	cluster, err := client.New(a.s.Stack.Config, client.Options{})
-	if err != nil {
-		return err
-	}
 	for _, item := range resources.Items {
 		state := item.LiveState
 		if state == "null" {
@@ -205,10 +201,10 @@ func (a *App) checkCache() error {
 		if err := seen.UnmarshalJSON([]byte(state)); err != nil {
 			return err
 		}
-		live := &unstructured.Unstructured{}
-		live.SetGroupVersionKind(seen.GroupVersionKind())
-		err := cluster.Get(context.Background(), client.ObjectKey{Namespace: item.Namespace, Name: seen.GetName()}, live)
-		if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+		resource, _ := meta.UnsafeGuessKindToResource(seen.GroupVersionKind())
+		client := a.s.Stack.Client.Resource(resource).Namespace(item.Namespace)
+		live, err := client.Get(context.Background(), seen.GetName(), metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
 			live = &unstructured.Unstructured{} // like a desired object, it has no version
 		} else if err != nil {
 			return err

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -98,6 +100,10 @@ func (c *predictCommand) check(cmd *cobra.Command, args []string) error {
 }
 
 func (c *predictCommand) run(cmd *cobra.Command, _ []string) error {
+	// Nearly all that Argo CD's diff allocates is garbage at once, so collecting less often saves much time for little memory.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(250))
+	}
 	s, err := settings.FromEnv()
 	if err != nil {
 		return err

@@ -49,9 +49,7 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 		app: app, engine: engine, report: report,
 		stored: engine.storedIgnores(), own: newIndex(compiledIgnores(spec.Compiled)), defaults: c.defaults,
 	}
-	for _, p := range app.Pairs {
-		j.add(p)
-	}
+	j.addAll(app.Pairs)
 	report.Notes = j.notes.texts()
 	// A rule may have been meant for an object that has failed.
 	if !app.partial && len(report.Failures) == 0 {

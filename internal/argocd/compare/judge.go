@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -21,11 +25,42 @@ type judge struct {
 	stored, own, defaults *ignoreIndex
 	report                *Report
 	notes                 notes
+	excluded              map[schema.GroupKind]bool
+}
+
+// minShare is the number of pairs that is worth a core of its own.
+const minShare = 16
+
+// addAll judges on every core, and keeps the order.
+func (j *judge) addAll(pairs []Pair) {
+	var others []*judge
+	var group sync.WaitGroup
+	for share := range slices.Chunk(pairs, max(minShare, len(pairs)/runtime.GOMAXPROCS(0)+1)) {
+		other := *j
+		other.report, other.notes, other.excluded = newReport(""), notes{}, map[schema.GroupKind]bool{}
+		others = append(others, &other)
+		group.Go(func() {
+			for _, p := range share {
+				other.add(p)
+			}
+		})
+	}
+	group.Wait()
+	for _, other := range others {
+		j.report.Objects = append(j.report.Objects, other.report.Objects...)
+		j.report.Failures = append(j.report.Failures, other.report.Failures...)
+		maps.Copy(j.report.used, other.report.used)
+		for _, format := range other.notes.formats {
+			for _, object := range other.notes.objects[format] {
+				j.notes.add(format, object)
+			}
+		}
+	}
 }
 
 // add puts the verdict on a pair into the report, or the reason why there is none.
 func (j *judge) add(p Pair) {
-	if j.app.served == nil && !j.app.partial && j.engine.filter.IsExcludedResource(p.Group, p.Kind, j.app.Destination.Server) {
+	if j.app.served == nil && !j.app.partial && j.isExcluded(p.GroupKind) {
 		if p.Desired != nil {
 			j.notes.add(noteExcluded, p.Key)
 		}
@@ -37,6 +72,14 @@ func (j *judge) add(p Pair) {
 	} else {
 		j.report.Objects = append(j.report.Objects, object)
 	}
+}
+
+// isExcluded asks once for each kind, since Argo CD compiles every glob anew.
+func (j *judge) isExcluded(kind schema.GroupKind) bool {
+	if _, ok := j.excluded[kind]; !ok {
+		j.excluded[kind] = j.engine.filter.IsExcludedResource(kind.Group, kind.Kind, j.app.Destination.Server)
+	}
+	return j.excluded[kind]
 }
 
 func (j *judge) judge(p Pair, object *Object) error {

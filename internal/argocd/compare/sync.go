@@ -3,11 +3,13 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	synccommon "github.com/argoproj/gitops-engine/pkg/sync/common"
 	"github.com/argoproj/gitops-engine/pkg/sync/resource"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
@@ -40,6 +42,21 @@ func (a *App) Sync(p Pair) (Pair, error) {
 	}
 	live, err := a.APIServer.Apply(stamped, p.Live, a.MethodFor(p.Desired))
 	return Pair{Key: p.Key, Desired: p.Desired, Live: live}, err
+}
+
+// SyncAll is Sync for many pairs, on every core.
+func (a *App) SyncAll(pairs []Pair) ([]Pair, []error) {
+	synced, errs := make([]Pair, len(pairs)), make([]error, len(pairs))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range pairs {
+		group.Go(func() error {
+			synced[i], errs[i] = a.Sync(p)
+			return nil
+		})
+	}
+	_ = group.Wait() // each has its own error
+	return synced, errs
 }
 
 // withFirstStamp returns a desired object with the label or the annotation by which Argo CD tracks it.

@@ -54,12 +54,13 @@ func (x *Explanation) examine() error {
 	}
 	schemas := kube.ReadSchemas(x.App.CRDs, x.App.Objects)
 	var synced []compare.Pair
-	for _, o := range x.objects {
+	after, errs := x.App.SyncAll(x.driftedPairs())
+	for i, o := range x.objects {
 		o.hasSchema, o.schema = x.App.APIServer.Knows(o.Desired.GroupVersionKind()), schemas.Of(o.GroupKind)
 		o.appliedServerSide = x.App.MethodFor(o.Desired) == apiserver.ServerSide ||
 			kube.LastApplied(o.Live) == nil && slices.ContainsFunc(o.Live.GetManagedFields(), compare.IsServerSideSync)
-		if after, err := x.App.Sync(o.Pair); err == nil && o.hasSchema {
-			o.synced, synced = after.Live, append(synced, after)
+		if errs[i] == nil && o.hasSchema {
+			o.synced, synced = after[i].Live, append(synced, after[i])
 		}
 	}
 	report, err := x.compare(synced)

@@ -10,8 +10,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
-	"github.com/driftrules/driftrules/internal/base/pattern"
-	"github.com/driftrules/driftrules/pkg/normalizers"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -35,8 +34,9 @@ type trial struct {
 // tryRules finds the presets and rules for the app, and returns the cure that they make for each change.
 func (x *Explanation) tryRules(ctx context.Context) (map[location]compare.Cure, error) {
 	t := &trial{Explanation: x, left: x.Drifts}
+	index := match.NewIndex(x.App.Objects, x.App.Destination.Namespace)
 	for _, preset := range presets() {
-		t.tryPreset(preset)
+		t.tryPreset(preset, index)
 	}
 	// A change that a preset hides has a narrowest rule too.
 	narrowest := &trial{Explanation: x, left: x.Drifts, hasPreset: map[location]string{}}
@@ -75,18 +75,20 @@ func (x *Explanation) tryRules(ctx context.Context) (map[location]compare.Cure, 
 }
 
 // tryPreset accepts a preset that compiles here, hides some drift and nothing that must show, and causes none.
-func (t *trial) tryPreset(preset rules.Preset) {
-	if len(t.left) == 0 {
-		return
+func (t *trial) tryPreset(preset rules.Preset, index *match.Index) {
+	// The index does not know the scope of every kind, so names will do.
+	selected := map[kube.Key]bool{}
+	for i := range preset.Rules {
+		selections, _ := match.Selections(&preset.Rules[i]) // a test holds every preset faultless
+		for _, selection := range selections {
+			for _, object := range index.Select(selection) {
+				selected[object.InAnyNamespace()] = true
+			}
+		}
 	}
-	compiled, err := normalizers.Compile(rules.Set{Rules: preset.Rules}, normalizers.Options{
-		Objects: t.App.Objects, Namespace: t.App.Destination.Namespace,
-	})
-	if err != nil || len(compiled.Entries) == 0 {
-		return
-	}
-	pairs := slices.DeleteFunc(t.driftedPairs(), func(p compare.Pair) bool { return !mayReach(compiled.Entries, p.Key) })
-	if len(pairs) == 0 {
+	isSelected := func(p compare.Pair) bool { return selected[kube.Key{GroupKind: p.GroupKind, Name: p.Name}] }
+	pairs := slices.DeleteFunc(t.driftedPairs(), func(p compare.Pair) bool { return !isSelected(p) })
+	if len(pairs) == 0 || len(t.left) == 0 {
 		return
 	}
 	accepted := slices.Concat(t.accepted, preset.Rules)
@@ -96,7 +98,7 @@ func (t *trial) tryPreset(preset rules.Preset) {
 	}
 	var before, others []Drift
 	for _, d := range t.left {
-		if mayReach(compiled.Entries, d.Pair.Key) {
+		if isSelected(d.Pair) {
 			before = append(before, d)
 		} else {
 			others = append(others, d)
@@ -108,12 +110,6 @@ func (t *trial) tryPreset(preset rules.Preset) {
 		t.proposals = append(t.proposals, &Proposal{Preset: preset.Name, Drifts: hidden})
 		t.accepted, t.left = accepted, append(left, others...)
 	}
-}
-
-func mayReach(entries []normalizers.Entry, object kube.Key) bool {
-	return slices.ContainsFunc(entries, func(entry normalizers.Entry) bool {
-		return (entry.Name == "" || entry.Name == object.Name) && (entry.Kind == object.Kind || pattern.IsArgoGlob(entry.Kind))
-	})
 }
 
 // try accepts those of some proposals that compile, hide something, and hide nothing that must stay visible.

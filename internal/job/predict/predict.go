@@ -204,16 +204,16 @@ func renderAgain(ctx context.Context, source Source, edited render.Edited, first
 
 // firstSync gives each pair the live object that another render has left, and takes out those that the server refuses.
 func firstSync(app *compare.App, rendered []*unstructured.Unstructured) (refused compare.Report) {
-	synced := map[kube.Key]compare.Pair{}
-	for _, p := range app.PairUp(rendered) {
-		synced[p.Key] = p
+	synced, errs := app.SyncAll(app.PairUp(rendered))
+	positions := map[kube.Key]int{}
+	for i, p := range synced {
+		positions[p.Key] = i
 	}
 	pairs := app.Pairs[:0]
 	for _, p := range app.Pairs {
 		var err error
-		if other, ok := synced[p.Key]; ok {
-			other, err = app.Sync(other)
-			p.Live = other.Live
+		if i, ok := positions[p.Key]; ok {
+			p.Live, err = synced[i].Live, errs[i]
 		}
 		rejection, isRejection := apiserver.AsRejection(err)
 		switch object := app.ObjectFor(p); {
