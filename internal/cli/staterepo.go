@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -53,6 +54,8 @@ func eachInRepo[T any](
 		}
 		app.Title, app.OneOfMany = application.Name, f.all
 		app.RenderAgain = func() ([]*unstructured.Unstructured, error) {
+			_, trace, _ := r.Traced(ctx, found, nil) // it has just been loaded
+			time.Sleep(time.Until(trace.DiffersFrom))
 			again, _, err := r.Traced(ctx, found, render.Edited{})
 			if err != nil {
 				return nil, err

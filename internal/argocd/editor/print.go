@@ -12,19 +12,7 @@ import (
 // A style is how a file lays out its lists, which generated ones follow so that its linters stay content.
 type style struct{ listIndent int }
 
-func styleOf(o *gitops.Outline) style {
-	var key gitops.Line
-	for _, l := range o.Lines {
-		if l.Kind != gitops.CodeLine {
-			continue
-		}
-		if l.Item && key.ValueAt > 0 && key.Value() == "" && l.Indent >= key.KeyAt {
-			return style{min(l.Indent-key.KeyAt, 2)}
-		}
-		key = l
-	}
-	return style{2}
-}
+func styleOf(o *gitops.Outline) style { return style{o.ListIndent()} }
 
 func (s style) entry(entry stored.Entry) []string {
 	var lines []string

@@ -57,6 +57,8 @@ func (d Drift) advice() string {
 		return "This looks like a default, which --crds can confirm. Write the value in Git, or set ServerSideDiff=true."
 	case d.Cause == compare.Default:
 		return "The API server fills in this default. Write the value in Git."
+	case slices.ContainsFunc(d.Cures, func(cure compare.Cure) bool { return cure.Preset != "" }):
+		return "A controller owns this field. Ignore it, or drop it from Git."
 	case d.isSecretData():
 		return "Another program writes this key. " + keepSecret
 	case d.Live == nil:
@@ -66,7 +68,7 @@ func (d Drift) advice() string {
 	case d.Desired == nil && !kube.IsZero(d.parentInGit()):
 		return d.Manager + " has added this. Write it in Git."
 	}
-	return d.Manager + " sets this field. Drop the field from Git, or write the live value there."
+	return d.Manager + " sets this field. If it is meant to, ignore the field or drop it from Git."
 }
 
 func (d Drift) parentInGit() any {

@@ -113,13 +113,16 @@ func (d Drift) edit() kube.Patch {
 
 // isPlaceholder reports whether a value in Git only stands where the server or a controller puts its own.
 func (d Drift) isPlaceholder(inGit any) bool {
+	if !kube.IsZero(inGit) {
+		return false
+	}
 	switch string(jsonOf(inGit)) {
 	case "0", "false":
 		return d.Cause == compare.Default
 	case "{}":
 		return d.Cause == compare.Controller
 	}
-	return kube.IsZero(inGit)
+	return true
 }
 
 // patchBetween returns nil where an item would come or go, since that would shift those that other patches name.

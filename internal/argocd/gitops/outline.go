@@ -160,6 +160,21 @@ func (o *Outline) Outermost(from, to int) (found []int) {
 // Children returns the lines that start the items or keys under the key on a line.
 func (o *Outline) Children(line int) []int { return o.Outermost(line+1, o.KeyEnd(line)) }
 
+// ListIndent returns by how much the text's first list is indented under its key: by 2 at most, and if there is none.
+func (o *Outline) ListIndent() int {
+	var key Line
+	for _, l := range o.Lines {
+		if l.Kind != CodeLine {
+			continue
+		}
+		if l.Item && key.ValueAt > 0 && key.Value() == "" && l.Indent >= key.KeyAt {
+			return min(l.Indent-key.KeyAt, 2)
+		}
+		key = l
+	}
+	return 2
+}
+
 // An Edit replaces the bytes from Start up to End.
 type Edit struct {
 	Start, End int

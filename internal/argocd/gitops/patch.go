@@ -121,7 +121,11 @@ func (f *File) addToBlock(mapping *yaml.Node, operation keyOperation) (Edit, boo
 	text, err := yamlfile.MarshalTagged(map[string]json.RawMessage{operation.key: operation.Value})
 	last := mapping.Content[len(mapping.Content)-2]
 	var lines []string
+	isFlush := operation.Value[0] == '[' && f.ListIndent() == 0
 	for line := range strings.Lines(string(text)) {
+		if isFlush {
+			line = strings.TrimPrefix(line, "  ")
+		}
 		lines = append(lines, strings.Repeat(" ", last.Column-1)+strings.TrimSuffix(line, "\n"))
 	}
 	end := f.KeyEnd(last.Line - 1)

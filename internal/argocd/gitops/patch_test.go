@@ -13,7 +13,7 @@ func TestPatched(t *testing.T) {
 	for name, test := range map[string]struct{ text, operations, want string }{
 		"add to a block": {
 			"a:\n- b: 1 # one\n  c:\n    d: |\n      x\n\n# next\ne: 2\n", `add /a/0/k "on"; add /a/0/c/k [{"p":1}]; add /a/0/l "x"`,
-			"a:\n- b: 1 # one\n  c:\n    d: |\n      x\n    k:\n      - p: 1\n  k: \"on\"\n  l: x\n\n# next\ne: 2\n",
+			"a:\n- b: 1 # one\n  c:\n    d: |\n      x\n    k:\n    - p: 1\n  k: \"on\"\n  l: x\n\n# next\ne: 2\n",
 		},
 		"no final line end": {"a:\n  b: 1", "add /a/k 2", "a:\n  b: 1\n  k: 2"},
 		"remove from a block": {

@@ -43,6 +43,12 @@ func AppendKeys(keys []string, value any) []string {
 
 // IsZero reports whether a value is there, and is one that Go's types cannot tell from none.
 func IsZero(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return len(value) == 0
+	case []any:
+		return len(value) == 0
+	}
 	text, _ := json.Marshal(value) // it has come from JSON
-	return value != nil && slices.Contains([]string{"null", "false", "0", `""`, "{}", "[]"}, string(text))
+	return value != nil && slices.Contains([]string{"null", "false", "0", `""`}, string(text))
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -257,15 +258,23 @@ func finish(report *compare.Report, app *compare.App, pairs []compare.Pair, trac
 		case object.Status == compare.Missing:
 			object.Status, object.Changes = compare.Drifted, []compare.Change{madeUpName(object.Name)}
 		case object.Status == compare.Synced && !app.APIServer.Knows(kind):
-			object.Status, object.NoSchema = compare.Unknown, true
-			object.Message = fmt.Sprintf("the schema of %s (%s) was not found. Name its CustomResourceDefinition with --crds: "+
-				"take it from the operator's chart or release, or from kubectl get crd -o yaml", kind.Kind, kind.GroupVersion())
+			object.Status, object.NoSchema, object.Message = compare.Unknown, true, whyUnknown(kind)
 		}
 		if object.Status != compare.Synced {
 			findings = append(findings, finding{object, p.Desired, trace.Origins[p.Index]})
 		}
 	}
 	return findings
+}
+
+func whyUnknown(kind schema.GroupVersionKind) string {
+	message := fmt.Sprintf("the schema of %s (%s) was not found. ", kind.Kind, kind.GroupVersion())
+	spelling, _ := kube.KindSpelling(kind.Kind)
+	if group, isBuiltin := kube.GroupOf(spelling); isBuiltin && (group == kind.Group || !strings.Contains(kind.Group, ".")) {
+		return message + "If you mean Kubernetes' own " + spelling + ", correct the kind or the apiVersion"
+	}
+	return message + "Name its CustomResourceDefinition with --crds: " +
+		"take it from the operator's chart or release, or from kubectl get crd -o yaml"
 }
 
 func madeUpName(name string) compare.Change {

@@ -202,6 +202,7 @@ func TestStatuses(t *testing.T) {
 		"an unknown kind": {
 			template: "{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}}", want: compare.Unknown, says: "--crds",
 		},
+		"a misspelt kind": {template: "{apiVersion: v1, kind: Configmap, metadata: {name: c}}", want: compare.Unknown, says: "own ConfigMap"},
 		"a made-up value in an unknown kind": {
 			template: "{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}, spec: {id: {{ uuidv4 }} }}", want: compare.Drifted,
 		},
