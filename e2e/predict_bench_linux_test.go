@@ -39,7 +39,8 @@ func BenchmarkPredict(b *testing.B) {
 		var baseline, elapsed []time.Duration
 		for range 3 {
 			start := time.Now()
-			if got := strings.Count(kubectl("apply", "--server-side", "--dry-run=server", "--filename", "objects.yaml"), "\n"); got != 1000 {
+			applied := kubectl("apply", "--server-side", "--dry-run=server", "--filename", "objects.yaml")
+			if got := strings.Count(applied, "\n"); got != 1000 {
 				b.Fatalf("kubectl has applied %d objects", got)
 			}
 			baseline = append(baseline, time.Since(start))
@@ -77,8 +78,9 @@ func predictBenchInput() (crds, objects string) {
 		}
 	}
 	builtins := []string{
-		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web%d}, spec: {selector: {matchLabels: {app: web}}, template: {metadata: " +
-			"{labels: {app: web}}, spec: {containers: [{name: app, image: web, ports: [{containerPort: 80}], env: [{name: A, value: b}]}]}}}}",
+		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web%d}, spec: {selector: {matchLabels: {app: web}}, " +
+			"template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: web, " +
+			"ports: [{containerPort: 80}], env: [{name: A, value: b}]}]}}}}",
 		"{apiVersion: v1, kind: Service, metadata: {name: web%d}, spec: {selector: {app: web}, ports: [{port: 80}]}}",
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: web%d}, data: {a: b, c: d}}",
 	}

@@ -33,7 +33,7 @@ import (
 )
 
 var (
-	predictInputs     = flag.String("predict.inputs", "", "for TestPredictRealInput, a folder of charts, and of folders with crds/ and examples/")
+	predictInputs     = flag.String("predict.inputs", "", "for TestPredictRealInput: charts, and folders with crds/ and examples/")
 	predictServerSide = flag.Bool("predict.server-side", false, "have TestPredictRealInput use server-side apply")
 	predictExamples   = flag.Int("predict.examples", 1000, "how many of each operator's examples TestPredictRealInput takes")
 )
@@ -137,7 +137,8 @@ func (r realInput) files(objects []*unstructured.Unstructured) scenario.Files {
 }
 
 // schemaFault is in the refusals that predict is to foresee. The others come from validation and admission.
-var schemaFault = regexp.MustCompile(`not declared in schema|must be of type|failed to create typed patch|cannot unmarshal|annotations: Too long`)
+var schemaFault = regexp.MustCompile(
+	`not declared in schema|must be of type|failed to create typed patch|cannot unmarshal|annotations: Too long`)
 
 // A realStatus is what Argo CD says of an Application's objects.
 type realStatus struct {
@@ -177,7 +178,8 @@ func (r realInput) request(app *scenario.App, patch string) (status realStatus) 
 func (r realInput) check(name string, files, later scenario.Files, input ...string) {
 	options, strategies, syncOptions := []scenario.Option{scenario.Named("$NS-" + name)}, []string{"client-side"}, "[]"
 	if *predictServerSide {
-		options, strategies, syncOptions = append(options, scenario.ServerSide), []string{"structured-merge", "server-side"}, `["ServerSideApply=true"]`
+		options, syncOptions = append(options, scenario.ServerSide), `["ServerSideApply=true"]`
+		strategies = []string{"structured-merge", "server-side"}
 	}
 	app := r.s.Create(files, options...)
 	sync := r.request(app, `{"operation": {"sync": {"syncOptions": `+syncOptions+`}}}`).OperationState

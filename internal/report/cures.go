@@ -55,7 +55,8 @@ func cureLines(changes ...compare.Change) (lines []string) {
 		lines = append(lines, "  "+describeOperation(operation))
 	}
 	for _, strategy := range check.Distinct(strategies) {
-		lines = append(lines, "use "+strategy+" diff: annotate the Application with argocd.argoproj.io/compare-options: ServerSideDiff=true")
+		lines = append(lines, "use "+strategy+" diff: annotate the Application with "+
+			"argocd.argoproj.io/compare-options: ServerSideDiff=true")
 	}
 	if len(presets)+len(narrowest) > 0 {
 		lines = append(lines, "add to "+rulesfile.Name+":")

@@ -112,7 +112,8 @@ func annotations(r *compare.Report, strict bool) (findings []lint.Finding) {
 			}
 			if !seen[once] {
 				message = fmt.Sprintf("%s: %s", object.Key(), message)
-				findings = append(findings, lint.Finding{Diagnostic: rules.Diagnostic{Check: id, Severity: severity, Position: at, Message: message}})
+				diagnostic := rules.Diagnostic{Check: id, Severity: severity, Position: at, Message: message}
+				findings = append(findings, lint.Finding{Diagnostic: diagnostic})
 			}
 			seen[once] = true
 		}

@@ -88,13 +88,15 @@ func TestCausesAndCures(t *testing.T) {
 			manifests: widget(applied("policy"), "policy: lru, <color: red|>"), ssa: true, want: "spec.color pending:", refusal: "sync it",
 		},
 		"a misspelt field": {
-			manifests: widget("", "policy: lru, <colour: red|>"), want: "spec.colour dropped: remove /spec/colour", refusal: "did you mean color?",
+			manifests: widget("", "policy: lru, <colour: red|>"), want: "spec.colour dropped: remove /spec/colour",
+			refusal: "did you mean color?",
 		},
 		"a field that may be misspelt": {
 			manifests: widget("", "a: 1, <colour: red|>"), noSchema: true, want: "spec.colour controller:", refusal: "--crds",
 		},
 		"an address that the server picks": {
-			manifests: `{apiVersion: v1, kind: Service, metadata: {name: s, <|annotations: {kubectl.kubernetes.io/last-applied-configuration: ` +
+			manifests: `{apiVersion: v1, kind: Service, metadata: {name: s, ` +
+				`<|annotations: {kubectl.kubernetes.io/last-applied-configuration: ` +
 				`'{"apiVersion":"v1","kind":"Service","spec":{"clusterIP":""}}'}>}, spec: {clusterIP: <""|10.0.0.9>}}`,
 			want: `spec.clusterIP default: remove /spec/clusterIP; ignore spec.clusterIP`,
 		},
@@ -114,7 +116,8 @@ func TestCausesAndCures(t *testing.T) {
 			refusal: "by hand",
 		},
 		"a controller": {
-			manifests: widget(managed("painter", "Update", "color"), "policy: lru, color: <a|b>"), want: "spec.color controller: ignore spec.color",
+			manifests: widget(managed("painter", "Update", "color"), "policy: lru, color: <a|b>"),
+			want:      "spec.color controller: ignore spec.color",
 		},
 		"a preset, and the rule beside it": {
 			manifests: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: <2|7>}}" + autoscaler,

@@ -67,7 +67,8 @@ func (x *Explanation) tryRules(ctx context.Context) (map[location]compare.Cure, 
 		for _, d := range p.Drifts {
 			if rule := p.Rule; p.Preset == "" {
 				rule.Paths = []string{d.rulePath().String()}
-				cures[d.location()] = compare.Cure{Kind: compare.RuleCure, Rule: &compare.Rule{Rule: rule}, Preset: cures[d.location()].Preset}
+				at := d.location()
+				cures[at] = compare.Cure{Kind: compare.RuleCure, Rule: &compare.Rule{Rule: rule}, Preset: cures[at].Preset}
 			}
 		}
 	}

@@ -30,7 +30,7 @@ type Edit struct {
 }
 
 var (
-	errNotPlain   = errors.New("the object is not in a plain YAML file of this repository; edit its template or its values, or add the rule")
+	errNotPlain   = errors.New("the object is not in a plain YAML file here; edit its template or its values, or add the rule")
 	errVendored   = errors.New("the file is a copy of another project's; patch the object, or add the rule")
 	errStillShows = errors.New("a patch or a merge key sets the field; make the edit there")
 )

@@ -185,7 +185,9 @@ func TestStatuses(t *testing.T) {
 		want            compare.Status
 		says            string
 	}{
-		"autoscaled":                  {template: fmt.Sprintf(deployment, "replicas: 1") + autoscaler, want: compare.Likely, says: "another value"},
+		"autoscaled": {
+			template: fmt.Sprintf(deployment, "replicas: 1") + autoscaler, want: compare.Likely, says: "another value",
+		},
 		"autoscaled, without a count": {template: fmt.Sprintf(deployment, "") + autoscaler, want: compare.Synced},
 		"autoscaled, under the preset": {
 			template: fmt.Sprintf(deployment, "replicas: 1") + autoscaler, rules: "presets: [autoscaled-replicas]", want: compare.Synced,
@@ -202,7 +204,9 @@ func TestStatuses(t *testing.T) {
 		"an unknown kind": {
 			template: "{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}}", want: compare.Unknown, says: "--crds",
 		},
-		"a misspelt kind": {template: "{apiVersion: v1, kind: Configmap, metadata: {name: c}}", want: compare.Unknown, says: "own ConfigMap"},
+		"a misspelt kind": {
+			template: "{apiVersion: v1, kind: Configmap, metadata: {name: c}}", want: compare.Unknown, says: "own ConfigMap",
+		},
 		"a made-up value in an unknown kind": {
 			template: "{apiVersion: example.com/v1, kind: Policy, metadata: {name: p}, spec: {id: {{ uuidv4 }} }}", want: compare.Drifted,
 		},
@@ -213,7 +217,8 @@ func TestStatuses(t *testing.T) {
 		},
 		"a wrong type": {template: fmt.Sprintf(deployment, "replicas: many"), want: compare.Rejected, says: `"field":"spec.replicas"`},
 		"a Secret's value": {
-			template: "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {k: hunter{{ randAlpha 20 }} }}", want: compare.Drifted,
+			template: "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {k: hunter{{ randAlpha 20 }} }}",
+			want:     compare.Drifted,
 		},
 	} {
 		for _, strategy := range []argoapp.Strategy{argoapp.ClientSide, argoapp.StructuredMerge, argoapp.ServerSide} {
@@ -224,7 +229,8 @@ func TestStatuses(t *testing.T) {
 				_, p := predictWith(t, test.rules, nil, sourceOf(renderer, testutil.Template(test.template).Write(t), strategy))
 				text, err := json.Marshal(p.Report)
 				must(t, err)
-				if p.Objects[0].Status != test.want || !strings.Contains(string(text), test.says) || strings.Contains(string(text), "aHVudGVy") {
+				if p.Objects[0].Status != test.want || !strings.Contains(string(text), test.says) ||
+					strings.Contains(string(text), "aHVudGVy") {
 					t.Errorf("want %s and %q in %s", test.want, test.says, text)
 				}
 			})
