@@ -106,7 +106,7 @@ func (r reader) splitKey(field yamlfile.Field) []override {
 	o := override{overrideID: overrideID{feature, stored.NameOfSuffix(suffix)}, key: field.Key}
 	switch {
 	case !hasSuffix && aboutIgnoring.MatchString(key):
-		invalid("the key names no kind, so Argo CD passes over it").Advise("end it with .GROUP_KIND, or with .all")
+		invalid("the key names no kind, so Argo CD skips it").Advise("end it with .GROUP_KIND, or with .all")
 	case !hasSuffix:
 	case !slices.Contains(customizationTypes, feature):
 		invalid("%q is no type of customization, %s", feature, failsToLoad).

@@ -31,7 +31,8 @@ func (c *Content) owners(at gitops.At) ([]*Owner, []Unread) {
 		// Objects also stand in templates, in policies and in a chart's values.
 		if textAt(m.Node, "apiVersion") != "" || yamlfile.Lookup(m.Node, "configs", "cm") != nil {
 			for _, location := range (&gitops.File{Documents: []*yaml.Node{m.Node}}).Locations(gitops.At{}) {
-				if len(location.Path) <= 3 && !f.seen[location.Owner] && (location.Owner == m.Node || location.Path[0] == "configs") {
+				// Those further down are read when their own mapping comes.
+				if !f.seen[location.Owner] && (location.Owner == m.Node || slices.Equal(location.Path, []string{"configs", "cm"})) {
 					f.location(m, location)
 				}
 			}

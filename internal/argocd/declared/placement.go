@@ -100,7 +100,7 @@ func (r reader) syncOptions(list *yaml.Node) {
 			r.owner.Open = true
 		case strings.HasSuffix(strings.ToLower(text), "=false"):
 		case slices.ContainsFunc(words, func(word string) bool { return pattern.IsTypo(word, respectName) }):
-			r.addf(item, check.MisspeltRespect, "Argo CD compares sync options exactly, and passes over this one").
+			r.addf(item, check.MisspeltRespect, "Argo CD compares sync options exactly, and skips this one").
 				Advise("write %s as an item of its own", ignoredifferences.Respect)
 		}
 	}

@@ -161,7 +161,7 @@ func judgeBranch(branch *gojq.Query, kind objectKind) *Problem {
 				advice = wholeKey
 			}
 		}
-		return Problemf(check.NotAPath, "%v, so Argo CD passes over it", err).Advise("%s", advice)
+		return Problemf(check.NotAPath, "%v, so Argo CD skips it", err).Advise("%s", advice)
 	}
 	if term := branch.Term; term != nil && term.Type == gojq.TermTypeRecurse && term.SuffixList == nil {
 		return judgePath(nil, kind)
@@ -171,6 +171,11 @@ func judgeBranch(branch *gojq.Query, kind objectKind) *Problem {
 	}
 	if reach.Partial {
 		return judgeUnfollowed(branch)
+	}
+	if len(reach.Paths) > 1 && slices.ContainsFunc(reach.Paths, func(path fieldpath.Path) bool { return len(path) == 0 }) {
+		found := Problemf(check.WholeObject, "for some objects it names the whole object, which breaks their comparison")
+		found.Partial = true
+		return found.Advise("end each if with else empty end")
 	}
 	var found *Problem
 	for _, path := range reach.Paths {

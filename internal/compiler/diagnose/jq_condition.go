@@ -145,7 +145,7 @@ var rewriting = []string{"ascii_downcase", "ascii_upcase", "gsub", "ltrim", "ltr
 func judgeUnfollowed(branch *gojq.Query) *Problem {
 	for _, stage := range jq.Operands(branch, gojq.OpPipe) {
 		if stage.Term != nil && stage.Term.Func != nil && slices.Contains(rewriting, stage.Term.Func.Name) {
-			const cause = "%s makes a new value, so Argo CD passes over the expression wherever that differs from the field's"
+			const cause = "%s makes a new value, so Argo CD skips the expression wherever that differs from the field's"
 			found := Problemf(check.NotAPath, cause, stage.Term.Func.Name).Advise(wholeKey)
 			found.Partial = true
 			return found

@@ -75,7 +75,7 @@ func (r fluxReader) kustomization(s source, spec *yaml.Node) source {
 	r.addRules(&s, yamlfile.Lookup(spec, "ignore"))
 	if proposed := yamlfile.Lookup(spec, "driftIgnoreRules"); !yamlfile.IsNull(proposed) {
 		s.notes.add(r.at(proposed), check.Revived,
-			"released versions of Flux call driftIgnoreRules spec.ignore, and do not read this list; its rules come along")
+			"released versions of Flux call driftIgnoreRules spec.ignore, and do not read this list; its rules are imported too")
 		r.addRules(&s, proposed)
 	}
 	for i := range s.rules {
@@ -110,7 +110,7 @@ func (r fluxReader) addRules(s *source, list *yaml.Node) {
 		rule := r.rule(item, s.onSync)
 		if item != lastWithoutTarget && yamlfile.IsNull(yamlfile.Lookup(item, "target")) {
 			rule.notes.add(rule.position, check.Revived,
-				"Flux applied only the last rule without a target, on line %d; this one comes along too", lastWithoutTarget.Line)
+				"Flux applied only the last rule without a target, on line %d; this one is imported too", lastWithoutTarget.Line)
 		}
 		s.rules = append(s.rules, rule)
 	}

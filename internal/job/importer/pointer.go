@@ -61,7 +61,7 @@ func (r *importedRule) addLiteral(at rules.Position, pointer string) {
 	ignore := r.ignore(stored.Pointers, pointer)
 	path := ignore.Reach().Paths[0]
 	if _, item, shifted := r.removed.Shifting(ignore); shifted {
-		r.notes.add(at, check.Revived, "%s named a later item, since %s was removed first; now it names the one that it counts to", path,
+		r.notes.add(at, check.Revived, "%s named a later item, since %s was removed first; now it names the item at that index", path,
 			item)
 	}
 	r.removed.Add(ignore)

@@ -95,7 +95,7 @@ func (r *reader) readYAML(files *declared.Files) {
 		if file := content.File; file.Template && len(file.Documents) > 0 && yamlSigns.MatchString(file.Text) {
 			r.notes.add(rules.Position{File: file.Path, Line: 1}, check.Dropped,
 				"this is a Helm template, so what its actions add is left out, "+
-					"and what they switch off comes along; to be exact, import the output of helm template")
+					"and what they switch off is imported; to be exact, import the output of helm template")
 		}
 		for _, s := range flux.sources(content) {
 			r.add(s)

@@ -66,7 +66,7 @@ func (m module) provider(block *hcl.Block) []importedRule {
 	if len(rule.parts) > 0 {
 		rule.notes.add(rule.position, check.Broader, "Terraform hid these keys only on the provider's own resources, "+
 			"only where they did not declare them, and not on pod templates; "+
-			"Argo CD passes over keys that Git lacks anyway, so the rule may not be needed")
+			"Argo CD ignores keys that Git lacks anyway, so the rule may not be needed")
 	}
 	return []importedRule{rule}
 }

@@ -51,6 +51,7 @@ func TestWarnings(t *testing.T) {
 		{"always-true", "always-true", jq(`select(.metadata.finalizers | length) | .spec.replicas`)},
 		{"always-true", "always-true", jq(`select(.spec.paused // true) | .spec.replicas`)},
 		{"", "", jq(`select(.metadata.finalizers | length > 0) | select(.spec.paused // false) | .spec.replicas`)},
+		{"whole-object", "breaks-sync whole-object", jq(`if .spec.paused then .spec.replicas end`)},
 		{"", "frozen-value", jq(`.spec.revisionHistoryLimit | select(. == 10)`)},
 		{"", "", jq(`.spec.paused | select(. == false)`)},
 		{"", "", jq(`select(.metadata.uid | not) | .spec.revisionHistoryLimit | select(. == 10)`)},
