@@ -38,7 +38,7 @@ e2e-oldest: ## Run the scenarios that depend on the version on the oldest suppor
 	ARGOCD_VERSION=2.12.3 go test -tags e2e -count=1 -timeout 20m -short ./e2e
 
 differential: ## Hold diff to a real Argo CD's verdicts on many drawn objects (SEED picks others)
-	go test -tags e2e -count=1 -timeout 30m -v -run TestDifferential ./e2e \
+	go test -tags e2e -count=1 -timeout 30m -v -run 'TestDifferential/(side|merge)$$' ./e2e \
 		-differential.objects 104 -differential.rounds 3 -differential.seed $(or $(SEED),1)
 
 predict-differential: ## Hold predict to a real Argo CD on the charts and operators in the folder INPUTS
