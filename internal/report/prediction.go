@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/base/ordered"
 	"github.com/driftrules/driftrules/internal/job/lint"
 	"github.com/driftrules/driftrules/internal/job/predict"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -28,7 +29,7 @@ func Prediction(w io.Writer, format string, p *predict.Prediction, strict, color
 	t := textWriter{Writer: bufio.NewWriter(w), color: color, withCures: true}
 	isKnown := func(object compare.Object) bool { return object.Status != compare.Unknown }
 	t.objects(filter(p.Objects, func(object compare.Object) bool { return isKnown(object) && object.Status != compare.Synced }))
-	for _, same := range groupBy(slices.DeleteFunc(slices.Clone(p.Objects), isKnown), messageOf) {
+	for _, same := range ordered.GroupBy(slices.DeleteFunc(slices.Clone(p.Objects), isKnown), messageOf) {
 		fmt.Fprintf(t, "%s%s: %s\n  %s\n\n", t.style(bold)(same[0].Key().String()), andMore(len(same)-1),
 			t.style(yellow)(string(compare.Unknown)), printableLine(same[0].Message))
 	}
@@ -79,19 +80,6 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-// groupBy keeps the order in which the keys first appear.
-func groupBy[T any](items []T, keyOf func(T) string) (groups [][]T) {
-	positions := map[string]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		if _, ok := positions[key]; !ok {
-			positions[key], groups = len(groups), append(groups, nil)
-		}
-		groups[positions[key]] = append(groups[positions[key]], item)
-	}
-	return groups
-}
-
 func visibleChanges(object compare.Object) []compare.Change {
 	return filter(object.Changes, func(change compare.Change) bool { return change.IgnoredBy == "" })
 }
@@ -124,7 +112,7 @@ func annotations(r *compare.Report, strict bool) (findings []lint.Finding) {
 			add(check.NoSchema, 0, object.Message)
 		case compare.Drifted, compare.Likely:
 			onLine := func(change compare.Change) string { return fmt.Sprint(change.Line, change.Cause, change.Advice) }
-			for _, changes := range groupBy(visibleChanges(object), onLine) {
+			for _, changes := range ordered.GroupBy(visibleChanges(object), onLine) {
 				first := changes[0]
 				message := fmt.Sprintf("%s%s will be out of sync. %s", first.Field, andMore(len(changes)-1), first.Advice)
 				if lines := cureLines(changes...); len(lines) > 0 {
@@ -159,7 +147,7 @@ func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
 		if object.Status == compare.Rejected {
 			rejected = append(rejected, objectHeading(object)+": "+code(object.Message))
 		}
-		for _, changes := range groupBy(visibleChanges(object), func(change compare.Change) string { return string(change.Cause) }) {
+		for _, changes := range ordered.GroupBy(visibleChanges(object), func(change compare.Change) string { return string(change.Cause) }) {
 			first := changes[0]
 			line := objectHeading(object) + ": " + code(first.Field) + andMore(len(changes)-1)
 			if len(first.Cures) > 0 {
@@ -168,7 +156,7 @@ func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
 			byCause[first.Cause] = append(byCause[first.Cause], line)
 		}
 	}
-	for _, same := range groupBy(filter(p.Objects, func(o compare.Object) bool { return o.Status == compare.Unknown }), messageOf) {
+	for _, same := range ordered.GroupBy(filter(p.Objects, func(o compare.Object) bool { return o.Status == compare.Unknown }), messageOf) {
 		unknown = append(unknown, "- "+code(same[0].Kind+"."+same[0].Group)+": "+count(len(same), "object"))
 	}
 	short := func(id string, lines []string) {

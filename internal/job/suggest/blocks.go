@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftrules/driftrules/internal/argocd/explain"
+	"github.com/driftrules/driftrules/internal/base/ordered"
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -92,12 +93,12 @@ func driftsOf(uses []use) (drifts []explain.Drift) {
 // sameRules groups the proposals that one rule can stand for: those that differ in their object's name alone.
 func sameRules(all []use) [][]use {
 	var groups [][]use
-	for _, group := range groupBy(all, func(u use) string {
+	for _, group := range ordered.GroupBy(all, func(u use) string {
 		target := u.Rule.Target
 		return fmt.Sprintf("%q %q %q %q %q", target.Group, target.Kind, target.Namespace, u.Rule.Paths, u.Rule.DefaultsTo)
 	}) {
 		if reachesOthers(group) {
-			groups = append(groups, groupBy(group, use.object)...)
+			groups = append(groups, ordered.GroupBy(group, use.object)...)
 		} else {
 			groups = append(groups, group)
 		}
@@ -127,20 +128,6 @@ func reachesOthers(uses []use) bool {
 		}
 	}
 	return false
-}
-
-// groupBy keeps the order in which keys first appear.
-func groupBy(uses []use, keyOf func(use) string) [][]use {
-	var groups [][]use
-	positions := map[string]int{}
-	for _, u := range uses {
-		key := keyOf(u)
-		if _, ok := positions[key]; !ok {
-			positions[key], groups = len(groups), append(groups, nil)
-		}
-		groups[positions[key]] = append(groups[positions[key]], u)
-	}
-	return groups
 }
 
 func ruleFor(uses []use, name string) rulesfile.DraftRule {
