@@ -69,6 +69,8 @@ func Edits(w io.Writer, edits []predict.Edit) {
 
 func messageOf(object compare.Object) string { return object.Message }
 
+func causeOf(change compare.Change) string { return string(change.Cause) }
+
 func andMore(n int) string {
 	if n <= 0 {
 		return ""
@@ -147,7 +149,7 @@ func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
 		if object.Status == compare.Rejected {
 			rejected = append(rejected, objectHeading(object)+": "+code(object.Message))
 		}
-		for _, changes := range ordered.GroupBy(visibleChanges(object), func(change compare.Change) string { return string(change.Cause) }) {
+		for _, changes := range ordered.GroupBy(visibleChanges(object), causeOf) {
 			first := changes[0]
 			line := objectHeading(object) + ": " + code(first.Field) + andMore(len(changes)-1)
 			if len(first.Cures) > 0 {

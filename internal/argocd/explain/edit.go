@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"strings"
+
 	"github.com/wI2L/jsondiff"
 	corev1 "k8s.io/api/core/v1"
 
@@ -32,7 +34,7 @@ func (x *Explanation) tryEdits() map[location]compare.Cure {
 			}
 		}
 	}
-	report, err := x.compare(pairs)
+	report, err := x.compareSimulated(pairs)
 	if err != nil {
 		return nil
 	}
@@ -92,7 +94,7 @@ func (d Drift) edit() kube.Patch {
 		return nil // a newer Kubernetes may have the field
 	case depth > 0 && !exact.Last().OnLists() && (live == nil && d.Cause == compare.Dropped || d.isPlaceholder(inGit)):
 		return kube.Patch{{Op: kube.Remove, Path: pointer}}
-	case d.Cause == compare.Controller, o.GroupKind == fieldpath.Secret:
+	case d.Cause == compare.Controller, strings.EqualFold(o.Kind, fieldpath.Secret.Kind):
 		return nil
 	case d.isReordered():
 		list, order := d.reorderedList()

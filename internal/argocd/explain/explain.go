@@ -86,6 +86,13 @@ func (x *Explanation) compare(pairs []compare.Pair, more ...rules.Rule) (*compar
 	return x.comparer.Compare(&app, more...)
 }
 
+// compareSimulated is for live objects that no cluster holds, so none is asked for a dry run.
+func (x *Explanation) compareSimulated(pairs []compare.Pair) (*compare.Report, error) {
+	app := *x.App
+	app.Pairs, app.DryRun = pairs, nil
+	return x.comparer.Compare(&app)
+}
+
 func (x *Explanation) driftedPairs() []compare.Pair {
 	pairs := make([]compare.Pair, len(x.objects))
 	for i, o := range x.objects {

@@ -150,6 +150,8 @@ func (d Drift) whyVisible() string {
 		return "only the order differs: write the items in the live order in Git"
 	case d.Cause == compare.Respelt:
 		return "the two values mean the same: write the live one in Git"
+	case d.Cause == compare.Dropped && d.Steps.HasPrefix("spec") && d.inGit() != nil && !kube.IsZero(d.inGit()):
+		return "the API server does not keep this setting, so it may be misspelt"
 	case d.mayBeMisspelt():
 		return "the cluster lacks this field, which may be misspelt: give its CustomResourceDefinition with --crds to check that"
 	case d.Steps.Is("apiVersion"):

@@ -63,7 +63,7 @@ func (x *Explanation) examine() error {
 			o.synced, synced = after[i].Live, append(synced, after[i])
 		}
 	}
-	report, err := x.compare(synced)
+	report, err := x.compareSimulated(synced)
 	if err != nil {
 		return err
 	}

@@ -125,7 +125,7 @@ func AnyOf(names ...string) string {
 // of an empty one is no such value: it may be the cluster's own, as an address is.
 func (d Drift) defaultsTo() json.RawMessage {
 	switch inGit := d.inGit(); {
-	case d.Cause == compare.Dropped && !isNull(inGit):
+	case d.Cause == compare.Dropped && kube.IsZero(inGit) && !isNull(inGit):
 		return jsonOf(inGit)
 	case d.Cause != compare.Default || inGit != nil || isNull(d.Live):
 	case d.isSchemaDefault(), isEqual(d.ForGit(d.Pair.GroupKind).Live, d.Live):
