@@ -90,7 +90,7 @@ func (a auditBench) exec(program string, args ...string) string {
 	return output
 }
 
-// deployOriginals returns the names of five Applications that Argo CD has compared, with one repeated.
+// deployOriginals has Argo CD sync and compare two Applications, and returns their names in the proportion of the copies.
 func (a auditBench) deployOriginals() []string {
 	repo, manifests := filepath.Join(a.Dir, "repo"), ""
 	for i := range 10 {
@@ -112,7 +112,7 @@ func (a auditBench) deployOriginals() []string {
 		testutil.Must(a.b, a.Await("Argo CD to see the changes", func() error {
 			a.exec("argocd", "app", "get", name, "--refresh")
 			diff, _ := a.Command("driftrules", "diff", "--app", name).Output() // it exits with 1 for drift
-			if !strings.Contains(string(diff), "live 7") || strings.Contains(string(diff), "drifted") != (name == "drifted") {
+			if !strings.Contains(string(diff), "live 7") || strings.Contains(string(diff), ": drifted") != (name == "drifted") {
 				return fmt.Errorf("got %s", diff)
 			}
 			return nil
