@@ -186,7 +186,7 @@ func (j *judge) withHidden(p Pair, visible []Change, ignores []*ignore) []Change
 	for _, change := range bare.changes {
 		if like := change.likeness(); len(unmatched[like]) > 0 {
 			visible[unmatched[like][0]].Steps, unmatched[like] = change.Steps, unmatched[like][1:]
-		} else {
+		} else if !change.Steps.HasSuffix("$retainKeys") { // a patch's directive, which Argo CD can leave in its prediction
 			gone = append(gone, change)
 		}
 	}

@@ -88,6 +88,15 @@ func TestEntriesOfTheConfigMapCountTheWholeFleet(t *testing.T) {
 	)
 }
 
+// A sync copies the live strategy into last-applied, and the patch that takes it out again has $retainKeys.
+func TestAPatchDirectiveIsNoChange(t *testing.T) {
+	r := fleet.Audit(t, nil, fleet.App{
+		Entries: "[{group: apps, kind: Deployment, jsonPointers: [/spec]}]", Respect: true, Synced: fleet.Deployment,
+		Edits: []fleet.Edit{fleet.Scaled}, Sync: argosync.Respected,
+	})
+	want(t, entryLines(r), "shop spec.ignoreDifferences[0] /spec: active 1")
+}
+
 func TestFindings(t *testing.T) {
 	byHand := func(fields string) []fleet.Edit { return []fleet.Edit{fleet.ContainerEdit("kubectl-edit", fields)} }
 	widened := []fleet.Edit{{Manager: "someone", Kind: "ClusterRole",
