@@ -51,7 +51,8 @@ func TestActionScript(t *testing.T) {
 		t.Errorf("want an annotation, a summary and success, got %d after:\n%s", code, output)
 	}
 	// Each line of an input is one flag, and stays text.
-	echo := "driftrules() { printf '[%s]' \"$@\"; }\nINPUT_CHECK=true INPUT_PATH=. INPUT_EXCLUDE=$'a b/*\\n\\n$(c)\\n' INPUT_PLUGINS=k=helm\n"
+	echo := "driftrules() { printf '[%s]' \"$@\"; }\n" +
+		"INPUT_CHECK=true INPUT_PATH=. INPUT_EXCLUDE=$'a b/*\\n\\n$(c)\\n' INPUT_PLUGINS=k=helm\n"
 	want := "[compile][--check][--write=.][--exclude=a b/*][--exclude=$(c)][--plugin=k=helm]"
 	if output, _ := run(t, t.TempDir(), echo+script); output != want {
 		t.Errorf("got %s, want %s", output, want)

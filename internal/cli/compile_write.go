@@ -49,6 +49,8 @@ func (c *compileCommand) runWrite(cmd *cobra.Command) error {
 	switch {
 	case plan.Aborted:
 		return errors.New("no file was changed")
+	case !plan.HasRules && !failed && plan.LostRules:
+		return errors.New("no rules file reaches an Application")
 	case !plan.HasRules && !failed:
 		return errNoRules
 	}

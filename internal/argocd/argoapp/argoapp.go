@@ -37,6 +37,8 @@ type App struct {
 	GeneratedBy *App
 	// Path is the file that declares it, with slashes and from the top of the repository, where that is known.
 	Path string
+	// OverlayPaths are, in the same form, the kustomization that builds it and the patches that name it.
+	OverlayPaths []string
 
 	// CompareOptions are those in its annotation. ServerSideDiffByDefault is the controller's flag.
 	CompareOptions          []string

@@ -62,14 +62,17 @@ func (a *App) identities() []rules.Application {
 		Name: a.Name, Project: a.Project, Labels: a.Labels, Namespace: a.Namespace,
 		Cluster: a.Destination.Name, Server: a.Destination.Server, Path: a.Path,
 	}
-	template := cmp.Or(a.GeneratedBy, a)
-	if template.Template == nil {
-		return []rules.Application{own}
+	names := []string{a.Name}
+	if template := cmp.Or(a.GeneratedBy, a).Template; template != nil {
+		own.Labels, names = labels.Merge(template.setLabels, a.Labels), append(names, template.SetName)
 	}
-	own.Labels = labels.Merge(template.Template.setLabels, a.Labels)
-	asSet := own
-	asSet.Name = template.Template.SetName
-	return []rules.Application{own, asSet}
+	var all []rules.Application
+	for _, own.Name = range names {
+		for _, own.Path = range append([]string{a.Path}, a.OverlayPaths...) {
+			all = append(all, own)
+		}
+	}
+	return all
 }
 
 // Environment returns what the compiler needs to know of the App's Argo CD and cluster.

@@ -53,6 +53,8 @@ type Target struct {
 	// in its templatePatch.
 	OldEntries []stored.Entry
 	OldPatch   string
+	// HadBranches says that what stood between its markers in a Helm template was for some Applications only.
+	HadBranches bool
 	// WasGiven says that a block of it opened with "# driftrules:begin given".
 	WasGiven bool
 	// Unmarked says that it is in a Helm template that has no markers for its entries.

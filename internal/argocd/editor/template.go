@@ -126,6 +126,7 @@ func (e *Editor) addPair(t *Target, s markerPair, masked *gitops.Outline) error 
 		}
 	}
 	t.pairs = append(t.pairs, s)
+	t.HadBranches = t.HadBranches || branchAction.MatchString(e.original.Slice(s.Begin, s.End))
 	filled := len(masked.Outermost(s.Begin, s.End)) > 0
 	if s.parent == optionsKey {
 		t.HadRespect = t.HadRespect || filled

@@ -74,6 +74,3 @@ func (a *application) leaveOut(why string) {
 	a.keep()
 	a.leftOut = cmp.Or(a.leftOut, why)
 }
-
-// isExpanded reports whether it is an ApplicationSet that is compiled through the Applications that it generates.
-func (a *application) isExpanded() bool { return len(a.Generated) > 0 && a.Unexpanded == nil }

@@ -32,7 +32,7 @@ func (p *planner) compileAll(ctx context.Context, withHandWritten bool) error {
 		if a.has = p.written(a); !withHandWritten {
 			a.Entries, a.Overrides = nil, nil
 		}
-		if !a.isExpanded() {
+		if !a.IsExpanded() {
 			p.chooseRules(a)
 		}
 	}
@@ -40,7 +40,7 @@ func (p *planner) compileAll(ctx context.Context, withHandWritten bool) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, a := range p.apps {
 		group.Go(func() error {
-			if !a.isExpanded() && ctx.Err() == nil {
+			if !a.IsExpanded() && ctx.Err() == nil {
 				p.compile(ctx, a)
 			}
 			return context.Cause(ctx)

@@ -15,7 +15,7 @@ import (
 func (p *planner) byDeclaration() map[*editor.Target][]*application {
 	groups := map[*editor.Target][]*application{}
 	for _, a := range p.apps {
-		if target := a.declaration().Declared; target != nil && !a.isExpanded() {
+		if target := a.declaration().Declared; target != nil && !a.IsExpanded() {
 			groups[target] = append(groups[target], a)
 		}
 	}
@@ -58,7 +58,7 @@ func (p *planner) distribute(ctx context.Context) {
 	var declared []*application
 	users := map[*editor.Target][]*application{}
 	for _, a := range p.apps {
-		if a.isExpanded() {
+		if a.IsExpanded() {
 			p.fitSet(ctx, a)
 		}
 		if a.Set == nil {

@@ -89,7 +89,11 @@ func (p *planner) listing() Listing {
 			if origin.Name == "" || gitops.IsMasked(origin.Name+origin.Namespace) {
 				origin.Name, origin.Namespace = filepath.Base(origin.File), ""
 			}
-			l.Unexpanded = append(l.Unexpanded, Unexpanded{origin, a.Unexpanded.Reason, a.Unexpanded.Error(), a.ruleNames(), a.state()})
+			state := a.state()
+			if a.IsExpanded() {
+				state = None // its Applications have their own
+			}
+			l.Unexpanded = append(l.Unexpanded, Unexpanded{origin, a.Unexpanded.Reason, a.Unexpanded.Error(), a.ruleNames(), state})
 		}
 		if a.IsTemplate() {
 			continue
@@ -98,7 +102,7 @@ func (p *planner) listing() Listing {
 			Origin: origin, Destination: Destination{a.Destination.Name, a.Destination.Server, a.Destination.Namespace},
 			Rendered: a.unrendered == nil, Objects: &a.objects, Rules: a.ruleNames(), Entries: a.state(), LeftOut: a.leftOut,
 		}
-		if a.Set != nil && a.Set.Unexpanded != nil {
+		if a.Set != nil && !a.Set.IsExpanded() {
 			listed.Entries = p.byApp[a.Set].state()
 		}
 		if by := cmp.Or(a.Set, a.Parent); by != nil {

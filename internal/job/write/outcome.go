@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -17,7 +18,12 @@ func (p *planner) reportCompiled(a *application) {
 	if a.Cycle != nil {
 		p.report.say(a.Position, rules.Note, check.Cycle, "%s", cycleMessage(a.Application))
 	}
-	if a.isExpanded() {
+	if a.Unexpanded != nil && a.Unexpanded.Reason == repo.Failed {
+		p.report.say(a.Position, rules.Warning, check.NotRendered, "%s: %v", a.Title(), a.Unexpanded)
+	} else if a.Unexpanded == nil && a.Template != nil && len(a.Generated) == 0 && a.Doubt != nil {
+		p.report.say(a.Position, rules.Note, check.NoApplication, "%s: %v", a.Title(), a.Doubt)
+	}
+	if a.IsExpanded() {
 		return
 	}
 	target := a.declaration().Declared
@@ -29,9 +35,14 @@ func (p *planner) reportCompiled(a *application) {
 		a.keep()
 		a.given = true
 		return
-	case a.Set != nil && a.Set.Unexpanded != nil:
+	case a.Set != nil && !a.Set.IsExpanded():
 		a.keep() // the set is compiled as a template
 		return
+	case a.err == nil && p.keepInDoubt(a):
+		return
+	case wasGiven && !a.given && a.err == nil && a.rules != nil && len(without(a.has.entries, a.want.entries)) > 0:
+		p.report.say(a.Position, rules.Warning, check.Given, "%s loses entries that were written from other manifests or rules "+
+			"than this run has; to get them back, repeat the command that wrote them", a.Title())
 	case a.rules == nil && a.err == nil:
 	case a.err == nil && a.want.equal(a.has):
 	case a.err == nil && (target == nil || target.Unmarked) && len(a.declaration().Patches) == 0:
@@ -72,7 +83,7 @@ func unwritable(a *application) rules.Diagnostic {
 	d := a.declaration()
 	why := errUnmarked.Error()
 	if d.Declared == nil && !d.InTemplate {
-		why = "it is declared outside the files that this run edits; run on a directory that holds that file, " +
+		why = "it is declared outside the files that this run edits; run on a directory that holds that file and does not exclude it, " +
 			"name the values that make it with --at, or use the controller"
 	}
 	return rules.Diagnostic{

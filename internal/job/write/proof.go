@@ -34,7 +34,7 @@ func (p *planner) prove(ctx context.Context, edited repo.Version) error {
 	}
 	for _, a := range p.apps {
 		// The editor has proved a template's text, and an ApplicationSet is proved by what it generates.
-		if a.Object == nil || a.isExpanded() || a.Set != nil && a.Set.Unexpanded != nil {
+		if a.Object == nil || a.IsExpanded() || a.Set != nil && !a.Set.IsExpanded() {
 			continue
 		}
 		err := errors.New("it would no longer reach Argo CD")

@@ -1,6 +1,8 @@
 package write
 
 import (
+	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -17,6 +19,38 @@ type reach struct {
 	files map[string]bool
 	// configMap says that the defaults have somewhere to go.
 	configMap bool
+	unreached *unreached
+}
+
+// unreached are the rules files and the blocks that reach no Application.
+type unreached struct {
+	files  []string
+	blocks []rules.Block
+}
+
+func (u *unreached) any() bool { return len(u.files)+len(u.blocks) > 0 }
+
+// unreached may be called once every Application has its rules.
+func (p *planner) unreached() *unreached {
+	if p.reach.unreached != nil {
+		return p.reach.unreached
+	}
+	u := &unreached{}
+	for _, path := range p.RulesFiles {
+		// The user has named other rules in place of the one at the top.
+		isReplaced := p.NamedRules && (repo.SameFile(filepath.Dir(path), p.Path) || repo.SameFile(filepath.Dir(path), "."))
+		if !p.reach.files[repo.RealPath(path)] && !p.isRunsRules(path) && !isReplaced {
+			u.files = append(u.files, path)
+		}
+	}
+	for _, block := range cmp.Or(p.Rules, &rules.File{}).Applications {
+		isSelected := func(a *application) bool { return !a.IsExpanded() && a.IsSelectedBy(block) }
+		if !slices.Contains(block.Allow, check.NoApplication) && !slices.ContainsFunc(p.apps, isSelected) {
+			u.blocks = append(u.blocks, block)
+		}
+	}
+	p.reach.unreached = u
+	return u
 }
 
 func (r *reach) useFile(path string) {
@@ -57,14 +91,17 @@ func (p *planner) reportReach() {
 	if p.IsFile {
 		return
 	}
-	for _, path := range p.RulesFiles {
-		// The user has named other rules in place of the one at the top.
-		isReplaced := p.NamedRules && (repo.SameFile(filepath.Dir(path), p.Path) || repo.SameFile(filepath.Dir(path), "."))
-		if !p.reach.files[repo.RealPath(path)] && !p.isRunsRules(path) && !isReplaced {
-			p.plan.LostRules = true
-			p.report.say(rules.Position{File: path}, rules.Warning, check.NotWritten, "this rules file reaches no Application, since none "+
-				"has its folder in this repository as source.path; "+
-				"move it to such a folder, or leave it out with repository.exclude or --exclude")
+	for _, path := range p.unreached().files {
+		p.plan.LostRules = true
+		p.report.say(rules.Position{File: path}, rules.Warning, check.NotWritten, "this rules file reaches no Application, since none "+
+			"has its folder in this repository as source.path; "+
+			"move it to such a folder, or leave it out with repository.exclude or --exclude")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Config.Generators)) {
+		if !slices.ContainsFunc(p.apps, func(a *application) bool { return a.Template != nil && a.Template.SetName == name }) {
+			p.plan.IdleRules = true
+			p.report.say(p.Rules.Position, rules.Warning, check.NoApplication,
+				"repository.generators has answers for %q, but no ApplicationSet under %s has that name", name, p.Path)
 		}
 	}
 	// A rule is known to be idle only if every Application that it reaches was rendered.
@@ -96,15 +133,12 @@ func (p *planner) reportRunsRules(mayMatch map[rules.Position]bool) {
 		p.report.say(own[i].Position, rules.Warning, check.NotWritten, "this file's own rules and presets reach no Application, "+
 			"since it is in no source.path; move them into an applications block, or name one Application's file with --write")
 	}
+	for _, block := range p.unreached().blocks {
+		p.plan.IdleRules = true
+		p.report.say(block.Position, rules.Warning, check.NoApplication, "this block selects no Application under %s; "+
+			"correct its select (driftrules apps lists the Applications), or add allow: [%s]", p.Path, check.NoApplication)
+	}
 	for _, block := range p.Rules.Applications {
-		if !slices.ContainsFunc(p.apps, func(a *application) bool { return !a.isExpanded() && a.IsSelectedBy(block) }) {
-			if !slices.Contains(block.Allow, check.NoApplication) {
-				p.plan.IdleRules = true
-				p.report.say(block.Position, rules.Warning, check.NoApplication, "this block selects no Application under %s; "+
-					"correct its select (driftrules apps lists the Applications), or add allow: [%s]", p.Path, check.NoApplication)
-			}
-			continue
-		}
 		for _, rule := range block.Rules {
 			if may, reached := mayMatch[rule.Position]; reached && !may {
 				p.report.say(rule.Position, rules.Note, check.NoMatch, "the target matches no object of the selected Applications")

@@ -64,6 +64,7 @@ func (p *planner) load(path string) (*rules.File, error) {
 	if p.loaded[path] = result; result.err == nil && !p.isRunsRules(path) {
 		p.report.add(subject{}, result.file.Notes...)
 		if len(result.file.Defaults)+len(result.file.Applications) > 0 {
+			p.plan.IdleRules = true
 			p.report.say(rules.Position{File: path}, rules.Note, check.NotWritten,
 				"its defaults and applications are written only if it is named with -r")
 		}

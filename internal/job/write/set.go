@@ -12,6 +12,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/load/appset"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
 
@@ -81,6 +82,9 @@ func (p *planner) tryOut(ctx context.Context, set *application, more addition) (
 		_ = kube.SetAt(object.Object, set.Template.Patch+"\n# driftrules\n"+more.patch, "spec", "templatePatch") // it has a spec
 	}
 	generated, err := p.Expand(ctx, object)
+	if errors.Is(err, appset.ErrBadName) {
+		err = nil // as without the addition
+	}
 	if err == nil && len(generated) != len(set.Generated) {
 		err = errors.New("it does not generate the same Applications each time")
 	}
@@ -131,8 +135,12 @@ func (p *planner) patchFor(ctx context.Context, set *application, common additio
 		unserved = failing(unserved)
 	}
 	if len(unserved) > 0 {
-		return "", fmt.Errorf("its templatePatch leaves no room for what %s needs; end the patch inside spec.syncPolicy, "+
-			"move its syncPolicy into the template, or give the set's Applications the same rules", apps[unserved[0]].Title())
+		advice := "make spec the last key of its templatePatch and syncPolicy the last key in that, or move syncPolicy into the template"
+		if set.Template.Patch == "" {
+			advice = "let only spec.template give the Applications their names, and not a generator's template"
+		}
+		return "", fmt.Errorf("no block in templatePatch gives %s its own entries; %s; or give all of them the same rules",
+			apps[unserved[0]].Title(), advice)
 	}
 	return block(name, apps, texts), nil
 }

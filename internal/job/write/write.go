@@ -74,7 +74,7 @@ type planner struct {
 // New plans a run, and writes nothing.
 func New(ctx context.Context, repository *repo.Repository, options Options) (*Plan, error) {
 	p := &planner{Options: options, Repository: repository, loaded: map[string]loadedRules{}}
-	if !slices.ContainsFunc(p.Files, p.isWanted) && len(p.Unreadable) == 0 {
+	if !slices.ContainsFunc(p.Files, p.isWanted) && len(p.Unreadable) == 0 && (len(p.At.Path) > 0 || !p.BuildsApps()) {
 		return nil, p.nothingFound()
 	}
 	p.reportFiles()

@@ -35,6 +35,8 @@ type Application struct {
 	InUnreadableFile bool
 	// Unexpanded says why a template gives none of its Applications, or not all.
 	Unexpanded *Problem
+	// Doubt says why Argo CD may have other Applications in its place, which get other rules.
+	Doubt *Problem
 	// Cycle names the Applications through which it deploys itself, itself first.
 	Cycle []string
 
@@ -45,12 +47,20 @@ type Application struct {
 	// inputs lists the files that it was built from, as real paths.
 	inputs []string
 	// read lists the files that its own sources use.
-	read    []string
+	read []string
+	// problem keeps it from being rendered at all, and failure is what rendering gave.
 	problem *Problem
+	failure error
 }
 
 // IsTemplate reports whether it is no Application itself, but stands for any number.
 func (a *Application) IsTemplate() bool { return a.Template != nil || a.Object == nil }
+
+// IsExpanded reports whether it is an ApplicationSet, and Generated holds all that Argo CD creates of it. The only fault
+// that leaves some is a name that Argo CD refuses.
+func (a *Application) IsExpanded() bool {
+	return len(a.Generated) > 0 && (a.Unexpanded == nil || a.Unexpanded.Reason == Failed)
+}
 
 // Title names it for people, as far as its name is known.
 func (a *Application) Title() string {

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/pattern"
@@ -55,10 +57,31 @@ func (r *resolver) declare(a *Application, origin, writtenName string, isPatched
 					a.Path, _ = within(r.Root, path)
 				case f.isPatch && kindOf(target) == a.Object.GetKind():
 					a.Patches = append(a.Patches, target)
+					a.addPath(r.Root, path)
 				}
 			}
 		}
+		// A patch with a target applies whatever its own name is, which shows in the lists that it has replaced.
+		for _, target := range r.indexOf(f).all {
+			if f.isTargeted && !slices.Contains(a.Patches, target) && hasListOf(a.Object, target) {
+				a.Patches = append(a.Patches, target)
+			}
+		}
 	}
+}
+
+// addPath lets blocks select the Application by one more of its files.
+func (a *Application) addPath(root, file string) {
+	if path, inside := within(root, file); inside {
+		a.OverlayPaths = append(a.OverlayPaths, path)
+	}
+}
+
+func hasListOf(object *unstructured.Unstructured, patch *editor.Target) bool {
+	built, _ := argoapp.Read(object)
+	own := patch.App()
+	return len(own.SyncOptions) > 0 && slices.Equal(own.SyncOptions, built.SyncOptions) ||
+		len(own.Entries) > 0 && equality.Semantic.DeepEqual(own.Entries, built.Entries)
 }
 
 // A targetIndex holds the Applications and ApplicationSets of one file.

@@ -88,8 +88,8 @@ type File struct {
 	OnDisk *gitops.File
 
 	realPath string
-	// isPatch says that a kustomization applies it to other objects.
-	isPatch bool
+	// isPatch says that a kustomization applies it to other objects, and isTargeted that the kustomization chooses them.
+	isPatch, isTargeted bool
 }
 
 // A Version gives the content of each file to resolve with.

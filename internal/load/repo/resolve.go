@@ -10,14 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
-	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
@@ -97,17 +95,23 @@ func (r *resolver) roots(ctx context.Context) []root {
 		built[i], errs[i] = r.render(ctx, r.version, at, render.Request{KustomizeBuildOptions: r.buildOptions})
 	})
 	var roots []root
-	consumed := map[string]bool{}
+	consumed, unbuilt := map[string]bool{}, map[string]*Problem{}
 	for i, dir := range r.builds {
 		file := kustomize.FileIn(dir)
 		if errs[i] != nil {
+			problem := r.problemOf(fmt.Errorf("building %s: %w", gitops.Shorten(dir), errs[i]))
+			for _, path := range r.filesOf(dir) {
+				unbuilt[path] = problem
+			}
 			r.result.Unbuilt = append(r.result.Unbuilt, rules.Diagnostic{
 				Position: rules.Position{File: gitops.Shorten(file)}, Severity: rules.Warning, Check: check.NotRendered,
 				Message: fmt.Sprintf("this kustomization cannot be built, so its Applications are read without its patches: %v", errs[i]),
 			})
 			continue
 		}
-		apps := slices.DeleteFunc(r.appsIn(built[i], nil), func(a *Application) bool { return a.Declared == nil && a.Patches == nil })
+		apps := slices.DeleteFunc(r.appsIn(built[i], nil), func(a *Application) bool {
+			return a.Declared == nil && a.Patches == nil && !r.covers(dir)
+		})
 		roots = append(roots, root{file: RealPath(file), apps: apps, read: built[i].read})
 		for _, path := range built[i].read {
 			consumed[path] = true
@@ -124,6 +128,9 @@ func (r *resolver) roots(ctx context.Context) []root {
 				a := newApplication(target.In(r.version(f), index).Object())
 				a.Declared, a.Position, a.inputs = target, rules.Position{File: f.OnDisk.Path, Line: target.Line}, []string{f.realPath}
 				a.Path, _ = within(r.Root, f.realPath)
+				if a.Doubt = unbuilt[f.realPath]; a.Doubt != nil && a.Doubt.Reason == Failed {
+					a.problem = a.Doubt
+				}
 				plain.apps = append(plain.apps, r.unique(a))
 			}
 		}
@@ -157,6 +164,9 @@ func (r *resolver) appsIn(built *rendering, parent *Application) []*Application 
 	for i, a := range apps {
 		a.Parent, a.inputs = parent, built.read
 		r.declare(a, origins[i], written[origins[i]][a.Object.GetName()], built.isKustomization)
+		if built.isKustomization && !built.isRemote {
+			a.addPath(r.Root, kustomize.FileIn(filepath.Join(built.at.Root, built.at.Path)))
+		}
 		if apps[i] = r.unique(a); parent != nil {
 			apps[i].Namespace = cmp.Or(apps[i].Namespace, parent.Destination.Namespace)
 		}
@@ -175,7 +185,9 @@ func (r *resolver) unique(a *Application) *Application {
 		r.byContent[identity] = a
 		r.complete(a)
 	}
-	return r.byContent[identity]
+	first := r.byContent[identity]
+	first.OverlayPaths = check.Distinct(slices.Concat(first.OverlayPaths, a.OverlayPaths))
+	return first
 }
 
 func (r *resolver) complete(a *Application) {
@@ -199,7 +211,7 @@ func (r *resolver) descend(ctx context.Context, level []*Application, depth int)
 			a.problem = &Problem{Reason: Failed, Err: errors.New("the Applications keep creating new ones"),
 				Advice: "look for a chart that makes Applications which point back at it"}
 		case !r.IsFile:
-			rendered[i], _ = r.renderSources(ctx, r.version, a, "") // Manifests gives the error
+			rendered[i], a.failure = r.renderSources(ctx, r.version, a, "")
 		}
 	})
 	var next []*Application
@@ -207,6 +219,7 @@ func (r *resolver) descend(ctx context.Context, level []*Application, depth int)
 		for _, object := range generated[i] {
 			child := newApplication(object)
 			child.Set, child.GeneratedBy, child.Position, child.Path, child.inputs = a, a.App, a.Position, a.Path, a.inputs
+			child.OverlayPaths = a.OverlayPaths
 			r.complete(child)
 			a.Generated, next = append(a.Generated, child), append(next, child)
 		}
@@ -238,6 +251,10 @@ func (r *resolver) expand(ctx context.Context, set *Application) []*unstructured
 	apps, err := r.Expand(ctx, set.Object)
 	if err != nil {
 		set.Unexpanded = r.problemOf(err)
+	}
+	if set.Doubt = cmp.Or(set.Unexpanded, set.Doubt); len(apps) == 0 && set.Doubt == nil {
+		set.Doubt = &Problem{Reason: Generator, Err: errors.New("its generators give no Application"),
+			Advice: "if they read another repository, name its checkout in repository.checkouts or with --checkout URL=DIR"}
 	}
 	return apps
 }
@@ -310,46 +327,6 @@ func (r *resolver) add(a *Application, ancestors []*Application, used map[string
 			child.Parent = a
 		}
 		r.add(child, append(ancestors, a), used)
-	}
-}
-
-// addTemplates adds the Helm templates and the mappings of At that have given no Application, as they are written.
-func (r *resolver) addTemplates(used map[string]bool) {
-	declared, sourceDirs := map[*editor.Target]bool{}, map[string]bool{}
-	for _, a := range r.result.Applications {
-		declared[a.Declared] = true
-		for _, content := range a.Sources {
-			sourceDirs[filepath.Join(r.Root, text(content, "path"))] = true
-		}
-	}
-	for _, f := range r.Files {
-		var targets []*editor.Target
-		for _, target := range f.Targets {
-			if target.Kind == gitops.Application && (f.OnDisk.Template || target.Named) && !declared[target] {
-				targets = append(targets, target)
-			}
-		}
-		if len(f.Targets) == 0 && f.OnDisk.Template && !used[f.realPath] {
-			targets = append(targets, nil)
-		}
-		chart, _, isChart := strings.Cut(f.realPath, string(filepath.Separator)+"templates"+string(filepath.Separator))
-		for _, target := range targets {
-			a := &Application{App: argoapp.ReadSpec(nil), Declared: target, Position: rules.Position{File: f.OnDisk.Path, Line: 1}}
-			if target != nil {
-				a.App, a.Position.Line = target.App(), target.Line
-			}
-			a.Path, _ = within(r.Root, f.realPath)
-			a.InTemplate = f.OnDisk.Template
-			r.complete(a)
-			hasParent := used[f.realPath] || isChart && sourceDirs[chart]
-			if hasParent && (target == nil || target.Unmarked) {
-				continue // its parents' values switch it off, and there is nothing to keep in step
-			} else if !hasParent {
-				a.Unexpanded = &Problem{Reason: NoParent, Err: errors.New("no Application that was found deploys this file"),
-					Advice: "add the root Application that points at its chart as a file, so that the chart is rendered with its values"}
-			}
-			r.add(a, nil, used)
-		}
 	}
 }
 

@@ -42,6 +42,8 @@ func FileIn(dir string) string {
 // References are the files and directories that a kustomization names.
 type References struct {
 	Resources, Patches []string
+	// Targeted are the patches whose objects the kustomization selects.
+	Targeted []string
 	// IsComponent says that it is only ever built as part of another.
 	IsComponent bool
 }
@@ -55,6 +57,11 @@ func ReadReferences(dir string, limits settings.Limits) References {
 		r.IsComponent = yamlfile.Value(yamlfile.Lookup(document, "kind")) == types.ComponentKind
 		r.Resources = namesUnder(document, "resources", "bases", "components", "generators", "transformers", "validators")
 		r.Patches = namesUnder(document, "patches", "patchesStrategicMerge")
+		for _, patch := range yamlfile.Items(yamlfile.Lookup(document, "patches")) {
+			if path := yamlfile.Lookup(patch, "path"); path != nil && yamlfile.Lookup(patch, "target") != nil {
+				r.Targeted = append(r.Targeted, path.Value)
+			}
+		}
 	}
 	return r
 }
