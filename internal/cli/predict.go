@@ -28,8 +28,8 @@ type predictCommand struct {
 	kube        kubeFlags
 	report      reportFlags
 
-	source, namespace, application, app string
-	strict, fix                         bool
+	source, namespace, application, app, selector string
+	all, strict, fix                              bool
 }
 
 func newPredictCommand() *cobra.Command {
@@ -69,6 +69,8 @@ if one is likely to drift, has an unknown kind, or its Application was skipped.`
 	flags := cmd.Flags()
 	flags.Lookup("repo").Usage = "predict for the Applications of the repository at `PATH`, in place of SOURCE"
 	flags.StringVar(&c.app, "app", "", "with --repo, only the Application `[NAMESPACE/]NAME`")
+	flags.BoolVar(&c.all, "all", false, "with --repo, every Application, which is the default")
+	flags.StringVarP(&c.selector, "selector", "l", "", "with --repo, only the Applications whose labels match `SELECTOR`")
 	flags.StringVar(&c.kube.path, "kubeconfig", "", "read the schemas of custom kinds from the cluster in this kubeconfig `FILE`")
 	flags.StringVar(&c.kube.context, "context", "", "read the schemas of custom kinds from the cluster of the context called `NAME`")
 	flags.BoolVar(&c.strict, "strict", false, "exit with 1 if an object is likely to drift, or has an unknown kind, too")
@@ -88,6 +90,8 @@ func (c *predictCommand) check(cmd *cobra.Command, args []string) error {
 		return errors.New("--fix edits files, so SOURCE cannot be standard input")
 	case c.source != "" && c.app != "":
 		return errors.New("--app needs --repo; to apply an Application's options to SOURCE, name its file with --application")
+	case (c.all || c.selector != "") && (c.source != "" || c.app != ""):
+		return errors.New("--all and --selector need --repo, and do not go with --app")
 	case c.source != "":
 		return c.repo.checkUnused(cmd, "--repo")
 	}

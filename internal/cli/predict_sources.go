@@ -24,7 +24,14 @@ import (
 
 // repoSources returns the Application of --app, or else all, with what the repository installs for them.
 func (c *predictCommand) repoSources(ctx context.Context, r resolvedRepo) ([]predict.Source, []*unstructured.Unstructured, error) {
-	selected := r.Matching(labels.Everything())
+	selector, err := labels.Parse(c.selector)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--selector: %w", err)
+	}
+	selected := r.Matching(selector)
+	if len(selected) == 0 && c.selector != "" {
+		return nil, nil, fmt.Errorf("no Application of the repository matches %q; driftrules apps lists those that it has", c.selector)
+	}
 	if c.app != "" {
 		found, err := r.Named(c.app)
 		if err != nil {

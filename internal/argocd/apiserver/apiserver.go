@@ -132,7 +132,7 @@ func (s *Server) write(desired, live *unstructured.Unstructured, method Method, 
 		}
 		return asUnstructured(manager.Update(before, stored, writer))
 	}
-	if err := fits(k.types, desired); err != nil {
+	if err := cmp.Or(fits(k.types, desired), k.checkExtensionFields(desired)); err != nil {
 		return nil, err
 	}
 	merged, err := asUnstructured(manager.Apply(before, desired.DeepCopy(), writer, true))

@@ -109,6 +109,7 @@ func TestApplyNamesTheRejectedField(t *testing.T) {
 	}{
 		{"example.com/v1 Pool", "{colour: hunter2}", ServerSide, "spec.colour"},
 		{"example.com/v1 Pool", "{size: hunter2}", ClientSide, "spec.size"},
+		{"apiregistration.k8s.io/v1 APIService", "{service: {host: hunter2}}", ServerSide, "spec.service.host"},
 		{"example.com/v2 Pool", "{}", ClientSide, "apiVersion"},
 		{"apps/v1 Deployment", "{replicas: hunter2}", ClientSide, "spec.replicas"},
 		{"apps/v1 Deployment", "{replicas: hunter2}", ServerSide, "spec.replicas"},

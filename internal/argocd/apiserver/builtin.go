@@ -163,3 +163,30 @@ func copyUnknown(at *kube.Schema, from, to any) {
 		}
 	}
 }
+
+// checkExtensionFields refuses an unknown field in a CustomResourceDefinition or an APIService, whose types take any.
+func (k *kind) checkExtensionFields(object *unstructured.Unstructured) error {
+	if k.scheme != extensions() || k.keepsUnknown {
+		return nil
+	}
+	if path := firstUnknown(kube.Schemas{}.Of(k.GroupKind()), object.Object); path != nil {
+		return &Rejection{Field: path.String(), Reason: "field not declared in schema"}
+	}
+	return nil
+}
+
+func firstUnknown(at *kube.Schema, value any) fieldpath.Path {
+	if at.Shape() == kube.Unknown || at.Shape() == kube.Scalar {
+		return nil
+	}
+	for step, child := range (fieldpath.Step{Kind: fieldpath.Every}).Follow(value) {
+		reached := at.Follow(step)
+		if len(reached) == 0 {
+			return fieldpath.Path{step}
+		}
+		if rest := firstUnknown(reached[0], child); rest != nil {
+			return fieldpath.Path{step}.Append(rest...)
+		}
+	}
+	return nil
+}

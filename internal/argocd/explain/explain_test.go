@@ -91,9 +91,9 @@ func TestCausesAndCures(t *testing.T) {
 			manifests: widget("", "policy: lru, <colour: red|>"), want: "spec.colour dropped: remove /spec/colour",
 			refusal: "did you mean color?",
 		},
-		"a misspelt field that only the server's types show": {
+		"a misspelt field of a built-in kind": {
 			manifests: "{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: a}, spec: {group: a, <versionn: v1|>}}",
-			want:      "spec.versionn dropped: remove /spec/versionn", refusal: "may be misspelt",
+			want:      "spec.versionn dropped:", refusal: "did you mean version?",
 		},
 		"a field that may be misspelt": {
 			manifests: widget("", "a: 1, <colour: red|>"), noSchema: true, want: "spec.colour controller:", refusal: "--crds",
