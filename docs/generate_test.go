@@ -5,9 +5,11 @@ package docs_test
 import (
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,60 +108,138 @@ func code(text string) string {
 
 var prose = strings.NewReplacer("*", `\*`, "<", `\<`, "$", `\$`).Replace
 
-func yes(condition bool) string {
-	if condition {
-		return "yes"
-	}
-	return ""
+// A flagGroup is a set of flags that several commands take as a whole.
+type flagGroup struct {
+	title string
+	names []string
 }
 
+var flagGroups = []flagGroup{
+	{"Login flags", []string{
+		"argocd-context", "argocd-namespace", "auth-token", "core", "grpc-web", "grpc-web-root-path",
+		"insecure", "plaintext", "server", "server-crt",
+	}},
+	{"Rendering flags", []string{"allow-remote", "checkout", "clusters", "exclude", "helm", "kustomize", "parameter", "plugin"}},
+}
+
+// A flagRow is a flag as the manual describes it.
+type flagRow struct{ syntax, meaning string }
+
+// commands describes each shared flag once, and under a command only what is special to it.
 func commands() string {
+	all := append(cli.NewCommand().Commands(), sidecar.NewCommand(slog.Default()))
+	shared := sharedFlags(all)
 	var out strings.Builder
-	for _, command := range append(cli.NewCommand().Commands(), sidecar.NewCommand(slog.Default())) {
-		fmt.Fprintf(&out, "### %s\n\n`%s`: %s.\n\n", command.Name(), strings.TrimSuffix(command.UseLine(), " [flags]"), command.Short)
-		if command.HasAvailableLocalFlags() {
-			out.WriteString(flags(command) + "\n")
+	for _, command := range all {
+		out.WriteString(commandSection(command, shared))
+	}
+	other := maps.Clone(shared)
+	for _, group := range flagGroups {
+		fmt.Fprintf(&out, "### %s\n\n%s\n", group.title, flagTable(group.names, shared))
+		for _, name := range group.names {
+			delete(other, name)
 		}
 	}
+	fmt.Fprintf(&out, "### Other shared flags\n\n%s", flagTable(slices.Sorted(maps.Keys(other)), other))
 	return out.String()
 }
 
-func flags(command *cobra.Command) string {
-	t := newTable("Flag", "Meaning")
+func commandSection(command *cobra.Command, shared map[string]flagRow) string {
+	rows := flagRows(command)
+	var takes, grouped, own []string
+	for _, group := range flagGroups {
+		if !slices.ContainsFunc(group.names, func(name string) bool { return rows[name] == flagRow{} }) {
+			title := strings.ToLower(group.title)
+			takes = append(takes, fmt.Sprintf("the [%s](#%s)", title, strings.ReplaceAll(title, " ", "-")))
+			grouped = append(grouped, group.names...)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(rows)) {
+		if rows[name] != shared[name] {
+			own = append(own, name)
+		} else if !slices.Contains(grouped, name) {
+			takes = append(takes, code("--"+name))
+		}
+	}
+	text := fmt.Sprintf("### %s\n\n`%s`: %s.\n\n", command.Name(), strings.TrimSuffix(command.UseLine(), " [flags]"), command.Short)
+	if len(own) > 0 {
+		text += flagTable(own, rows) + "\n"
+	}
+	if len(takes) > 0 {
+		text += "Shared flags: " + strings.Join(takes, ", ") + ".\n\n"
+	}
+	return text
+}
+
+// sharedFlags returns the most common description of each flag, if two or more commands have it.
+// The formats of --output differ too much for that, so it stays with each command.
+func sharedFlags(all []*cobra.Command) map[string]flagRow {
+	shared, uses := map[string]flagRow{}, map[flagRow]int{}
+	for _, command := range all {
+		for name, row := range flagRows(command) {
+			uses[row]++
+			if name != "output" && uses[row] > max(1, uses[shared[name]]) {
+				shared[name] = row
+			}
+		}
+	}
+	return shared
+}
+
+func flagRows(command *cobra.Command) map[string]flagRow {
+	rows := map[string]flagRow{}
 	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		value, usage := pflag.UnquoteUsage(flag)
-		name := strings.TrimSpace("--" + flag.Name + " " + value)
+		syntax := strings.TrimSpace("--" + flag.Name + " " + value)
 		if flag.Shorthand != "" {
-			name = "-" + flag.Shorthand + ", " + name
+			syntax = "-" + flag.Shorthand + ", " + syntax
 		}
-		if !map[string]bool{"": true, "false": true, "[]": true}[flag.DefValue] {
+		if !slices.Contains([]string{"", "false", "[]", "0"}, flag.DefValue) {
 			usage += " (default " + flag.DefValue + ")"
 		}
-		t.row(code(name), prose(usage))
+		rows[flag.Name] = flagRow{syntax, usage}
 	})
+	return rows
+}
+
+func flagTable(names []string, rows map[string]flagRow) string {
+	t := newTable("Flag", "Meaning")
+	for _, name := range names {
+		t.row(code(rows[name].syntax), prose(rows[name].meaning))
+	}
 	return t.String()
 }
 
 func compileChecks() string {
-	t := newTable("Check", "`allow` takes it", "Meaning")
-	for _, c := range check.All {
-		if c.IsCompiled() {
-			t.row(code(c.ID), yes(c.IsAllowable()), prose(c.Summary))
-		}
-	}
-	return t.String()
+	return "`allow` accepts these:\n\n" + checksWhere(func(c check.Check) bool { return c.IsCompiled() && c.IsAllowable() }) +
+		"\n`allow` does not accept these:\n\n" + checksWhere(func(c check.Check) bool { return c.IsCompiled() && !c.IsAllowable() })
 }
 
+// lintChecks only names the checks that compileChecks describes.
 func lintChecks() string {
-	t := newTable("Check", "Severity", "`--fix`", "Meaning")
-	for _, severity := range []string{"error", "warning", "note"} {
+	var sections []string
+	for _, severity := range []struct{ id, title string }{{"error", "Errors"}, {"warning", "Warnings"}, {"note", "Notes"}} {
+		t := newTable("Id", "Meaning")
+		var described []string
 		for _, c := range check.All {
-			if c.LintSeverity() == severity {
-				t.row(code(c.ID), severity, yes(c.IsFixable()), prose(c.Summary))
+			if c.LintSeverity() != severity.id {
+				continue
+			}
+			if c.IsFixable() {
+				t.row(code(c.ID), prose(c.Summary)+" (`--fix`)")
+			} else if c.IsCompiled() {
+				described = append(described, code(c.ID))
+			} else {
+				t.row(code(c.ID), prose(c.Summary))
 			}
 		}
+		section := fmt.Sprintf("### %s of lint\n\n%s", severity.title, t)
+		if len(described) > 0 {
+			section += "\nAlso, from [the checks of rules](#checks-of-rules): " + strings.Join(described, ", ") + ".\n"
+		}
+		sections = append(sections, section)
 	}
-	return t.String()
+	return strings.Join(sections, "\n")
 }
 
 func importNotes() string { return checksWhere(check.Check.IsImportNote) }
