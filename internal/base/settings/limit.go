@@ -55,6 +55,16 @@ func (l Limit) Exceeded() error {
 	return LimitError(fmt.Sprintf("%s is past the limit of %s (%s)", l.Subject, l.Written, l.Setting))
 }
 
+// A Tally counts the files of one archive or checkout.
+type Tally struct{ entries, bytes int64 }
+
+// Add counts a file of some size, and refuses it if it takes the count past the limits.
+func (t *Tally) Add(size int64, limits Limits) error {
+	t.entries++
+	t.bytes += min(max(size, 0), limits.ExpandedSize.Max+1) // the sum must not overflow
+	return errors.Join(limits.ArchiveEntries.Check(t.entries), limits.ExpandedSize.Check(t.bytes))
+}
+
 // ErrLimit matches every LimitError.
 var ErrLimit = errors.New("past a limit")
 

@@ -59,18 +59,6 @@ func (c *Cache) addArchive(s store, kind archiveKind, sum digest.Digest, downloa
 	return path.Join(name(), filesName), err
 }
 
-// A tally holds the files of one source to the limits.
-type tally struct {
-	limits         settings.Limits
-	entries, bytes int64
-}
-
-func (t *tally) add(size int64) error {
-	t.entries++
-	t.bytes += min(max(size, 0), t.limits.ExpandedSize.Max+1) // the sum must not overflow
-	return errors.Join(t.limits.ArchiveEntries.Check(t.entries), t.limits.ExpandedSize.Check(t.bytes))
-}
-
 // unpack streams an archive into a new directory. Unlike a repository that Argo CD sends, it is refused whole for one bad link.
 func unpack(archive, dir string, kind archiveKind, limits settings.Limits) error {
 	file, err := os.Open(archive)
@@ -93,7 +81,7 @@ func unpack(archive, dir string, kind archiveKind, limits settings.Limits) error
 	}
 	defer root.Close()
 
-	total := tally{limits: limits}
+	var total settings.Tally
 	var links []string
 	for entries := tar.NewReader(stream); ; {
 		header, err := entries.Next()
@@ -102,7 +90,7 @@ func unpack(archive, dir string, kind archiveKind, limits settings.Limits) error
 		} else if err != nil {
 			return err
 		}
-		if err := total.add(header.Size); err != nil {
+		if err := total.Add(header.Size, limits); err != nil {
 			return err
 		}
 		name, err := extract(root, header, entries, kind)

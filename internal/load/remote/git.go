@@ -37,7 +37,7 @@ func (c *Cache) Git(ctx context.Context, repository, revision string) (Content, 
 				return record{Path: name(target.commit), Revision: target.commit}, nil
 			}
 			err = s.scratch(func(dir string) error {
-				work := &checkout{cache: c, store: s, total: tally{limits: c.limits}}
+				work := &checkout{cache: c, store: s}
 				files := filepath.Join(dir, filesName)
 				commit, err := work.run(ctx, from, target, files)
 				if err != nil {

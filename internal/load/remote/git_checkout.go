@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/driftrules/driftrules/internal/base/settings"
 )
 
 // maxSubmodules also ends a cycle of them.
@@ -20,7 +22,7 @@ const maxSubmodules = 200
 type checkout struct {
 	cache      *Cache
 	store      store
-	total      tally
+	total      settings.Tally
 	submodules int
 }
 
@@ -112,7 +114,7 @@ func (c *checkout) inspect(ctx context.Context, g gitCommand, commit string) ([]
 			continue
 		}
 		size, _ := strconv.ParseInt(fields[3], 10, 64)
-		if err := c.total.add(size); err != nil {
+		if err := c.total.Add(size, c.cache.limits); err != nil {
 			return nil, err
 		}
 		if declared = declared || name == ".gitmodules"; fields[1] == "commit" {

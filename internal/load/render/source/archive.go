@@ -42,8 +42,9 @@ type archive struct {
 	scratch string
 	limits  settings.Limits
 
-	entries, expanded, held, spilled int64
-	spill                            *os.File
+	total         settings.Tally
+	held, spilled int64
+	spill         *os.File
 }
 
 func (a *archive) unpack(r io.Reader) error {
@@ -62,22 +63,13 @@ func (a *archive) unpack(r io.Reader) error {
 		if err != nil {
 			return err
 		}
-		if err := a.count(header); err != nil {
+		if err := a.total.Add(header.Size, a.limits); err != nil {
 			return err
 		}
 		if err := a.add(header, entries); err != nil {
 			return fmt.Errorf("%.200q: %w", header.Name, err)
 		}
 	}
-}
-
-func (a *archive) count(header *tar.Header) error {
-	a.entries++
-	if err := a.limits.ExpandedSize.Check(header.Size); err != nil { // alone first: the sum could overflow
-		return err
-	}
-	a.expanded += max(header.Size, 0)
-	return errors.Join(a.limits.ArchiveEntries.Check(a.entries), a.limits.ExpandedSize.Check(a.expanded))
 }
 
 func (a *archive) add(header *tar.Header, content io.Reader) error {
