@@ -44,6 +44,9 @@ type Application struct {
 
 	// RespectAhead has onSync: keep add Respect before there is any entry.
 	RespectAhead bool
+	// HadRespect says that an earlier compile has added Respect. A refusal would then no longer keep an entry from freezing
+	// its objects, so that is a warning.
+	HadRespect bool
 }
 
 // A Spec is what to add to an Application's spec.

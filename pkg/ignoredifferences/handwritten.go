@@ -69,7 +69,7 @@ func (c *respectCheck) checkEntries(owner string, entries []stored.Entry) {
 			kept = append(kept, subject)
 		}
 	}
-	if len(kept) > 0 {
+	if len(kept) > 0 && !c.app.HadRespect {
 		c.note(check.KeptOnSync, fmt.Sprintf("adding %s also changes %s hand-written entries, which so far only hid drift: "+
 			"a sync will no longer apply Git's changes to %s", Respect, owner, strings.Join(check.Distinct(kept), ", ")))
 	}
@@ -83,12 +83,12 @@ func affectsSync(ignore stored.Ignore, reach fieldpath.Reach) bool {
 
 // checkFrozenObject only warns of jq with a condition, which may well spare the objects that matter.
 func (c *respectCheck) checkFrozenObject(ignore stored.Ignore, reach fieldpath.Reach, known []*match.Object, subject string) {
-	if ignore.List == stored.Managers && hazard.IsArgoManager(ignore.Text) {
-		c.report(rules.Error, check.FrozenObject, subject, hazard.ArgoManagerLoss)
-	}
 	severity := rules.Error
-	if reach.Conditional {
+	if reach.Conditional || c.app.HadRespect {
 		severity = rules.Warning
+	}
+	if ignore.List == stored.Managers && hazard.IsArgoManager(ignore.Text) {
+		c.report(severity, check.FrozenObject, subject, hazard.ArgoManagerLoss)
 	}
 	for _, path := range reach.Paths {
 		if content, frozen := hazard.FrozenContent(path, ignore.Scope.Kinds(), known); frozen {

@@ -24,6 +24,8 @@ type Rules struct {
 	Defaults []rules.Rule
 	// RespectAhead has onSync: keep add Respect before there is any entry.
 	RespectAhead bool
+	// HadRespect says that an earlier compile has added Respect, and the App has it now.
+	HadRespect bool
 
 	// own are the rules that were written for this App alone.
 	own []rules.Set
@@ -88,7 +90,8 @@ func (a *App) Environment() normalizers.Environment {
 func (a *App) Compile(r Rules) (*ignoredifferences.Spec, error) {
 	spec, err := ignoredifferences.ForApplication(r.Set, ignoredifferences.Application{
 		Objects: a.Objects, Namespace: a.Destination.Namespace, Entries: a.Entries, SyncOptions: a.SyncOptions,
-		PreparedDefaults: prepared(r.Defaults), Overrides: a.Overrides, RespectAhead: r.RespectAhead, Environment: a.Environment(),
+		PreparedDefaults: prepared(r.Defaults), Overrides: a.Overrides, Environment: a.Environment(),
+		RespectAhead: r.RespectAhead, HadRespect: r.HadRespect,
 	})
 	if err == nil && a.Template != nil {
 		err = a.Template.fit(spec)

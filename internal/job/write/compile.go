@@ -116,7 +116,7 @@ func (p *planner) compile(ctx context.Context, a *application) {
 		app.Destination.Namespace = ""
 	}
 	// Hand-written entries may by now rely on the Respect that was added, so it stays for as long as onSync says keep.
-	a.rules.RespectAhead = a.has.respect && len(app.Entries)+len(app.Overrides) > 0
+	a.rules.RespectAhead, a.rules.HadRespect = a.has.respect && len(app.Entries)+len(app.Overrides) > 0, a.has.respect
 
 	// Entries that need no manifests are the same for every Application, and do not change with the manifests.
 	spec, err := app.Compile(*a.rules)

@@ -56,10 +56,10 @@ func decideKeeping(kept removal, file *rules.File, object *unstructured.Unstruct
 	}
 
 	d := decision{selected: true, waiting: read(app), onSync: set.Position}
-	set.RespectAhead = true
+	set.RespectAhead, set.HadRespect = true, current.HasRespect()
 	if d.waiting != nil {
 		d.change = respectOnly(current, app, *set)
-		return d, nil
+		return d, nil //nolint:nilerr // waiting is part of the decision
 	}
 	compiled, err := app.Compile(withMarksIgnored(*set))
 	if err != nil {

@@ -53,7 +53,7 @@ func (a *Application) Set(compiled ignoredifferences.Spec) Change {
 	change := Change{
 		Record:  next.String(),
 		Entries: len(next.Entries), Added: after.Difference(before).Len(), Removed: before.Difference(after).Len(),
-		Respect: next.Respect, HadRespect: a.hasManagedRespect(),
+		Respect: next.Respect, HadRespect: a.HasRespect(),
 	}
 	spec := map[string]any{}
 	if !slices.EqualFunc(entries, a.entries, func(x, y any) bool { return reflect.DeepEqual(x, y) || digest(x) == digest(y) }) {
@@ -80,10 +80,10 @@ func Restore(object *unstructured.Unstructured, record string) (Change, error) {
 	recorded := object.DeepCopy()
 	recorded.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{Annotation: record}))
 	a, err := Read(recorded)
-	if err != nil || len(a.managedEntries) == 0 && !a.hasManagedRespect() {
+	if err != nil || len(a.managedEntries) == 0 && !a.HasRespect() {
 		return Change{}, err
 	}
-	respect, patch := a.hasManagedRespect(), a.patch(map[string]any{}, record, nil)
+	respect, patch := a.HasRespect(), a.patch(map[string]any{}, record, nil)
 	return Change{Patch: patch, Record: record, Entries: len(a.managedEntries), Respect: respect, HadRespect: respect, Restores: true}, nil
 }
 

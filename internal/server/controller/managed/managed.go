@@ -105,7 +105,8 @@ func takeOut(items []any, nameOf func(any) string, recorded []string, declared [
 // HasRecord reports whether the Application carries the controller's record.
 func (a *Application) HasRecord() bool { return a.record.Version != 0 }
 
-func (a *Application) hasManagedRespect() bool { return len(a.ownOptions) < len(a.options) }
+// HasRespect reports whether the Application has the sync option from the controller.
+func (a *Application) HasRespect() bool { return len(a.ownOptions) < len(a.options) }
 
 // Unmanaged returns the Application without what is managed, to compile for.
 func (a *Application) Unmanaged() *argoapp.App {
