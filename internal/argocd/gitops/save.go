@@ -82,8 +82,8 @@ func save(changes []Change, replaced func(path string)) error {
 	}
 	for i, r := range pending {
 		if err := r.commit(); err != nil {
-			if failed := undo(pending[:i]); failed != nil {
-				return fmt.Errorf("%s cannot be written: %w; other files stay changed: %w", changes[i].Path, err, failed)
+			if failed := errors.Join(r.repair(err), undo(pending[:i])); failed != nil {
+				return fmt.Errorf("%s cannot be written: %w; these files stay changed: %w", changes[i].Path, err, failed)
 			}
 			return fmt.Errorf("%s cannot be written, so no file was changed: %w", changes[i].Path, err)
 		}
@@ -159,12 +159,30 @@ func (r replacement) commit() error {
 	if r.temporary != "" {
 		return atomic.ReplaceFile(r.temporary, r.Path)
 	}
-	file, err := os.OpenFile(r.Path, os.O_WRONLY, 0)
+	return writeInto(r.Path, r.New)
+}
+
+// errHalfWritten marks a failure after which a file may hold a part of its new bytes.
+var errHalfWritten = errors.New("writing into the file has failed")
+
+func writeInto(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(r.New)
-	return errors.Join(err, file.Truncate(int64(len(r.New))), file.Sync(), file.Close())
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Truncate(int64(len(data))), file.Sync(), file.Close()); err != nil {
+		return fmt.Errorf("%w: %w", errHalfWritten, err)
+	}
+	return nil
+}
+
+// repair puts the old bytes back into a file that a failed commit has damaged.
+func (r replacement) repair(failure error) error {
+	if !errors.Is(failure, errHalfWritten) {
+		return nil
+	}
+	return writeInto(r.Path, r.Old)
 }
 
 func (r replacement) discard() {
