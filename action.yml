@@ -107,8 +107,10 @@ runs:
           driftrules compile --check --write="$INPUT_PATH" "${flags[@]}" || status=$?
         fi
         if [ "$INPUT_PREDICT" = true ] || [ "$INPUT_PREDICT" = warn ]; then
-          driftrules predict --repo="$INPUT_PATH" --output=github --strict="${INPUT_PREDICT_STRICT:-false}" "${flags[@]}" ||
-            { code=$?; [ "$INPUT_PREDICT" = warn ] || status=$code; }
+          code=0
+          driftrules predict --repo="$INPUT_PATH" --output=github --strict="${INPUT_PREDICT_STRICT:-false}" "${flags[@]}" || code=$?
+          [ "$code" -le 1 ] || echo "::warning title=driftrules predict::The prediction is not complete. The log of this step says why."
+          [ "$code" = 0 ] || [ "$INPUT_PREDICT" = warn ] || status=$code
           # The first run has printed the notes and given the exit code.
           driftrules predict --repo="$INPUT_PATH" --output=markdown "${flags[@]}" >> "${GITHUB_STEP_SUMMARY:-/dev/null}" 2> /dev/null || true
         fi

@@ -43,9 +43,9 @@ func (f *environmentFlags) registerCRDs(cmd *cobra.Command) {
 }
 
 func (f *environmentFlags) registerVersion(cmd *cobra.Command, fallback argoversion.Version) {
-	assumed := fmt.Sprintf("%d.%d", fallback.Major, fallback.Minor)
+	assumed := fallback.String()
 	if fallback != argoversion.Newest && cmd.Flags().Lookup("repo") != nil {
-		assumed += fmt.Sprintf(", or with --repo %d.%d", argoversion.Newest.Major, argoversion.Newest.Minor)
+		assumed += ", or with --repo " + argoversion.Newest.String()
 	}
 	cmd.Flags().Var(&f.version, "argocd-version", "behave as this release of Argo CD (default repository.argocd, else "+assumed+")")
 }

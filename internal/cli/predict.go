@@ -124,40 +124,41 @@ func (c *predictCommand) run(cmd *cobra.Command, _ []string) error {
 		if err != nil {
 			return err
 		}
-		return c.predict(cmd, file, []predict.Source{source}, nil, s.Limits)
+		sources := []predict.Source{source}
+		return c.predict(cmd, file, predictInputs{selected: sources, all: sources}, s.Limits)
+	}
+	if c.app == "" {
+		noteOwnRulesLeftOut(cmd, "--repo without --app", file)
 	}
 	r, err := c.repo.resolve(cmd, &c.render, file)
 	if err != nil {
 		return err
 	}
 	defer r.Renderer.Close()
-	sources, installed, err := c.repoSources(cmd.Context(), r)
+	in, err := c.repoInputs(cmd.Context(), r)
 	if err != nil {
 		return err
 	}
-	return c.predict(cmd, file, sources, installed, s.Limits)
+	return c.predict(cmd, file, in, s.Limits)
 }
 
-// predict gives the verdicts for a cluster that has some objects installed, beside the CRDs that the flags name.
-func (c *predictCommand) predict(
-	cmd *cobra.Command, file *rules.File, sources []predict.Source, installed []*unstructured.Unstructured, limits settings.Limits,
-) error {
+func (c *predictCommand) predict(cmd *cobra.Command, file *rules.File, in predictInputs, limits settings.Limits) error {
 	ctx := cmd.Context()
-	inCluster, err := c.clusterCRDs(ctx, sources)
+	inCluster, err := c.clusterCRDs(ctx, in.selected)
 	if err != nil {
 		return err
 	}
-	predictor, err := predict.New(file, slices.Concat(inCluster, installed, c.environment.crds), limits)
+	predictor, err := predict.New(file, slices.Concat(inCluster, in.installed, c.environment.crds), limits)
 	if err != nil {
 		return err
 	}
-	prediction, err := predictor.Predict(ctx, sources)
+	prediction, err := predictor.Predict(ctx, in.selected)
 	if err != nil {
 		return err
 	}
 	if c.fix {
 		var edits []predict.Edit
-		if prediction, edits, err = predictor.Fix(ctx, prediction); err != nil {
+		if prediction, edits, err = predictor.Fix(ctx, prediction, in.all); err != nil {
 			return err
 		}
 		report.Edits(cmd.ErrOrStderr(), edits)
@@ -166,6 +167,7 @@ func (c *predictCommand) predict(
 	for _, skipped := range prediction.Skipped {
 		note(cmd, "skipped %v", skipped)
 	}
+	prediction.Skipped = append(prediction.Skipped, in.unresolved...) // each has had its note
 	w := cmd.OutOrStdout()
 	err = report.Prediction(w, c.report.output, prediction, c.strict, c.report.usesColor(w))
 	if err = cmp.Or(err, reportFailures(cmd, prediction.Failures)); err == nil && prediction.Fails(c.strict) {

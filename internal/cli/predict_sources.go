@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/settings"
@@ -22,28 +23,46 @@ import (
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
-// repoSources returns the Application of --app, or else all, with what the repository installs for them.
-func (c *predictCommand) repoSources(ctx context.Context, r resolvedRepo) ([]predict.Source, []*unstructured.Unstructured, error) {
+// predictInputs are the apps to predict for, and what is around them.
+type predictInputs struct {
+	// all has the selected apps, and those that may share files with them.
+	selected, all []predict.Source
+	// installed are the CRDs and the roles that the cluster will have.
+	installed []*unstructured.Unstructured
+	// unresolved are the files and the ApplicationSets that may hold more apps.
+	unresolved []compare.Failure
+}
+
+// repoInputs selects the Application of --app, or else all that match --selector.
+func (c *predictCommand) repoInputs(ctx context.Context, r resolvedRepo) (in predictInputs, err error) {
 	selector, err := labels.Parse(c.selector)
 	if err != nil {
-		return nil, nil, fmt.Errorf("--selector: %w", err)
+		return in, fmt.Errorf("--selector: %w", err)
 	}
 	selected := r.Matching(selector)
 	if len(selected) == 0 && c.selector != "" {
-		return nil, nil, fmt.Errorf("no Application of the repository matches %q; driftrules apps lists those that it has", c.selector)
+		return in, fmt.Errorf("no Application of the repository matches %q; driftrules apps lists those that it has", c.selector)
 	}
-	if c.app != "" {
+	if c.app == "" {
+		in.unresolved = r.unresolved()
+	} else {
 		found, err := r.Named(c.app)
 		if err != nil {
-			return nil, nil, err
+			return in, err
 		}
 		selected = []*repo.Application{found}
 	}
 	if len(r.Files) == 0 {
-		return nil, nil, fmt.Errorf("%s holds no Application or ApplicationSet; to predict for manifests, give them as SOURCE", c.repo.path)
+		return in, fmt.Errorf("%s holds no Application or ApplicationSet; to predict for manifests, give them as SOURCE", c.repo.path)
 	}
-	sources := make([]predict.Source, len(selected))
-	for i, a := range selected {
+	in.selected, in.all = c.sourcesOf(r, selected), c.sourcesOf(r, r.Matching(labels.Everything()))
+	in.installed = r.Deployed(ctx, r.Resolved, kube.CRD.Kind, "ClusterRole")
+	return in, nil
+}
+
+func (c *predictCommand) sourcesOf(r resolvedRepo, apps []*repo.Application) []predict.Source {
+	sources := make([]predict.Source, len(apps))
+	for i, a := range apps {
 		sources[i] = predict.Source{Title: a.Name, Position: a.Position, OneOfMany: c.app == ""}
 		sources[i].Load = func(ctx context.Context, edited render.Edited) (*argoapp.App, render.Trace, error) {
 			app, trace, err := r.Traced(ctx, a, edited)
@@ -54,7 +73,7 @@ func (c *predictCommand) repoSources(ctx context.Context, r resolvedRepo) ([]pre
 			return app, trace, nil
 		}
 	}
-	return sources, r.Deployed(ctx, r.Resolved, kube.CRD.Kind, "ClusterRole"), nil
+	return sources
 }
 
 // oneSource returns SOURCE, in the Application of --application if there is one.
@@ -67,7 +86,7 @@ func (c *predictCommand) oneSource(cmd *cobra.Command, limits settings.Limits) (
 		return predict.Source{}, err
 	}
 	app.Destination.Namespace = cmp.Or(c.namespace, app.Destination.Namespace)
-	if c.environment.apply(app); c.environment.strategy == string(argoapp.ServerSide) && app.Name == "" {
+	if c.environment.apply(app); c.environment.strategy == string(argoapp.ServerSide) {
 		app.SetStrategy(argoapp.StructuredMerge)
 		app.SetStrategy(argoapp.ServerSide) // which keeps server-side apply
 	}
@@ -76,12 +95,13 @@ func (c *predictCommand) oneSource(cmd *cobra.Command, limits settings.Limits) (
 		app.Objects, trace, err = c.readSource(cmd, app.Destination.Namespace, nil, limits)
 		return err
 	})
-	load := func(_ context.Context, edited render.Edited) (_ *argoapp.App, _ render.Trace, err error) {
+	load := func(_ context.Context, edited render.Edited) (*argoapp.App, render.Trace, error) {
 		if err := onDisk(); err != nil || edited == nil {
 			return app, trace, err
 		}
-		other, trace := *app, trace
-		other.Objects, trace, err = c.readSource(cmd, app.Destination.Namespace, edited, limits)
+		objects, trace, err := c.readSource(cmd, app.Destination.Namespace, edited, limits)
+		other := *app
+		other.Objects = objects
 		return &other, trace, err
 	}
 	return predict.Source{Position: rules.Position{File: inputName(c.source)}, Load: load}, nil

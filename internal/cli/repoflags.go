@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 	"github.com/driftrules/driftrules/internal/base/settings"
 	"github.com/driftrules/driftrules/internal/load/remote"
@@ -148,16 +149,26 @@ func (f *repoFlags) resolve(cmd *cobra.Command, flags *renderFlags, file *rules.
 		repository.Renderer.Close()
 		return resolvedRepo{}, err
 	}
-	for _, err := range repository.Unreadable {
-		note(cmd, "left out %v", err)
-	}
+	r := resolvedRepo{repository, resolved}
 	report.Diagnostics(cmd.ErrOrStderr(), resolved.Unbuilt)
-	for _, a := range resolved.Applications {
+	for _, failure := range r.unresolved() {
+		note(cmd, "%v", failure)
+	}
+	return r, nil
+}
+
+// unresolved returns the files and the ApplicationSets whose Applications are not known.
+func (r resolvedRepo) unresolved() (failures []compare.Failure) {
+	for _, err := range r.Unreadable {
+		failures = append(failures, compare.Failure{Message: fmt.Sprintf("left out %v", err)})
+	}
+	for _, a := range r.Applications {
 		if a.Unexpanded != nil {
-			note(cmd, "%s: the Applications of %s are not all known: %v", a.Position, a.Title(), a.Unexpanded)
+			message := fmt.Sprintf("%s: the Applications of %s are not all known: %v", a.Position, a.Title(), a.Unexpanded)
+			failures = append(failures, compare.Failure{Message: message, Position: a.Position})
 		}
 	}
-	return resolvedRepo{repository, resolved}, nil
+	return failures
 }
 
 // app returns one Application of the repository of --repo, with its objects and its own rules.

@@ -59,16 +59,18 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 // check refuses a flag that would have no effect: it would leave the user wrong about what was compared.
 func (f *stateFlags) check(cmd *cobra.Command) error {
 	f.all = f.all || f.fleet.isPartial()
-	argoCD := []string{"server", "argocd-context", "auth-token", "plaintext", "insecure", "server-crt", "grpc-web", "grpc-web-root-path"}
-	argoCD = append(argoCD, "core", "argocd-namespace", "rate")
-	idle, with := argoCD, "SOURCE; it is for --app and --all"
+	idle := []string{
+		"server", "argocd-context", "auth-token", "plaintext", "insecure", "server-crt", "grpc-web", "grpc-web-root-path",
+		"core", "argocd-namespace", "rate",
+	}
+	with := "SOURCE; it is for --app and --all"
 	switch inputs := slices.DeleteFunc([]bool{f.source != "", f.app.name != "", f.all}, func(given bool) bool { return !given }); {
 	case cmd.Flags().Changed("repo") && f.repo.path == "":
 		return errors.New("--repo names no path")
 	case f.repo.path != "" && (f.source != "" || len(inputs) != 1):
 		return errors.New("with --repo, give one of --app NAME and --all, and no SOURCE")
 	case f.repo.path != "":
-		idle, with = append(argoCD, "namespace", "application"), "--repo, where the repository says what the Applications are"
+		idle, with = append(idle, "namespace", "application"), "--repo, where the repository says what the Applications are"
 	case len(inputs) != 1:
 		return errors.New("give one of SOURCE, --app NAME and --all")
 	case f.source == "":
@@ -99,9 +101,8 @@ func eachApp[T any](
 	if err := f.environment.load(cmd, file); err != nil {
 		return nil, nil, err
 	}
-	if f.all && (len(file.Rules) > 0 || file.Marks) {
-		note(cmd, "--all applies defaults and applications blocks; "+
-			"the file's own rules, presets and marks are for one app, and are left out")
+	if f.all {
+		noteOwnRulesLeftOut(cmd, "--all", file)
 	}
 	if f.repo.path != "" {
 		return eachInRepo(cmd, f, file, visit)
@@ -117,6 +118,13 @@ func eachApp[T any](
 	client := f.app.newClient()
 	defer client.Close()
 	return diff.Each(cmd.Context(), client, f.fleet.withProgress(cmd), f.environment.crds, visit)
+}
+
+func noteOwnRulesLeftOut(cmd *cobra.Command, flag string, file *rules.File) {
+	if len(file.Rules) > 0 || file.Marks {
+		note(cmd, "%s applies defaults and applications blocks; "+
+			"the file's own rules, presets and marks are for one app, and are left out", flag)
+	}
 }
 
 // reportFailures prints each failure, and returns the error that sums them up.

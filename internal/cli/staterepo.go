@@ -66,12 +66,12 @@ func eachInRepo[T any](
 	}
 	show := f.fleet.withProgress(cmd).Progress
 	for i, found := range selected {
-		result, err := one(found)
-		if err != nil && !f.all || ctx.Err() != nil {
+		switch result, err := one(found); {
+		case err != nil && !f.all, ctx.Err() != nil:
 			return nil, nil, cmp.Or(ctx.Err(), err)
-		} else if err != nil {
+		case err != nil:
 			failures = append(failures, compare.Failure{Application: found.Name, Message: err.Error()})
-		} else {
+		default:
 			results = append(results, result)
 		}
 		show(i+1, len(selected))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +60,11 @@ func (c *suggestCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	var showsManagers atomic.Bool
 	studies, failures, err := eachApp(cmd, &c.stateFlags, file, func(app *compare.App) (*suggest.Study, error) {
+		if app.HasManagers() {
+			showsManagers.Store(true)
+		}
 		if err := search.ReadOwnRules(app.App, s.Limits); err != nil {
 			return nil, err
 		}
@@ -86,6 +91,10 @@ func (c *suggestCommand) run(cmd *cobra.Command) error {
 	suggestion, err := suggester.Suggest(fleet, to)
 	if err != nil {
 		return err
+	}
+	if c.live.path != "" && !showsManagers.Load() && suggestion.HasRules() {
+		note(cmd, "the live objects have no managedFields, so a change made by hand looks like a controller's; "+
+			"check each rule, or add --show-managed-fields to kubectl get")
 	}
 	if to.Unselected && suggestion.HasRules() {
 		note(cmd, "%s has applications blocks, but the Application of SOURCE is unknown, so these rules are for the file's top level, "+

@@ -23,7 +23,7 @@ func Audit(w io.Writer, r *audit.Report, details, color bool) error {
 			tint = red
 		}
 		t.item(t.style(tint)(string(f.Severity))+" "+printableLine(fmt.Sprintf("%s: %s %s [%s]", f.Application, f.Key(), f.Field, f.Check)),
-			"entry: "+f.Entry.String(), f.Message, "fix: "+f.Fix)
+			"entry: "+f.String(), f.Message, "fix: "+f.Fix)
 	})
 	auditSection(t, "Visible drift", r.Drift, func(d audit.Drift) {
 		t.item(printableLine(fmt.Sprintf("%s %s (%s) in %s", d.Kind, d.Field, d.Cause, someOf(d.Applications, details))),
@@ -79,7 +79,7 @@ func (t textWriter) auditEntry(e audit.Entry) {
 	for _, warning := range e.Warnings {
 		lines = append(lines, "warning: "+warning)
 	}
-	t.item(t.style(tints[e.State])(string(e.State))+" "+printableLine(e.Entry.String()), lines...)
+	t.item(t.style(tints[e.State])(string(e.State))+" "+printableLine(e.String()), lines...)
 }
 
 // auditTable has no color, whose codes would count as width.

@@ -28,7 +28,7 @@ func Prediction(w io.Writer, format string, p *predict.Prediction, strict, color
 	}
 	t := textWriter{Writer: bufio.NewWriter(w), color: color, withCures: true}
 	isKnown := func(object compare.Object) bool { return object.Status != compare.Unknown }
-	t.objects(filter(p.Objects, func(object compare.Object) bool { return isKnown(object) && object.Status != compare.Synced }))
+	t.objects(ordered.Filter(p.Objects, func(object compare.Object) bool { return isKnown(object) && object.Status != compare.Synced }))
 	for _, same := range ordered.GroupBy(slices.DeleteFunc(slices.Clone(p.Objects), isKnown), messageOf) {
 		fmt.Fprintf(t, "%s%s: %s\n  %s\n\n", t.style(bold)(same[0].Key().String()), andMore(len(same)-1),
 			t.style(yellow)(string(compare.Unknown)), printableLine(same[0].Message))
@@ -78,16 +78,16 @@ func andMore(n int) string {
 	return fmt.Sprintf(" and %d more", n)
 }
 
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
 func visibleChanges(object compare.Object) []compare.Change {
-	return filter(object.Changes, func(change compare.Change) bool { return change.IgnoredBy == "" })
+	return ordered.Filter(object.Changes, func(change compare.Change) bool { return change.IgnoredBy == "" })
 }
 
-// annotations has a finding for the changes on each line, for each rejected object, and for each unknown kind in a file.
+// annotations has a finding for each failure, each rejected object, the changes on each line, and each unknown kind in a file.
 func annotations(r *compare.Report, strict bool) (findings []lint.Finding) {
+	for _, failure := range r.Failures {
+		diagnostic := rules.Diagnostic{Check: check.NotPredicted, Severity: rules.Error, Position: failure.Position, Message: failure.Error()}
+		findings = append(findings, lint.Finding{Diagnostic: diagnostic})
+	}
 	seen := map[string]bool{}
 	for _, object := range r.Objects {
 		severity := rules.Error
@@ -158,7 +158,7 @@ func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
 			byCause[first.Cause] = append(byCause[first.Cause], line)
 		}
 	}
-	for _, same := range ordered.GroupBy(filter(p.Objects, func(o compare.Object) bool { return o.Status == compare.Unknown }), messageOf) {
+	for _, same := range ordered.GroupBy(ordered.Filter(p.Objects, func(o compare.Object) bool { return o.Status == compare.Unknown }), messageOf) {
 		unknown = append(unknown, "- "+code(same[0].Kind+"."+same[0].Group)+": "+count(len(same), "object"))
 	}
 	short := func(id string, lines []string) {

@@ -5,7 +5,6 @@ package apiserver
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"sync"
 
@@ -73,12 +72,12 @@ func (s *Server) Knows(kind schema.GroupVersionKind) bool {
 // CheckCRD returns a [*Rejection] if an object is a malformed CustomResourceDefinition, or is defined by one. Malformed is
 // one with a field of the wrong type, or with a schema that is not structural.
 func (s *Server) CheckCRD(object *unstructured.Unstructured) (err error) {
-	if kind, isCRD := Defines(object); isCRD {
+	if _, isCRD := Defines(object); isCRD {
 		_, err = readCRD(object)
 		if rejection, ok := AsRejection(err); ok {
 			rejection.CRD = ""
 		}
-	} else if kind = object.GroupVersionKind().GroupKind(); s.serving(kind).crds[kind] != nil {
+	} else if kind := object.GroupVersionKind().GroupKind(); s.serving(kind).crds[kind] != nil {
 		_, err = s.serving(kind).crds[kind]()
 	}
 	return err
@@ -152,12 +151,12 @@ func patchClientSide(desired, live *unstructured.Unstructured) (*unstructured.Un
 	if err := kube.SetAt(desired.Object, recorded, "metadata", "annotations"); err != nil {
 		return nil, err
 	}
-	recorded[corev1.LastAppliedConfigAnnotation] = string(jsonOf(desired.Object)) + "\n"
+	recorded[corev1.LastAppliedConfigAnnotation] = string(kube.JSON(desired.Object)) + "\n"
 	if live == nil {
 		return desired, nil
 	}
 	original := []byte(kube.Texts(live, "metadata", "annotations")[corev1.LastAppliedConfigAnnotation])
-	text, err := threeWayMerge(desired.GroupVersionKind(), original, jsonOf(desired.Object), jsonOf(live.Object))
+	text, err := threeWayMerge(desired.GroupVersionKind(), original, kube.JSON(desired.Object), kube.JSON(live.Object))
 	if err != nil {
 		return nil, err
 	}
@@ -186,9 +185,4 @@ func threeWayMerge(kind schema.GroupVersionKind, original, desired, live []byte)
 		return nil, err
 	}
 	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(live, patch, lookup)
-}
-
-func jsonOf(content any) []byte {
-	text, _ := json.Marshal(content) // it has come from JSON
-	return text
 }

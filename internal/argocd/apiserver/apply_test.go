@@ -77,7 +77,7 @@ func TestApply(t *testing.T) {
 		stored, err := server.Apply(manifest(t, test.kind, test.desired), live, test.method)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if got := string(jsonOf(kube.ValueAt(stored.Object, strings.Split("spec."+test.field, ".")...))); got != test.want {
+		} else if got := string(kube.JSON(kube.ValueAt(stored.Object, strings.Split("spec."+test.field, ".")...))); got != test.want {
 			t.Errorf("%s: %s is %s, want %s", name, test.field, got, test.want)
 		}
 	}

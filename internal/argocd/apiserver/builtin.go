@@ -77,12 +77,12 @@ func (k *kind) storeBuiltin(object, old *unstructured.Unstructured) (*unstructur
 		}
 	}
 	stored := &unstructured.Unstructured{}
-	if err := kubejson.Unmarshal(jsonOf(typed), &stored.Object); err != nil {
+	if err := kubejson.Unmarshal(kube.JSON(typed), &stored.Object); err != nil {
 		return nil, err
 	}
 	stored.SetGroupVersionKind(k.GroupVersionKind)
 	// Kubernetes prints creationTimestamp: null in a template until 1.33, as these Go types do, and no longer from 1.34.
-	if spec := stored.Object["spec"]; !bytes.Contains(jsonOf(old.Object["spec"]), []byte(`"creationTimestamp":null`)) {
+	if spec := stored.Object["spec"]; !bytes.Contains(kube.JSON(old.Object["spec"]), []byte(`"creationTimestamp":null`)) {
 		dropNullTimestamps(spec)
 	}
 	if k.keepsUnknown {

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v4/typed"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
 // A Rejection is why the API server would refuse an object.
@@ -56,14 +57,14 @@ func fits(types typed.ParseableType, object *unstructured.Unstructured, options 
 
 // decode fills the Go value that into points to, and passes over unknown fields.
 func decode(content map[string]any, into any) error {
-	err := kubejson.Unmarshal(jsonOf(content), into)
+	err := kubejson.Unmarshal(kube.JSON(content), into)
 	if err == nil {
 		return nil
 	}
 	// A malformed quantity's error, for one, does not say where it is.
 	path := failingField(content, func(part any) bool {
 		scratch := reflect.New(reflect.TypeOf(into).Elem()).Interface()
-		if partErr := kubejson.Unmarshal(jsonOf(part), scratch); partErr != nil {
+		if partErr := kubejson.Unmarshal(kube.JSON(part), scratch); partErr != nil {
 			err = partErr
 			return true
 		}

@@ -50,7 +50,10 @@ func (c *Comparer) Compare(app *App, more ...rules.Rule) (*Report, error) {
 		stored: engine.storedIgnores(), own: newIndex(compiledIgnores(spec.Compiled)), defaults: c.defaults,
 	}
 	j.addAll(app.Pairs)
-	report.Notes = j.notes.texts()
+	report.Notes, report.Unexamined = j.notes.texts(), j.notes.objects[noteHiddenUnknown]
+	for _, failure := range report.Failures {
+		report.Unexamined = append(report.Unexamined, failure.Key())
+	}
 	// A rule may have been meant for an object that has failed.
 	if !app.partial && len(report.Failures) == 0 {
 		for _, rule := range slices.Concat(set.Rules, c.file.Defaults) {

@@ -45,6 +45,29 @@ func (c Change) ForGit(kind schema.GroupKind) Change {
 	return c
 }
 
+// credentialHints are words, and a login in a URL, that suggest a credential in an object that is no Secret.
+var credentialHints = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|[\w.-]key\b|bearer|://[^/\s]*@`)
+
+// ForSharing is ForGit for a report that people read and pass on, so it masks only where something suggests a credential.
+// A Secret's values are masked already.
+func (c Change) ForSharing(p Pair) Change {
+	around := []any{c.Field, c.Desired, c.Live}
+	// An argument is named by the one before it.
+	if i := slices.IndexFunc(c.Steps, func(s fieldpath.Step) bool { return s.Key == "args" || s.Key == "command" }); i >= 0 {
+		for _, content := range []map[string]any{p.Desired.Object, p.Live.Object} {
+			for _, arguments := range c.Steps[:i+1].Find(content) {
+				around = append(around, arguments)
+			}
+		}
+	}
+	if isSecret(p.GroupKind) || !credentialHints.Match(kube.JSON(around)) {
+		return c
+	}
+	c = c.ForGit(p.GroupKind)
+	c.Cures = slices.DeleteFunc(slices.Clone(c.Cures), func(cure Cure) bool { return cure.Kind == EditCure })
+	return c
+}
+
 var (
 	itemNameFields = regexp.MustCompile(`^(name|namespace|type|kind|host|hostname|port|protocol)$|Name$`)
 	itemNames      = regexp.MustCompile(`^[\w.*-]+$`)

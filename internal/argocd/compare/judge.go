@@ -121,6 +121,9 @@ func (j *judge) judge(p Pair, object *Object) error {
 	}
 	if p.served != nil {
 		j.markWithheld(p, object.Changes, stored)
+		if result.modified && len(compiled) == 0 {
+			j.noteMarks(p)
+		}
 	}
 	if p.served == nil && j.engine.needsSchema(p, ignores) && !j.app.APIServer.Knows(p.Desired.GroupVersionKind()) {
 		object.NoSchema = true

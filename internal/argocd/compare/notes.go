@@ -11,6 +11,8 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // The notes on a report. Each has one verb, for the objects that it is about.
@@ -22,6 +24,8 @@ const (
 	noteUnmanaged     = "%s: no managedFields, so the verdict misses what Git has deleted; add --show-managed-fields to kubectl get"
 	noteNoSchema      = "%s: the verdict lacks the schema, so it knows no defaults, and only the list keys that managedFields show; " +
 		"name the CustomResourceDefinition with --crds"
+	noteUnreadMarks = "%s: the annotation " + rules.Mark + " has no effect, because nothing has turned it into an entry; " +
+		"run the driftrules controller with marks: true, or give the Application its entries with compile --write"
 )
 
 // notes gathers objects by what there is to say of them, so that each thing is said once.
@@ -75,6 +79,14 @@ func noteEndless(i *ignore) string {
 // IsServerSideSync reports whether an entry of managedFields is that of a sync with server-side apply.
 func IsServerSideSync(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Manager == common.ArgoCDSSAManager && entry.Operation == metav1.ManagedFieldsOperationApply
+}
+
+// noteMarks says where the sidecar or a person has left marks that nothing reads. Few users can read the sidecar's own warning.
+func (j *judge) noteMarks(p Pair) {
+	selects := func(entry stored.Entry) bool { return stored.ScopeOf(entry).Has(p.Key) }
+	if p.Desired.GetAnnotations()[rules.Mark] != "" && !slices.ContainsFunc(j.app.Entries, selects) {
+		j.notes.add(noteUnreadMarks, p.Key)
+	}
 }
 
 // noteOwnership says where a live object's managedFields do not go with the strategy.

@@ -27,6 +27,8 @@ type Report struct {
 	// Applications counts those that were joined, and OutOfSync those of them that have drift.
 	Applications int `json:"-"`
 	OutOfSync    int `json:"-"`
+	// Unexamined are the objects of one app of which it is not known what their entries hide.
+	Unexamined []kube.Key `json:"-"`
 	// Warnings are the compiler's.
 	Warnings rules.Diagnostics `json:"-"`
 
@@ -45,7 +47,7 @@ const (
 
 // A Failure is an object, or else a whole Application, that could not be compared.
 type Failure struct {
-	Application string `json:"application,omitempty"`
+	Application string `json:"application"`
 	Group       string `json:"group,omitempty"`
 	Kind        string `json:"kind,omitempty"`
 	Namespace   string `json:"namespace,omitempty"`
@@ -53,6 +55,8 @@ type Failure struct {
 	// Field is the one at fault, in the object or in its CRD.
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message"`
+	// Position is where the app is declared, if that is known.
+	Position rules.Position `json:"-"`
 }
 
 func (f Failure) Error() string { return strings.TrimPrefix(f.Application+": "+f.Message, ": ") }

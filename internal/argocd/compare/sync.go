@@ -76,6 +76,15 @@ func (a *App) withFirstStamp(p Pair) *unstructured.Unstructured {
 	return stamped
 }
 
+// PairsByKey finds the pair behind each object of a report.
+func (a *App) PairsByKey() map[kube.Key]Pair {
+	pairs := make(map[kube.Key]Pair, len(a.Pairs))
+	for _, p := range a.Pairs {
+		pairs[p.Key] = p
+	}
+	return pairs
+}
+
 // PairUp returns other desired objects of the app, each in its namespace and without a live object.
 func (a *App) PairUp(desired []*unstructured.Unstructured) []Pair {
 	return pairUp(desired, nil, a.Destination.Namespace, a.CRDs)

@@ -29,7 +29,7 @@ func (c *Content) owners(at gitops.At) ([]*Owner, []Unread) {
 	}
 	for _, m := range c.Mappings {
 		// Objects also stand in templates, in policies and in a chart's values.
-		if textAt(m.Node, "apiVersion") != "" || yamlfile.Lookup(m.Node, "configs", "cm") != nil {
+		if yamlfile.TextAt(m.Node, "apiVersion") != "" || yamlfile.Lookup(m.Node, "configs", "cm") != nil {
 			for _, location := range (&gitops.File{Documents: []*yaml.Node{m.Node}}).Locations(gitops.At{}) {
 				// Those further down are read when their own mapping comes.
 				if !f.seen[location.Owner] && (location.Owner == m.Node || slices.Equal(location.Path, []string{"configs", "cm"})) {
@@ -61,7 +61,7 @@ func (f *ownerFinder) location(m Mapping, location gitops.Location) {
 	}
 	if location.Kind == gitops.ConfigMap {
 		var operator *yaml.Node
-		if textAt(location.Owner, "kind") == "ArgoCD" {
+		if yamlfile.TextAt(location.Owner, "kind") == "ArgoCD" {
 			operator = yamlfile.Lookup(location.Owner, "spec")
 		}
 		r.configMap(location.Node, operator)

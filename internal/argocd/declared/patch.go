@@ -32,7 +32,7 @@ var plainName = regexp.MustCompile(`^[\w.-]+$`)
 
 func patchFor(target *yaml.Node, kustomizations []*kustomization) *Patch {
 	return &Patch{
-		Kind: plainName.FindString(textAt(target, "kind")), Name: plainName.FindString(textAt(target, "name")),
+		Kind: plainName.FindString(yamlfile.TextAt(target, "kind")), Name: plainName.FindString(yamlfile.TextAt(target, "name")),
 		isItsOwnTarget: yamlfile.IsNull(target), kustomizations: kustomizations,
 	}
 }
@@ -96,7 +96,7 @@ func (o overlays) read(dir string, root *yaml.Node) {
 	k := o.byDir[dir]
 	for _, field := range yamlfile.Fields(root) {
 		for _, item := range yamlfile.Items(field.Value) {
-			path := filepath.Join(dir, cmp.Or(item.Value, textAt(item, "path")))
+			path := filepath.Join(dir, cmp.Or(item.Value, yamlfile.TextAt(item, "path")))
 			switch key, base := field.Key.Value, o.byDir[path]; {
 			case strings.HasPrefix(key, "patches"):
 				o.patches[path] = cmp.Or(o.patches[path], patchFor(yamlfile.Lookup(item, "target"), nil))

@@ -95,11 +95,11 @@ func (s search) visit(m Mapping) {
 }
 
 func (s search) mapping(m Mapping) {
-	kind := textAt(m.Node, "kind")
-	if kind == "CustomResourceDefinition" && textAt(m.Node, "apiVersion") != "" {
+	kind := yamlfile.TextAt(m.Node, "kind")
+	if kind == "CustomResourceDefinition" && yamlfile.TextAt(m.Node, "apiVersion") != "" {
 		return
 	}
-	if own := cmp.Or(textAt(m.Node, "metadata", "name"), textAt(m.Node, "name")); m.Patch == nil && m.Key != "template" {
+	if own := cmp.Or(yamlfile.TextAt(m.Node, "metadata", "name"), yamlfile.TextAt(m.Node, "name")); m.Patch == nil && m.Key != "template" {
 		m.Name = cmp.Or(own, m.Name)
 	} else if m.Patch != nil && m.Patch.isItsOwnTarget && m.Key == "" {
 		m.Patch = &Patch{Kind: kind, Name: own, kustomizations: m.Patch.kustomizations}
@@ -180,10 +180,10 @@ func (s search) noteActions(file *gitops.File, in reader) {
 
 // addedBy returns what an operation of a JSON patch adds, laid out as a merge patch. For any other mapping it returns nil.
 func addedBy(operation *yaml.Node) *yaml.Node {
-	if op := textAt(operation, "op"); op != "add" && op != "replace" {
+	if op := yamlfile.TextAt(operation, "op"); op != "add" && op != "replace" {
 		return nil
 	}
-	path, err := fieldpath.FromPointer(textAt(operation, "path"))
+	path, err := fieldpath.FromPointer(yamlfile.TextAt(operation, "path"))
 	value := yamlfile.Lookup(operation, "value")
 	if err != nil || len(path) == 0 || value == nil {
 		return nil
@@ -217,11 +217,3 @@ func asObject(root *yaml.Node, patch *Patch) *yaml.Node {
 var customizationKey = regexp.MustCompile(`^resource\.customizations(\.[^\s=]+)?$`)
 
 func isCustomization(key string) bool { return customizationKey.MatchString(key) }
-
-// textAt returns the scalar that keys lead to, or "" if there is none.
-func textAt(node *yaml.Node, keys ...string) string {
-	if node = yamlfile.Lookup(node, keys...); yamlfile.IsNull(node) {
-		return ""
-	}
-	return node.Value
-}

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"encoding/json"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -65,13 +64,8 @@ func (d Drift) isInList() bool { return slices.ContainsFunc(d.Steps, fieldpath.S
 
 func (d Drift) isListItem() bool { return d.Steps.Last().OnLists() }
 
-func jsonOf(value any) json.RawMessage {
-	text, _ := json.Marshal(value) // it has come from JSON
-	return text
-}
-
 func isEqual(a, b any) bool {
-	return (a == nil) == (b == nil) && string(jsonOf(a)) == string(jsonOf(b))
+	return (a == nil) == (b == nil) && string(kube.JSON(a)) == string(kube.JSON(b))
 }
 
-func isNull(value any) bool { return string(jsonOf(value)) == "null" }
+func isNull(value any) bool { return string(kube.JSON(value)) == "null" }

@@ -102,13 +102,13 @@ func (d Drift) edit() kube.Patch {
 		if pointer, _ = exact.Pointer(); order.items == nil {
 			return nil
 		}
-		return kube.Patch{{Op: kube.Replace, Path: pointer, Value: jsonOf(order.items)}}
+		return kube.Patch{{Op: kube.Replace, Path: pointer, Value: kube.JSON(order.items)}}
 	case depth < len(d.Steps) && isMap:
 		pointer, _ = exact.Append(d.Steps[depth]).Pointer()
 		if _, live = o.fields.Find(d.Steps[:depth+1], o.Live.Object); live == nil {
 			return nil
 		}
-		return kube.Patch{{Op: kube.Add, Path: pointer, Value: jsonOf(live)}}
+		return kube.Patch{{Op: kube.Add, Path: pointer, Value: kube.JSON(live)}}
 	}
 	return patchBetween(pointer, inGit, live)
 }
@@ -118,7 +118,7 @@ func (d Drift) isPlaceholder(inGit any) bool {
 	if !kube.IsZero(inGit) {
 		return false
 	}
-	switch string(jsonOf(inGit)) {
+	switch string(kube.JSON(inGit)) {
 	case "0", "false":
 		return d.Cause == compare.Default
 	case "{}":
@@ -140,7 +140,7 @@ func patchBetween(pointer string, inGit, live any) (patch kube.Patch) {
 			one.Op = kube.Replace
 		}
 		if one.Op != kube.Remove {
-			one.Value = jsonOf(operation.Value)
+			one.Value = kube.JSON(operation.Value)
 		}
 		patch = append(patch, one)
 	}

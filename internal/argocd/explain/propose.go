@@ -126,10 +126,10 @@ func AnyOf(names ...string) string {
 func (d Drift) defaultsTo() json.RawMessage {
 	switch inGit := d.inGit(); {
 	case d.Cause == compare.Dropped && kube.IsZero(inGit) && !isNull(inGit):
-		return jsonOf(inGit)
+		return kube.JSON(inGit)
 	case d.Cause != compare.Default || inGit != nil || isNull(d.Live):
 	case d.isSchemaDefault(), isEqual(d.ForGit(d.Pair.GroupKind).Live, d.Live):
-		return jsonOf(d.Live)
+		return kube.JSON(d.Live)
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func (t *trial) tryPreset(preset rules.Preset, index *match.Index) {
 	mustShow := func(d Drift) bool { return d.mustShow() != "" }
 	if len(hidden) > 0 && len(left)+len(hidden) <= len(before) && !slices.ContainsFunc(hidden, mustShow) {
 		t.proposals = append(t.proposals, &Proposal{Preset: preset.Name, Drifts: hidden})
-		t.accepted, t.left = accepted, append(left, others...)
+		t.accepted, t.left = accepted, slices.Concat(left, others)
 	}
 }
 

@@ -70,7 +70,7 @@ func (f *File) Generated(line int) bool {
 // IsSealed reports whether SOPS has signed the file's content, so that any edit would keep it from being decrypted.
 func (f *File) IsSealed() bool {
 	return slices.ContainsFunc(f.Documents, func(root *yaml.Node) bool {
-		return textAt(root, "sops", "mac") != "" && yamlfile.Value(yamlfile.Lookup(root, "sops", "mac_only_encrypted")) != true
+		return yamlfile.TextAt(root, "sops", "mac") != "" && yamlfile.Value(yamlfile.Lookup(root, "sops", "mac_only_encrypted")) != true
 	})
 }
 

@@ -12,8 +12,12 @@ import (
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
 )
 
-// Stdin is the path that stands for standard input, and StdinName what messages call it.
-const Stdin, StdinName = "-", "standard input"
+const (
+	// Stdin is the path that stands for standard input.
+	Stdin = "-"
+	// StdinName is what messages call it.
+	StdinName = "standard input"
+)
 
 // A Loader reads the files that Walk lists.
 type Loader struct {

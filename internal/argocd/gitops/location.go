@@ -160,8 +160,8 @@ func (l Location) down(kind LocationKind, keys ...string) Location {
 
 // objectLocation returns where an object keeps its rules, if it is one that does.
 func objectLocation(node *yaml.Node) (LocationKind, []string) {
-	header := &unstructured.Unstructured{Object: map[string]any{"apiVersion": textAt(node, "apiVersion"), "kind": textAt(node, "kind")}}
-	header.SetName(textAt(node, "metadata", "name"))
+	header := &unstructured.Unstructured{Object: map[string]any{"apiVersion": yamlfile.TextAt(node, "apiVersion"), "kind": yamlfile.TextAt(node, "kind")}}
+	header.SetName(yamlfile.TextAt(node, "metadata", "name"))
 	if path := argoapp.SpecPath(header); path != nil {
 		return Application, path
 	}
@@ -237,16 +237,11 @@ func (l Location) OperatorData() map[string]string {
 	ignored := yamlfile.Lookup(l.Owner, "spec", "resourceIgnoreDifferences")
 	add(stored.AllKinds, yamlfile.Lookup(ignored, "all"))
 	for _, item := range yamlfile.Items(yamlfile.Lookup(ignored, "resourceIdentifiers")) {
-		name := strings.TrimPrefix(textAt(item, "group")+"/"+textAt(item, "kind"), "/")
+		name := strings.TrimPrefix(yamlfile.TextAt(item, "group")+"/"+yamlfile.TextAt(item, "kind"), "/")
 		add(stored.OverrideName(name), yamlfile.Lookup(item, "customization"))
 	}
-	if legacy := textAt(l.Owner, "spec", "resourceCustomizations"); legacy != "" {
+	if legacy := yamlfile.TextAt(l.Owner, "spec", "resourceCustomizations"); legacy != "" {
 		data[stored.LegacyKey] = legacy
 	}
 	return data
-}
-
-func textAt(node *yaml.Node, keys ...string) string {
-	text, _ := yamlfile.Value(yamlfile.Lookup(node, keys...)).(string)
-	return text
 }

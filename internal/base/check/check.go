@@ -99,9 +99,10 @@ const (
 	Allowed  = "allowed"
 
 	// Drift is followed by a cause.
-	Drift    = "drift-"
-	Rejected = "rejected"
-	NoSchema = "no-schema"
+	Drift        = "drift-"
+	Rejected     = "rejected"
+	NoSchema     = "no-schema"
+	NotPredicted = "not-predicted"
 )
 
 // A Check is one class of finding.
@@ -223,6 +224,7 @@ var All = []Check{
 	{Drift + "controller", predicted, "A controller changes a field that Git sets."},
 	{Rejected, predicted, "The API server would refuse the object, so the sync would fail."},
 	{NoSchema, predicted, "The kind's CustomResourceDefinition was not found, so nothing is predicted. Name it with --crds."},
+	{NotPredicted, predicted, "An Application could not be rendered, or an object could not be compared."},
 }
 
 // ByID returns a check, or one with only the id if there is none.

@@ -49,6 +49,11 @@ func IsZero(value any) bool {
 	case []any:
 		return len(value) == 0
 	}
-	text, _ := json.Marshal(value) // it has come from JSON
-	return value != nil && slices.Contains([]string{"null", "false", "0", `""`}, string(text))
+	return value != nil && slices.Contains([]string{"null", "false", "0", `""`}, string(JSON(value)))
+}
+
+// JSON encodes an object's content or a part of it. That cannot fail, since it has come from JSON.
+func JSON(value any) []byte {
+	text, _ := json.Marshal(value)
+	return text
 }

@@ -61,6 +61,14 @@ func Items(node *yaml.Node) []*yaml.Node {
 	return items
 }
 
+// TextAt returns the scalar that keys lead to, as it is written. It is empty for null, and for anything else.
+func TextAt(node *yaml.Node, keys ...string) string {
+	if node = Lookup(node, keys...); IsNull(node) {
+		return ""
+	}
+	return node.Value
+}
+
 // Lookup follows keys down through mappings, and returns nil if one is missing.
 // Of a repeated key the last counts, as in Kubernetes.
 func Lookup(node *yaml.Node, keys ...string) *yaml.Node {

@@ -25,7 +25,7 @@ func judgeJQ(expression string, kind objectKind) *Problem {
 	}
 	query, err := gojq.Parse(expression)
 	if err != nil {
-		return nil //nolint:nilerr // it closes Argo CD's del( itself, and may do anything
+		return nil // it closes Argo CD's del( itself, and may do anything
 	}
 	reach, _ := fieldpath.FromQuery(query) // judgeBranches reports what is no path
 	found := judgeBranches(query, kind, isCompiled(expression))

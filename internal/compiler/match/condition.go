@@ -47,13 +47,3 @@ func (c Condition) meaning(summary string) Condition {
 	c.Summary = summary
 	return c
 }
-
-func filter(objects []*unstructured.Unstructured, keep func(*unstructured.Unstructured) bool) []*unstructured.Unstructured {
-	var kept []*unstructured.Unstructured
-	for _, object := range objects {
-		if keep(object) {
-			kept = append(kept, object)
-		}
-	}
-	return kept
-}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/jq"
+	"github.com/driftrules/driftrules/internal/base/ordered"
 	"github.com/driftrules/driftrules/internal/base/pattern"
 )
 
@@ -26,7 +27,7 @@ func annotatedWith(places []fieldpath.Path, globs ...string) Condition {
 		}
 	}
 	return Condition{JQ: jq.Or(tests...), Reads: paths, Filter: func(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
-		return filter(objects, func(object *unstructured.Unstructured) bool {
+		return ordered.Filter(objects, func(object *unstructured.Unstructured) bool {
 			return slices.ContainsFunc(paths, func(path fieldpath.Path) bool { return path.Exists(object.Object) })
 		})
 	}}

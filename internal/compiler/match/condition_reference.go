@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
+	"github.com/driftrules/driftrules/internal/base/ordered"
 )
 
 // referredTo is met by the objects that another object of the app refers to.
@@ -20,7 +21,7 @@ func referredTo(references func(*unstructured.Unstructured) []kube.Key) Conditio
 				referred[key] = true
 			}
 		}
-		return filter(objects, func(object *unstructured.Unstructured) bool { return referred[kube.KeyOf(object)] })
+		return ordered.Filter(objects, func(object *unstructured.Unstructured) bool { return referred[kube.KeyOf(object)] })
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/jq"
+	"github.com/driftrules/driftrules/internal/base/ordered"
 )
 
 // A toggle is a label or an annotation with a value, given in lower case, that counts in any case.
@@ -29,7 +30,7 @@ func switchedBy(toggles ...toggle) Condition {
 	}
 	condition.JQ = jq.Or(tests...)
 	condition.Filter = func(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
-		return filter(objects, func(object *unstructured.Unstructured) bool {
+		return ordered.Filter(objects, func(object *unstructured.Unstructured) bool {
 			return slices.ContainsFunc(toggles, func(t toggle) bool { return t.isOn(object) })
 		})
 	}

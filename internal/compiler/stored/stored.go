@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
-	"github.com/driftrules/driftrules/internal/compiler/hazard"
 	"github.com/driftrules/driftrules/internal/compiler/match"
 )
 
@@ -112,11 +111,6 @@ func (i Ignore) Reach() fieldpath.Reach {
 		}
 	}
 	return fieldpath.Reach{Paths: []fieldpath.Path{path}}
-}
-
-// Hazards returns the harm that it does in a sync under Respect. Known are the objects that it selects, if any are.
-func (i Ignore) Hazards(known ...*match.Object) []hazard.Hazard {
-	return hazard.OfReach(i.Reach(), i.Scope.Kinds(), match.ByKind(known...))
 }
 
 // RemovedItems are the list items that earlier ignores take out. Each moves the items after it up by one.

@@ -4,17 +4,14 @@ package audit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/argocd/explain"
 	"github.com/driftrules/driftrules/internal/base/check"
-	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -59,7 +56,7 @@ func (a *Auditor) Audit(ctx context.Context, reading live.Reading) Application {
 	}
 	app.Entries = app.judgeEntries(desired, reading.Resources)
 	if err != nil {
-		app.Failures = []compare.Failure{{Application: app.Name, Message: failureMessage(app.Name, reading.State, err)}}
+		app.Failures = []compare.Failure{{Application: app.Name, Message: err.Error()}}
 		// Without a comparison, only a dead entry's state is known.
 		app.Entries = InState(app.Entries, Dead)
 	}
@@ -82,17 +79,15 @@ func (a *Auditor) compare(ctx context.Context, app *Application, reading live.Re
 		return err
 	}
 	app.Failures, app.notes, app.hides = explained.Report.Failures, explained.Report.Notes, map[held]int{}
-	desired := map[kube.Key]*unstructured.Unstructured{}
-	for _, pair := range compared.Pairs {
-		desired[pair.Key] = pair.Desired
-	}
+	app.unexamined = explained.Report.Unexamined
+	pairs := compared.PairsByKey()
 	for _, object := range explained.Report.Objects {
 		if object.Status == compare.Synced && len(object.Changes) == 0 {
 			continue
 		}
 		for i, change := range object.Changes {
-			app.Findings = append(app.Findings, findingsOf(object, desired[object.Key()], change, app.Respect)...)
-			object.Changes[i] = shown(object, change)
+			app.Findings = append(app.Findings, findingsOf(object, pairs[object.Key()], change, app.Respect)...)
+			object.Changes[i] = change.ForSharing(pairs[object.Key()])
 			for _, entry := range check.Distinct(heldAs(change.HiddenBy...)) {
 				app.hides[entry]++
 			}
@@ -100,18 +95,6 @@ func (a *Auditor) compare(ctx context.Context, app *Application, reading live.Re
 		app.Objects = append(app.Objects, object)
 	}
 	return nil
-}
-
-// failureMessage leaves out what a renderer has said, which can quote a Secret.
-func failureMessage(name string, state *argoapp.State, err error) string {
-	conditions := state.Application.Status.GetConditions(live.FailedComparisons)
-	switch {
-	case !errors.Is(err, live.ErrNotCompared):
-		return err.Error()
-	case len(conditions) > 0:
-		return fmt.Sprintf("Argo CD cannot compare it (%s); for the cause, run: argocd app get %s", conditions[0].Type, name)
-	}
-	return "Argo CD has no settled comparison of it; audit it again once it shows Synced or OutOfSync"
 }
 
 // Join makes one report of the Applications of one Argo CD.

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
+	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/job/audit"
 	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/internal/testutil"
@@ -206,7 +207,11 @@ func TestCredentialsAreMasked(t *testing.T) {
 	manifests := fleet.Deployment + fleet.Secret + fleet.ConfigMap
 	text, err := json.Marshal(fleet.Audit(t, nil,
 		fleet.App{Name: "hidden", Entries: wholeSpec, Synced: manifests, Edits: edits},
-		fleet.App{Name: "visible", Synced: manifests, Edits: edits}))
+		fleet.App{Name: "visible", Synced: manifests, Edits: edits},
+		fleet.App{
+			Name: "named-by-a-flag", Entries: wholeSpec, Synced: strings.Replace(fleet.Deployment, "[serve]", "[--password, from-git]", 1),
+			Edits: []fleet.Edit{fleet.ContainerEdit("kubectl-edit", "args: [--password, hunter2]")},
+		}))
 	testutil.Must(t, err)
 	shows := map[string]bool{"hunter2": false, "from-git": false, "ZnJvbS1naXQ": false, "DB_PASSWORD": true, "other": true}
 	for part, wanted := range shows {
@@ -216,20 +221,45 @@ func TestCredentialsAreMasked(t *testing.T) {
 	}
 }
 
+func TestMarksThatNothingReads(t *testing.T) {
+	marked := strings.Replace(fleet.Deployment, "example.com/owner: shop", "driftrules.io/ignore: spec.replicas", 1)
+	scaled := []fleet.Edit{{Manager: "autoscaler", Kind: "Deployment", Fields: "spec: {replicas: 7}"}}
+	for entries, wantNote := range map[string]bool{"": true, "[{group: apps, kind: Deployment, jsonPointers: [/spec/paused]}]": false} {
+		notes := fleet.Audit(t, nil, fleet.App{Name: "shop", Entries: entries, Synced: marked, Edits: scaled}).Notes
+		if strings.Contains(fmt.Sprint(notes), "driftrules.io/ignore has no effect") != wantNote {
+			t.Errorf("with the entries %q, got the notes %q", entries, notes)
+		}
+	}
+}
+
+func TestAnEntryIsNotUnneededForAnObjectThatFails(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: %s}}"
+	desired, stored := testutil.Objects(t, fmt.Sprintf(pod, "[{image: b}]"))[0], testutil.Objects(t, fmt.Sprintf(pod, "[{name: a}]"))[0]
+	app := &v1alpha1.Application{}
+	app.Spec.IgnoreDifferences = v1alpha1.IgnoreDifferences{{Kind: "Pod", JSONPointers: []string{"/spec/containers"}}}
+	app.Status.Sync.ComparedTo.IgnoreDifferences = app.Spec.IgnoreDifferences
+	desired.SetAnnotations(map[string]string{"a": "b"})
+	stored.SetAnnotations(map[string]string{"kubectl.kubernetes.io/last-applied-configuration": "{}"})
+	auditor, err := audit.New(nil)
+	testutil.Must(t, err)
+	state := &argoapp.State{Application: app, Resources: []argoapp.Resource{{Key: kube.KeyOf(stored), Desired: desired, Live: stored}}}
+	entry := auditor.Audit(t.Context(), live.Reading{State: state, Settings: &argoapp.Settings{}}).Entries[0]
+	want(t, []string{entry.Reason}, "it may hide a change in Pod web, which could not be compared")
+}
+
 func TestAFailedApplicationKeepsItsDeadEntries(t *testing.T) {
 	app := &v1alpha1.Application{}
 	app.Name = "shop"
 	app.Spec.IgnoreDifferences = v1alpha1.IgnoreDifferences{
 		{Kind: "Service", JSONPointers: []string{"/spec"}, JQPathExpressions: []string{".["}},
 	}
-	app.Status.Conditions = []v1alpha1.ApplicationCondition{{Type: "ComparisonError", Message: "hunter2"}}
 	auditor, err := audit.New(nil)
 	testutil.Must(t, err)
 	r := audit.Join([]audit.Application{auditor.Audit(t.Context(), live.Reading{
-		State: &argoapp.State{Application: app}, Settings: &argoapp.Settings{}, Err: fmt.Errorf("%w: hunter2", live.ErrNotCompared),
+		State: &argoapp.State{Application: app}, Settings: &argoapp.Settings{}, Err: live.ErrNotCompared,
 	})})
 	if len(r.Entries) != 1 || r.Entries[0].Check != "invalid-jq" || len(r.Failures) != 1 {
 		t.Fatalf("got %+v", r)
 	}
-	want(t, []string{r.Failures[0].Error()}, "shop: Argo CD cannot compare it (ComparisonError); for the cause, run: argocd app get shop")
+	want(t, []string{r.Failures[0].Error()}, "shop: Argo CD has not compared it")
 }

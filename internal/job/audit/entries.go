@@ -60,7 +60,8 @@ func (a *Application) judgeEntries(app *argoapp.App, resources []argoapp.Resourc
 				problems = append(problems, unselected)
 			}
 			hides := a.hides[held{compare.InApplication, ignore}]
-			entries = append(entries, newEntry(a.Name, compare.NewEntry(compare.InApplication, i, ignore), hides, problems, verdicts[0]))
+			entry := newEntry(a.Name, compare.NewEntry(compare.InApplication, i, ignore), hides, problems, verdicts[0])
+			entries = append(entries, entry.unlessUnexamined(a.unexamined))
 			verdicts = verdicts[1:]
 		}
 	}
@@ -106,7 +107,9 @@ func judgeOverrides(apps []Application) (entries []Entry) {
 		return nil
 	}
 	settings, hides, sync := apps[0].settings, map[held]int{}, diagnose.Sync{}
+	var unexamined []kube.Key
 	for _, app := range apps {
+		unexamined = append(unexamined, app.unexamined...)
 		for entry, count := range app.hides {
 			hides[entry] += count
 		}
@@ -133,7 +136,8 @@ func judgeOverrides(apps []Application) (entries []Entry) {
 					problem.Suggest("the key " + stored.KeyPrefix + meant.Name.Suffix())
 				}
 			}
-			entries = append(entries, newEntry("", compare.NewEntry(compare.InConfigMap, i, ignore), count, problems, verdict))
+			entry := newEntry("", compare.NewEntry(compare.InConfigMap, i, ignore), count, problems, verdict)
+			entries = append(entries, entry.unlessUnexamined(unexamined))
 		}
 	}
 	return entries
@@ -178,6 +182,14 @@ func newEntry(application string, named compare.Entry, hides int, problems []*di
 		entry.Fix += fmt.Sprintf("; but once it works it can lose changes (%s), so consider removing it", loss.Check)
 	}
 	return entry
+}
+
+// unlessUnexamined keeps an entry from being called unneeded because of an object that could not be compared.
+func (e Entry) unlessUnexamined(objects []kube.Key) Entry {
+	if i := slices.IndexFunc(objects, e.Ignore.Scope.Has); i >= 0 && e.State == Idle {
+		e.Reason, e.Fix = fmt.Sprintf("it may hide a change in %s, which could not be compared", objects[i]), ""
+	}
+	return e
 }
 
 func joined(first, second string) string {

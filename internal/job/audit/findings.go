@@ -1,12 +1,7 @@
 package audit
 
 import (
-	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/check"
@@ -17,9 +12,9 @@ import (
 )
 
 // findingsOf returns what is wrong with hiding a change, or with leaving it unapplied.
-func findingsOf(object compare.Object, desired *unstructured.Unstructured, change compare.Change, respect bool) (found []Finding) {
+func findingsOf(object compare.Object, pair compare.Pair, change compare.Change, respect bool) (found []Finding) {
 	add := func(id string, severity rules.Severity, by compare.Entry, what, fix string) {
-		safe := shown(object, change)
+		safe := change.ForSharing(pair)
 		found = append(found, Finding{
 			Check: id, Severity: severity, Application: object.Application,
 			Group: object.Group, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Field: safe.Field, Entry: by,
@@ -36,7 +31,7 @@ func findingsOf(object compare.Object, desired *unstructured.Unstructured, chang
 		return found
 	}
 	by := change.HiddenBy[0]
-	if field, ok := sensitiveIn(object.Key().GroupKind, desired, change); ok {
+	if field, ok := sensitiveIn(object.Key().GroupKind, pair.Desired, change); ok {
 		add(check.HiddenChange, field.severity, by, "the entry hides a change to "+field.what,
 			"check that the change is meant, then narrow the entry to the fields that drift")
 	}
@@ -63,7 +58,7 @@ func hiddenFromGit(object compare.Object, change compare.Change) (rules.Severity
 	})
 	switch {
 	// A chart makes up a Secret's values anew on each render, and the API server adds defaults and drops zero values.
-	case !change.Pending, object.Kind == "Secret", change.Desired == nil, change.Live == nil && isZero(change.Desired):
+	case !change.Pending, object.Kind == "Secret", change.Desired == nil, change.Live == nil && kube.IsZero(change.Desired):
 		return "", false
 	case change.SetBySync() && !isNamed:
 		return rules.Error, true
@@ -77,28 +72,6 @@ func hiddenFromGit(object compare.Object, change compare.Change) (rules.Severity
 
 func holdsNothing(change compare.Change) bool { return isEmpty(change.Desired) && isEmpty(change.Live) }
 
-func isZero(value any) bool {
-	return isEmpty(value) || slices.Contains([]string{"0", "false"}, jsonOf(value))
-}
-
 func isEmpty(value any) bool {
-	return slices.Contains([]string{"null", "{}", "[]", `""`}, jsonOf(value))
-}
-
-func jsonOf(value any) string {
-	text, _ := json.Marshal(value) // it has come from JSON
-	return string(text)
-}
-
-// credentialHints are words, and a login in a URL, that suggest a credential in an object that is no Secret.
-var credentialHints = regexp.MustCompile(`(?i)passw|pwd|secret|token|credential|api.?key|access.?key|private.?key|bearer|://[^/\s]*@`)
-
-// shown masks what may be a credential, since the report is made to be passed on. A Secret's values are masked already.
-func shown(object compare.Object, change compare.Change) compare.Change {
-	if object.Kind == "Secret" || !credentialHints.MatchString(fmt.Sprint(change.Field, jsonOf(change.Desired), jsonOf(change.Live))) {
-		return change
-	}
-	safe := change.ForGit(object.Key().GroupKind)
-	safe.Cures = slices.DeleteFunc(slices.Clone(safe.Cures), func(cure compare.Cure) bool { return cure.Kind == compare.EditCure })
-	return safe
+	return slices.Contains([]string{"null", "{}", "[]", `""`}, string(kube.JSON(value)))
 }

@@ -110,8 +110,9 @@ type Application struct {
 	Findings []Finding         `json:"-"`
 	Failures []compare.Failure `json:"-"`
 
-	settings *argoapp.Settings
-	notes    []string
+	settings   *argoapp.Settings
+	notes      []string
+	unexamined []kube.Key
 	// hides counts the changes that each stored ignore covers.
 	hides map[held]int
 }

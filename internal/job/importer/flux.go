@@ -32,7 +32,7 @@ func newFluxReader(contents []*declared.Content) fluxReader {
 }
 
 func mayDetectDrift(detection *yaml.Node) bool {
-	mode := textAt(detection, "mode")
+	mode := yamlfile.TextAt(detection, "mode")
 	return mode == "enabled" || mode == "warn" || declared.IsTemplated("", mode)
 }
 
@@ -41,8 +41,8 @@ func (r fluxReader) sources(content *declared.Content) []source {
 	read := map[*yaml.Node]bool{}
 	for _, m := range content.Mappings {
 		r.at = m.Position
-		group, _, _ := strings.Cut(textAt(m.Node, "apiVersion"), "/")
-		kind, spec := textAt(m.Node, "kind"), yamlfile.Lookup(m.Node, "spec")
+		group, _, _ := strings.Cut(yamlfile.TextAt(m.Node, "apiVersion"), "/")
+		kind, spec := yamlfile.TextAt(m.Node, "kind"), yamlfile.Lookup(m.Node, "spec")
 		s := source{position: r.at(m.Node), name: m.Name, isPart: m.Patch != nil}
 		// What is no object is known by its keys: a patch, or a chart's values.
 		switch hasPaths := func(rule *yaml.Node) bool { return yamlfile.Lookup(rule, "paths") != nil }; {
@@ -164,12 +164,4 @@ func (r fluxReader) items(node *yaml.Node, what string, notes *noteList) []*yaml
 	}
 	notes.revive(r.at(node), what+" must be a list", "a list of one")
 	return []*yaml.Node{node}
-}
-
-// textAt returns the string that keys lead to, or "" if there is none.
-func textAt(node *yaml.Node, keys ...string) string {
-	if node = yamlfile.Lookup(node, keys...); yamlfile.IsNull(node) {
-		return ""
-	}
-	return node.Value
 }

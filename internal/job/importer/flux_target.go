@@ -27,10 +27,10 @@ func (r fluxReader) target(rule *importedRule, node *yaml.Node) bool {
 		Kind:               r.pattern(rule, node, "kind"),
 		Name:               r.pattern(rule, node, "name"),
 		Namespace:          r.pattern(rule, node, "namespace"),
-		LabelSelector:      declared.Readable(textAt(node, "labelSelector")),
-		AnnotationSelector: declared.Readable(textAt(node, "annotationSelector")),
+		LabelSelector:      declared.Readable(yamlfile.TextAt(node, "labelSelector")),
+		AnnotationSelector: declared.Readable(yamlfile.TextAt(node, "annotationSelector")),
 	}
-	switch group := textAt(node, "group"); group {
+	switch group := yamlfile.TextAt(node, "group"); group {
 	case "^$":
 		rule.target.Group = kube.CoreGroup
 	case kube.CoreGroup:
@@ -55,7 +55,7 @@ func isMappingOfStrings(node *yaml.Node) bool {
 
 // pattern spells Flux's anchored regular expression so that a rules file does not take it for a glob.
 func (r fluxReader) pattern(rule *importedRule, target *yaml.Node, field string) string {
-	text := textAt(target, field)
+	text := yamlfile.TextAt(target, field)
 	if text == "" {
 		return ""
 	}

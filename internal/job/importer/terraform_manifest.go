@@ -90,10 +90,10 @@ func (m module) manifest(expression hcl.Expression) manifest {
 	if _, isObject := m.field(expression, "kind"); !isObject {
 		roots, _ := yamlfile.Documents("", []byte(strings.Join(m.parts(expression), computedMark)), m.limits) // else it counts as computed
 		value = func(keys ...string) []string {
-			if len(roots) != 1 || textAt(roots[0], keys...) == "" {
+			if len(roots) != 1 || yamlfile.TextAt(roots[0], keys...) == "" {
 				return nil
 			}
-			return knownParts(textAt(roots[0], keys...))
+			return knownParts(yamlfile.TextAt(roots[0], keys...))
 		}
 	}
 	return manifest{value("apiVersion"), value("kind"), value("metadata", "name"), value("metadata", "namespace")}

@@ -3,6 +3,8 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
@@ -68,16 +70,13 @@ func (o Overwrite) Key() kube.Key {
 }
 
 // Overwritten returns the changes that one list of entries hides and the next does not. If the Application loses
-// Respect, a sync overwrites all that is hidden.
+// Respect, a sync overwrites all that is hidden. If an object cannot be compared, the others' changes come with an error.
 func Overwritten(state *argoapp.State, settings *argoapp.Settings, before, after []stored.Entry, losesRespect bool) ([]Overwrite, error) {
 	hidden, err := hiddenBy(before, state, settings)
-	if err != nil || losesRespect {
+	if losesRespect {
 		return hidden, err
 	}
-	stillHidden, err := hiddenBy(after, state, settings)
-	if err != nil {
-		return nil, err
-	}
+	stillHidden, laterErr := hiddenBy(after, state, settings)
 	type field struct {
 		kube.Key
 		path string
@@ -86,7 +85,7 @@ func Overwritten(state *argoapp.State, settings *argoapp.Settings, before, after
 	for _, o := range stillHidden {
 		stays[field{o.Key(), o.Field}] = true
 	}
-	return slices.DeleteFunc(hidden, func(o Overwrite) bool { return stays[field{o.Key(), o.Field}] }), nil
+	return slices.DeleteFunc(hidden, func(o Overwrite) bool { return stays[field{o.Key(), o.Field}] }), cmp.Or(err, laterErr)
 }
 
 // hiddenBy returns what the entries would hide, together with argocd-cm's.
@@ -107,13 +106,19 @@ func hiddenBy(entries []stored.Entry, state *argoapp.State, settings *argoapp.Se
 		return nil, err
 	}
 	var hidden []Overwrite
+	pairs := app.PairsByKey()
 	for _, object := range report.Objects {
 		for _, change := range object.Changes {
 			if change.IgnoredBy != "" {
+				change = change.ForSharing(pairs[object.Key()])
 				change.IgnoredBy = ""
 				hidden = append(hidden, Overwrite{object.Group, object.Kind, object.Namespace, object.Name, change})
 			}
 		}
+	}
+	if len(report.Unexamined) > 0 {
+		const advice = "for the cause, run: driftrules diff --app"
+		return hidden, fmt.Errorf("%s cannot be compared; %s %s", report.Unexamined[0], advice, settings.NameOf(state.Application))
 	}
 	return hidden, nil
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -44,5 +45,27 @@ func TestOverwritten(t *testing.T) {
 		if err != nil || got != test.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, test.want)
 		}
+	}
+}
+
+func TestOverwrittenMasksCredentialsAndNamesWhatItCannotCompare(t *testing.T) {
+	const pods = `
+{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: a, env: [{name: DB_PASS, value: hunter%d}]}]}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: odd, annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}}
+spec: {containers: [{%s: a}]}`
+	desired, live := testutil.Objects(t, fmt.Sprintf(pods, 1, "image")), testutil.Objects(t, fmt.Sprintf(pods, 2, "name"))
+	state := &argoapp.State{Application: &v1alpha1.Application{}}
+	for i := range live {
+		state.Resources = append(state.Resources, argoapp.Resource{Key: kube.KeyOf(live[i]), Desired: desired[i], Live: live[i]})
+	}
+	found, err := Overwritten(state, &argoapp.Settings{}, []stored.Entry{{Kind: "Pod", JSONPointers: []string{"/spec"}}}, nil, false)
+	if err == nil || !strings.HasPrefix(err.Error(), "Pod odd cannot be compared") {
+		t.Errorf("got the error %v", err)
+	}
+	if text := string(kube.JSON(found)); len(found) != 1 || !strings.Contains(text, "DB_PASS") || strings.Contains(text, "hunter") {
+		t.Errorf("got %s", text)
 	}
 }

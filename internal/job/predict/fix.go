@@ -36,8 +36,9 @@ var (
 )
 
 // Fix makes each edit whose object stands in a plain file, and returns the prediction for the edited files. Before it
-// saves a file it renders the apps with it, to prove that the cluster would store what it did before.
-func (p *Predictor) Fix(ctx context.Context, before *Prediction) (*Prediction, []Edit, error) {
+// saves a file it renders all apps with it, to prove that the cluster would store what it did before. They include those
+// that the prediction is not for, which may share the file.
+func (p *Predictor) Fix(ctx context.Context, before *Prediction, all []Source) (*Prediction, []Edit, error) {
 	files := manifestFiles{p.limits, map[string]*manifestFile{}}
 	edits, patches := before.edits(files)
 	edited, faults := render.Edited{}, map[string]error{}
@@ -51,7 +52,7 @@ func (p *Predictor) Fix(ctx context.Context, before *Prediction) (*Prediction, [
 	// Taking a file back changes what the others are rendered with.
 	for count := 0; len(edited) != count; {
 		count = len(edited)
-		for _, source := range before.sources {
+		for _, source := range all {
 			for path, err := range p.prove(ctx, source, edited) {
 				faults[path] = err
 				delete(edited, path)

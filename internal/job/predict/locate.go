@@ -38,18 +38,13 @@ func (m manifestFiles) get(path string) *manifestFile {
 
 func (f *manifestFile) add(nodes []*yaml.Node) {
 	for _, node := range nodes {
-		kind, name := textAt(node, "kind"), textAt(node, "metadata", "name")
+		kind, name := yamlfile.TextAt(node, "kind"), yamlfile.TextAt(node, "metadata", "name")
 		if f.objects[kind] == nil {
 			f.objects[kind] = map[string][]*yaml.Node{}
 		}
 		f.objects[kind][name] = append(f.objects[kind][name], node)
 		f.add(yamlfile.Items(yamlfile.Lookup(node, "items")))
 	}
-}
-
-func textAt(node *yaml.Node, keys ...string) string {
-	text, _ := yamlfile.Value(yamlfile.Lookup(node, keys...)).(string)
-	return text
 }
 
 // nodeOf returns where an object is written, or nil. Kustomize may have added to its name, and changed its namespace.
@@ -68,10 +63,10 @@ func (f *manifestFile) nodeOf(object finding) *yaml.Node {
 	bestScore := -1
 	for _, node := range byName[name] {
 		score := 0
-		if textAt(node, "apiVersion") == object.desired.GetAPIVersion() {
+		if yamlfile.TextAt(node, "apiVersion") == object.desired.GetAPIVersion() {
 			score += 4
 		}
-		if namespace := textAt(node, "metadata", "namespace"); namespace == object.Namespace {
+		if namespace := yamlfile.TextAt(node, "metadata", "namespace"); namespace == object.Namespace {
 			score += 2
 		} else if namespace == "" {
 			score++

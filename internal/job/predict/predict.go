@@ -66,7 +66,7 @@ func New(file *rules.File, installed []*unstructured.Unstructured, limits settin
 // A Prediction is the verdicts on some apps.
 type Prediction struct {
 	*compare.Report
-	// Skipped are the Applications that need the network or a plugin, and were not given either.
+	// Skipped are the Applications that need the network or a plugin and were not given either, or that are not known.
 	Skipped []compare.Failure `json:"skipped,omitempty"`
 
 	sources []Source
@@ -102,14 +102,20 @@ func (p *Predictor) predict(ctx context.Context, sources []Source, edited render
 	}
 	var failures []compare.Failure
 	for i, err := range errs {
+		if err == nil {
+			for j := range reports[i].Failures {
+				reports[i].Failures[j].Position = sources[i].Position
+			}
+			continue
+		}
+		failure := compare.Failure{Application: sources[i].Title, Message: err.Error(), Position: sources[i].Position}
 		switch problem, _ := errors.AsType[*repo.Problem](err); {
-		case err == nil:
 		case !sources[i].OneOfMany:
 			return nil, err
 		case problem != nil && !problem.Download && (problem.Reason == repo.Remote || problem.Reason == repo.Plugin):
-			prediction.Skipped = append(prediction.Skipped, compare.Failure{Application: sources[i].Title, Message: err.Error()})
+			prediction.Skipped = append(prediction.Skipped, failure)
 		default:
-			failures = append(failures, compare.Failure{Application: sources[i].Title, Message: err.Error()})
+			failures = append(failures, failure)
 		}
 	}
 	prediction.locate(p.limits)

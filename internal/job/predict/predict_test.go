@@ -120,7 +120,7 @@ func TestRecordedVerdicts(t *testing.T) {
 					case kind == compare.StrategyCure:
 						_, after = predictWith(t, "", installed, sourceOf(renderer, dir, cures[kind][0].Strategy))
 					default:
-						_, _, err := predictor.Fix(t.Context(), got)
+						_, _, err := predictor.Fix(t.Context(), got, got.sources)
 						must(t, err)
 						_, after = predictWith(t, "", installed, sourceOf(renderer, dir, strategy))
 					}
@@ -251,7 +251,7 @@ func TestFixKeepsWhatTheClusterStores(t *testing.T) {
 	dir := testutil.Files{"shared.yaml": shared, "single.yaml": fmt.Sprintf(proxy, "single", "")}.Write(t)
 	installed := testutil.Objects(t, "---\n"+fmt.Sprintf(crd, 80, 443))
 	predictor, before := predictWith(t, "", installed, sourceOf(newRenderer(t), dir, argoapp.StructuredMerge))
-	after, edits, err := predictor.Fix(t.Context(), before)
+	after, edits, err := predictor.Fix(t.Context(), before, before.sources)
 	must(t, err)
 	for name, want := range map[string]string{"shared.yaml": shared, "single.yaml": fmt.Sprintf(proxy, "single", ", port: 80")} {
 		if got, _ := os.ReadFile(filepath.Join(dir, name)); string(got) != want {

@@ -183,8 +183,10 @@ func TestComparisonErrorIsNoEmptyRender(t *testing.T) {
 	if _, err := state.App(&argoapp.Settings{}); !errors.Is(err, argoapp.ErrEmpty) {
 		t.Errorf("an empty render: %v", err)
 	}
-	app.Status.Conditions = []v1alpha1.ApplicationCondition{{Type: v1alpha1.ApplicationConditionComparisonError, Message: "no\nchart"}}
-	if err := checkCompared(app); !errors.Is(err, ErrNotCompared) || !strings.HasSuffix(err.Error(), "no chart") {
+	app.Status.Conditions = []v1alpha1.ApplicationCondition{{Type: v1alpha1.ApplicationConditionComparisonError, Message: "hunter2"}}
+	app.Name = "shop"
+	const want = "Argo CD has not compared it (ComparisonError); for the cause, run: argocd app get shop"
+	if err := checkCompared(app); !errors.Is(err, ErrNotCompared) || err.Error() != want {
 		t.Errorf("a ComparisonError: %v", err)
 	}
 }

@@ -70,7 +70,8 @@ var FailedComparisons = map[string]bool{
 
 func checkCompared(app *v1alpha1.Application) error {
 	if found := app.Status.GetConditions(FailedComparisons); len(found) > 0 {
-		return fmt.Errorf("%w: %s: %s", ErrNotCompared, found[0].Type, oneLine(found[0].Message))
+		// The condition's message is left out: it comes from a renderer, and can quote a Secret.
+		return fmt.Errorf("%w (%s); for the cause, run: argocd app get %s", ErrNotCompared, found[0].Type, app.QualifiedName())
 	}
 	if status := app.Status.Sync.Status; status != v1alpha1.SyncStatusCodeSynced && status != v1alpha1.SyncStatusCodeOutOfSync {
 		return fmt.Errorf("%w yet", ErrNotCompared)

@@ -119,7 +119,7 @@ func (x *targetIndex) find(object *unstructured.Unstructured, writtenName string
 		if parts := gitops.LiteralParts(nameOf(target)); pattern.Between(parts...).Match(object.GetName()) {
 			likeness = 2 + 2*len(strings.Join(parts, ""))
 		}
-		if textAt(target, "metadata", "namespace") == object.GetNamespace() {
+		if yamlfile.TextAt(target.Owner, "metadata", "namespace") == object.GetNamespace() {
 			likeness++
 		}
 		if likeness > most {
@@ -168,14 +168,7 @@ func nameOf(target *editor.Target) string {
 	if target.Named {
 		return target.App().Name
 	}
-	return textAt(target, "metadata", "name")
+	return yamlfile.TextAt(target.Owner, "metadata", "name")
 }
 
-func kindOf(target *editor.Target) string { return textAt(target, "kind") }
-
-func textAt(target *editor.Target, keys ...string) string {
-	if node := yamlfile.Lookup(target.Owner, keys...); node != nil {
-		return node.Value
-	}
-	return ""
-}
+func kindOf(target *editor.Target) string { return yamlfile.TextAt(target.Owner, "kind") }

@@ -59,7 +59,7 @@ func completed(d decision) outcome {
 	return outcome{state: upToDate}
 }
 
-// awaiting leaves out the text of a ComparisonError, which can quote a manifest, and so a Secret.
+// awaiting is the outcome for an Application whose desired objects cannot be read.
 func awaiting(err error) outcome {
 	const unchanged = "; the entries stay as they are"
 	switch {

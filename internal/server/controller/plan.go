@@ -3,7 +3,6 @@ package controller
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,7 +16,6 @@ import (
 	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/internal/job/plan"
-	"github.com/driftrules/driftrules/internal/load/live"
 	"github.com/driftrules/driftrules/internal/server/controller/managed"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -138,7 +136,7 @@ func (r *reconciler) planFor(ctx context.Context, file *rules.File, app *unstruc
 	return result
 }
 
-// overwritten returns the live values that a removal exposes, or else why they are unknown.
+// overwritten returns the live values that a removal exposes, and why any are unknown.
 func (r *reconciler) overwritten(ctx context.Context, app *unstructured.Unstructured, change managed.Change) ([]plan.Overwrite, string) {
 	if r.argoCD.client == nil {
 		return nil, "that takes the Argo CD API, so add --server or --core"
@@ -149,11 +147,8 @@ func (r *reconciler) overwritten(ctx context.Context, app *unstructured.Unstruct
 		before := stored.Read(kube.ValueAt(app.Object, "spec", "ignoreDifferences"))
 		found, err = plan.Overwritten(state, settings, before, change.After, removalOf(change).respect)
 	}
-	switch {
-	case errors.Is(err, live.ErrNotCompared):
-		return nil, "Argo CD has no good comparison" // its text can quote a Secret
-	case err != nil:
-		return nil, err.Error()
+	if err != nil {
+		return found, err.Error()
 	}
 	return found, ""
 }

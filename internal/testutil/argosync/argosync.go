@@ -14,16 +14,17 @@ import (
 	"github.com/driftrules/driftrules/internal/testutil"
 )
 
-type object = *unstructured.Unstructured
-
 // normalizeTargetResources is the function with which Argo CD's controller patches what it syncs under Respect.
 // Its argument is a *comparisonResult.
 //
 //go:linkname normalizeTargetResources github.com/argoproj/argo-cd/v2/controller.normalizeTargetResources
-func normalizeTargetResources(comparison unsafe.Pointer) ([]object, error)
+func normalizeTargetResources(comparison unsafe.Pointer) ([]*unstructured.Unstructured, error)
 
 // Respected returns what Argo CD would apply in place of a desired object.
-func Respected(t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, desired, live object) (object, error) {
+func Respected(
+	t testing.TB, entries []v1alpha1.ResourceIgnoreDifferences, desired, live *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
+	type object = *unstructured.Unstructured
 	// The type is unexported, but an exported method returns it.
 	compare, _ := reflect.TypeFor[controller.AppStateManager]().MethodByName("CompareAppState")
 	comparison := reflect.New(compare.Type.Out(0).Elem())
