@@ -64,6 +64,7 @@ func TestErrorsHoldNoValues(t *testing.T) {
 }
 
 func TestTemplateThatIncludesItself(t *testing.T) {
+	testutil.NeedsTrueMemory(t)
 	t.Parallel()
 	root := testutil.Template(`{{ define "a" }}{{ include "b" . }}{{ end }}{{ define "b" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`)
 	_, err := newRenderer(t, nil).Directory(t.Context(), root.Write(t), render.Request{})

@@ -116,6 +116,7 @@ func aliasBomb() string {
 }
 
 func TestAppsThatCrashALibrary(t *testing.T) {
+	testutil.NeedsTrueMemory(t)
 	t.Parallel()
 	s := startSpilling(t, "DRIFTRULES_WORKERS=1", "DRIFTRULES_MAX_WORKER_MEMORY=300Mi")
 	const memory, recursion = "DRIFTRULES_MAX_WORKER_MEMORY", "stack overflow"
