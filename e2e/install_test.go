@@ -17,7 +17,8 @@ func TestInstallIsRestricted(t *testing.T) {
 	s.Kubectl("label", "namespace", "$NS", "pod-security.kubernetes.io/warn=restricted")
 	// Admission runs in full on a dry run, and the stack's own CRDs and roles stay as they are.
 	apply := func(manifests string) scenario.Result {
-		return s.Exits(0, "kubectl", "apply", "--server-side", "--dry-run=server", "--filename", s.Write("install.yaml", manifests))
+		return s.Exits(0, "kubectl", "apply", "--server-side", "--force-conflicts", "--dry-run=server",
+			"--filename", s.Write("install.yaml", manifests))
 	}
 	if result := apply(webDeployment); !strings.Contains(result.Stderr, "would violate PodSecurity") {
 		t.Fatalf("the namespace does not warn of an ordinary Deployment: %s", result)

@@ -116,6 +116,16 @@ func (a *ArgoCD) startRedis() error {
 }
 
 func (a *ArgoCD) startRepoServer() error {
+	// The repo-server looks for its renderers on PATH.
+	for _, name := range []string{"helm", "kustomize"} {
+		program, err := a.Program(name)
+		if err != nil {
+			return err
+		}
+		if err := os.Symlink(program, a.path("bin/"+name)); err != nil {
+			return err
+		}
+	}
 	dir := a.path("repo-server")
 	cmd := a.Command("argocd-repo-server", "--redis", a.Redis.String(),
 		"--address", loopback, "--port", port(a.RepoServer), "--metrics-address", loopback, "--metrics-port", port(a.repoServerMetrics))
