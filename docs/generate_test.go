@@ -222,14 +222,13 @@ func lintChecks() string {
 		t := newTable("Id", "Meaning")
 		var described []string
 		for _, c := range check.All {
-			if c.LintSeverity() != severity.id {
-				continue
-			}
-			if c.IsFixable() {
+			switch {
+			case c.LintSeverity() != severity.id:
+			case c.IsFixable():
 				t.row(code(c.ID), prose(c.Summary)+" (`--fix`)")
-			} else if c.IsCompiled() {
+			case c.IsCompiled():
 				described = append(described, code(c.ID))
-			} else {
+			default:
 				t.row(code(c.ID), prose(c.Summary))
 			}
 		}

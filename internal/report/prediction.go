@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
@@ -27,9 +26,8 @@ func Prediction(w io.Writer, format string, p *predict.Prediction, strict, color
 		return Lint(w, io.Discard, format, &lint.Result{Findings: annotations(p.Report, strict)})
 	}
 	t := textWriter{Writer: bufio.NewWriter(w), color: color, withCures: true}
-	isKnown := func(object compare.Object) bool { return object.Status != compare.Unknown }
-	t.objects(ordered.Filter(p.Objects, func(object compare.Object) bool { return isKnown(object) && object.Status != compare.Synced }))
-	for _, same := range ordered.GroupBy(slices.DeleteFunc(slices.Clone(p.Objects), isKnown), messageOf) {
+	t.objects(ordered.Filter(p.Objects, func(o compare.Object) bool { return o.Status != compare.Unknown && o.Status != compare.Synced }))
+	for _, same := range unknownByKind(p) {
 		fmt.Fprintf(t, "%s%s: %s\n  %s\n\n", t.style(bold)(same[0].Key().String()), andMore(len(same)-1),
 			t.style(yellow)(string(compare.Unknown)), printableLine(same[0].Message))
 	}
@@ -67,7 +65,10 @@ func Edits(w io.Writer, edits []predict.Edit) {
 	}
 }
 
-func messageOf(object compare.Object) string { return object.Message }
+func unknownByKind(p *predict.Prediction) [][]compare.Object {
+	unknown := ordered.Filter(p.Objects, func(object compare.Object) bool { return object.Status == compare.Unknown })
+	return ordered.GroupBy(unknown, func(object compare.Object) string { return object.Message })
+}
 
 func causeOf(change compare.Change) string { return string(change.Cause) }
 
@@ -85,8 +86,9 @@ func visibleChanges(object compare.Object) []compare.Change {
 // annotations has a finding for each failure, each rejected object, the changes on each line, and each unknown kind in a file.
 func annotations(r *compare.Report, strict bool) (findings []lint.Finding) {
 	for _, failure := range r.Failures {
-		diagnostic := rules.Diagnostic{Check: check.NotPredicted, Severity: rules.Error, Position: failure.Position, Message: failure.Error()}
-		findings = append(findings, lint.Finding{Diagnostic: diagnostic})
+		findings = append(findings, lint.Finding{Diagnostic: rules.Diagnostic{
+			Check: check.NotPredicted, Severity: rules.Error, Position: failure.Position, Message: failure.Error(),
+		}})
 	}
 	seen := map[string]bool{}
 	for _, object := range r.Objects {
@@ -158,7 +160,7 @@ func predictionMarkdown(w io.Writer, p *predict.Prediction) error {
 			byCause[first.Cause] = append(byCause[first.Cause], line)
 		}
 	}
-	for _, same := range ordered.GroupBy(ordered.Filter(p.Objects, func(o compare.Object) bool { return o.Status == compare.Unknown }), messageOf) {
+	for _, same := range unknownByKind(p) {
 		unknown = append(unknown, "- "+code(same[0].Kind+"."+same[0].Group)+": "+count(len(same), "object"))
 	}
 	short := func(id string, lines []string) {

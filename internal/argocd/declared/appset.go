@@ -17,7 +17,8 @@ func (r reader) setEntries(spec *yaml.Node) {
 	r.seen[spec] = spec != nil
 	r.eachMapping(yamlfile.Lookup(spec, IgnoreApplicationDifferences), IgnoreApplicationDifferences, reader.setEntry)
 	template := yamlfile.Lookup(spec, "template", "spec")
-	if yamlfile.Lookup(template, "sources") == nil || yamlfile.Lookup(template, "source") != nil || yamlfile.TextAt(spec, "templatePatch") != "" {
+	if yamlfile.Lookup(template, "sources") == nil || yamlfile.Lookup(template, "source") != nil ||
+		yamlfile.TextAt(spec, "templatePatch") != "" {
 		return
 	}
 	for _, entry := range r.owner.Entries {

@@ -160,7 +160,9 @@ func (l Location) down(kind LocationKind, keys ...string) Location {
 
 // objectLocation returns where an object keeps its rules, if it is one that does.
 func objectLocation(node *yaml.Node) (LocationKind, []string) {
-	header := &unstructured.Unstructured{Object: map[string]any{"apiVersion": yamlfile.TextAt(node, "apiVersion"), "kind": yamlfile.TextAt(node, "kind")}}
+	header := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": yamlfile.TextAt(node, "apiVersion"), "kind": yamlfile.TextAt(node, "kind"),
+	}}
 	header.SetName(yamlfile.TextAt(node, "metadata", "name"))
 	if path := argoapp.SpecPath(header); path != nil {
 		return Application, path
