@@ -85,7 +85,7 @@ func TestSetsResolveAsInArgoCD(t *testing.T) {
 }
 
 // generatedRepository has a set that makes Applications of one chart, each with rules that name its own objects.
-func generatedRepository(b *testing.B, applications int) string {
+func generatedRepository(b testing.TB, applications int) string {
 	var elements strings.Builder
 	for i := range applications {
 		fmt.Fprintf(&elements, "          - {name: app%d}\n", i)
@@ -120,9 +120,20 @@ spec:
 	}.Write(b)
 }
 
-// BenchmarkResolveGrowth resolves and compiles 100 generated Applications, and then 1,000.
+func TestALargeSetGetsBranchesThatAreHalvedByName(t *testing.T) {
+	dir := generatedRepository(t, 70)
+	stdoutOf(t, "compile", "--write", dir)
+	stdoutOf(t, "apps", dir, "--strict")
+	set, err := os.ReadFile(filepath.Join(dir, "set.yaml"))
+	testutil.Must(t, err)
+	if halvings, branches := bytes.Count(set, []byte("{{- if lt ")), bytes.Count(set, []byte("{{- if eq ")); halvings != 3 || branches != 70 {
+		t.Errorf("got %d halvings and %d branches, want 3 and 70:\n%s", halvings, branches, set)
+	}
+}
+
+// BenchmarkResolveGrowth resolves and compiles 1,000 generated Applications, each with entries of its own, and then 10,000.
 func BenchmarkResolveGrowth(b *testing.B) {
-	testutil.ReportGrowth(b, 100, func(size int) func() {
+	testutil.ReportGrowth(b, 1000, func(size int) func() {
 		dir := generatedRepository(b, size)
 		return func() {
 			if got := bytes.Count(stdoutOf(b, "apps", dir, "-o", "json"), []byte(`"rendered": true`)); got != size {

@@ -171,14 +171,44 @@ func branch(a *application, common addition, at joint, indent string, mayBeHidde
 	return out.String(), errors.Join(errs[:]...)
 }
 
+// A namedText is what the block gives the Application of that name.
+type namedText struct{ name, text string }
+
 func block(name string, apps []*application, texts []string) string {
-	var out strings.Builder
-	for _, b := range conditions(name, texts, func(i int) string { return apps[i].Name }) {
-		if texts[b.first] != "" {
-			fmt.Fprintf(&out, "{{- if %s }}\n%s{{- end }}\n", b.expression, texts[b.first])
+	var all []namedText
+	for i, text := range texts {
+		if text != "" {
+			all = append(all, namedText{apps[i].Name, text})
 		}
 	}
+	var out strings.Builder
+	writeBranches(&out, name, all)
 	return out.String()
+}
+
+// maxBranches is how many conditions stand in a row. The block runs once for each Application, so more are halved by
+// name, and the time to expand a set does not grow by the square of its size.
+const maxBranches = 32
+
+func writeBranches(out *strings.Builder, name string, all []namedText) {
+	texts := make([]string, len(all))
+	for i, one := range all {
+		texts[i] = one.text
+	}
+	branches := conditions(name, texts, func(i int) string { return all[i].name })
+	if len(branches) <= maxBranches {
+		for _, b := range branches {
+			fmt.Fprintf(out, "{{- if %s }}\n%s{{- end }}\n", b.expression, texts[b.first])
+		}
+		return
+	}
+	slices.SortStableFunc(all, func(a, b namedText) int { return strings.Compare(a.name, b.name) })
+	half := len(all) / 2
+	fmt.Fprintf(out, "{{- if lt %s %q }}\n", name, all[half].name)
+	writeBranches(out, name, all[:half])
+	out.WriteString("{{- else }}\n")
+	writeBranches(out, name, all[half:])
+	out.WriteString("{{- end }}\n")
 }
 
 // indentOf returns the indentation of the keys under spec in a templatePatch.
