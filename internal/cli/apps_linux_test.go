@@ -9,7 +9,7 @@ import (
 
 // BenchmarkResolveMemory measures apps on 1,000 generated Applications, with its workers.
 func BenchmarkResolveMemory(b *testing.B) {
-	peak, err := testutil.PeakMegabytes(b, exec.Command("driftrules", "apps", generatedRepository(b, 1000)))
+	peak, err := testutil.PeakMegabytes(b, exec.Command("driftrules", "apps", generatedRepository(b, 1000, unforeseeable)))
 	testutil.Must(b, err)
 	b.ReportMetric(peak, "MB-peak")
 }

@@ -84,8 +84,14 @@ func TestSetsResolveAsInArgoCD(t *testing.T) {
 	}
 }
 
+// A chart's names for its objects.
+const (
+	afterTheApp   = "{{ .Release.Name }}-web"
+	unforeseeable = "x{{ sha1sum .Release.Name }}"
+)
+
 // generatedRepository has a set that makes Applications of one chart, each with rules that name its own objects.
-func generatedRepository(b testing.TB, applications int) string {
+func generatedRepository(b testing.TB, applications int, objectName string) string {
 	var elements strings.Builder
 	for i := range applications {
 		fmt.Fprintf(&elements, "          - {name: app%d}\n", i)
@@ -93,16 +99,16 @@ func generatedRepository(b testing.TB, applications int) string {
 	return testutil.Files{
 		"driftrules.yaml":  "version: 1\napplications: [{onSync: keep, presets: [autoscaled-replicas]}]",
 		"chart/Chart.yaml": testutil.Chart,
-		"chart/templates/web.yaml": `apiVersion: apps/v1
+		"chart/templates/web.yaml": strings.ReplaceAll(`apiVersion: apps/v1
 kind: Deployment
-metadata: {name: {{ .Release.Name }}}
+metadata: {name: NAME}
 spec: {replicas: 2, template: {spec: {containers: [{name: app, image: web}]}}}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
-metadata: {name: {{ .Release.Name }}}
-spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: {{ .Release.Name }}}}
-`,
+metadata: {name: NAME}
+spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: NAME}}
+`, "NAME", objectName),
 		"set.yaml": `apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet
 metadata: {name: all}
@@ -120,25 +126,40 @@ spec:
 	}.Write(b)
 }
 
-func TestALargeSetGetsBranchesThatAreHalvedByName(t *testing.T) {
-	dir := generatedRepository(t, 70)
-	stdoutOf(t, "compile", "--write", dir)
-	stdoutOf(t, "apps", dir, "--strict")
-	set, err := os.ReadFile(filepath.Join(dir, "set.yaml"))
-	testutil.Must(t, err)
-	if halvings, branches := bytes.Count(set, []byte("{{- if lt ")), bytes.Count(set, []byte("{{- if eq ")); halvings != 3 || branches != 70 {
-		t.Errorf("got %d halvings and %d branches, want 3 and 70:\n%s", halvings, branches, set)
+func TestEntriesOfALargeSet(t *testing.T) {
+	for objectName, want := range map[string]map[string]int{
+		afterTheApp:   {"name: '{{ .name }}-web'": 1, "templatePatch": 0},
+		unforeseeable: {"{{- if lt ": 3, "{{- if eq ": 70},
+	} {
+		dir := generatedRepository(t, 70, objectName)
+		stdoutOf(t, "compile", "--write", dir)
+		stdoutOf(t, "apps", dir, "--strict")
+		set, err := os.ReadFile(filepath.Join(dir, "set.yaml"))
+		testutil.Must(t, err)
+		for text, count := range want {
+			if got := strings.Count(string(set), text); got != count {
+				t.Errorf("%q stands %d times, want %d:\n%s", text, got, count, set)
+			}
+		}
 	}
 }
 
-// BenchmarkResolveGrowth resolves and compiles 1,000 generated Applications, each with entries of its own, and then 10,000.
+// BenchmarkResolveGrowth resolves generated Applications, and works out the edit to their set.
 func BenchmarkResolveGrowth(b *testing.B) {
-	testutil.ReportGrowth(b, 1000, func(size int) func() {
-		dir := generatedRepository(b, size)
-		return func() {
-			if got := bytes.Count(stdoutOf(b, "apps", dir, "-o", "json"), []byte(`"rendered": true`)); got != size {
-				b.Fatalf("%d of %d Applications were rendered", got, size)
-			}
-		}
-	})
+	for name, test := range map[string]struct {
+		size       int
+		objectName string
+	}{"one-template": {1000, afterTheApp}, "a-branch-each": {100, unforeseeable}} {
+		b.Run(name, func(b *testing.B) {
+			testutil.ReportGrowth(b, test.size, func(size int) func() {
+				dir := generatedRepository(b, size, test.objectName)
+				return func() {
+					stdout, stderr, err := execute(b, "apps", dir, "-o", "json")
+					if got := bytes.Count(stdout, []byte(`"rendered": true`)); got != size || err != nil || strings.Contains(stderr, "error") {
+						b.Fatalf("%d of %d Applications were rendered: %v\n%.500s", got, size, err, stderr)
+					}
+				}
+			})
+		})
+	}
 }

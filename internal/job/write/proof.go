@@ -34,6 +34,10 @@ func (p *planner) prove(ctx context.Context, edited repo.Version) error {
 	}
 	for _, a := range p.apps {
 		// The editor has proved a template's text, and an ApplicationSet is proved by what it generates.
+		if set := after.Find(a.Application); a.IsExpanded() && set != nil && !set.IsExpanded() {
+			fail(a.subject(), fmt.Errorf("it could not be expanded: %w", set.Doubt))
+			return nil
+		}
 		if a.Object == nil || a.IsExpanded() || a.Set != nil && !a.Set.IsExpanded() {
 			continue
 		}

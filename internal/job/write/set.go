@@ -7,14 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/base/yamlfile"
+	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/internal/load/appset"
 	"github.com/driftrules/driftrules/pkg/ignoredifferences"
 )
+
+// maxPatch leaves room for the rest of an ApplicationSet, and its status, in the 1.5 MiB that etcd takes for an object.
+const maxPatch = 1 << 20
 
 // fitSet sets what an ApplicationSet must hold for each Application that it generates to get exactly its own.
 // What all of them get goes into the template, where Applications that are generated later get it too.
@@ -36,13 +41,8 @@ func (p *planner) fitSet(ctx context.Context, set *application) {
 }
 
 func (p *planner) additionFor(ctx context.Context, set *application, apps []*application) (addition, error) {
-	common := addition{entries: apps[0].want.entries, respect: true}
-	for _, a := range apps {
-		common.respect = common.respect && a.want.respect
-		if !a.want.sameEntries(common) {
-			common.entries = nil
-		}
-	}
+	lacksRespect := func(a *application) bool { return !a.want.respect }
+	common := addition{entries: commonEntries(set.Name, apps), respect: !slices.ContainsFunc(apps, lacksRespect)}
 	var err error
 	if common.entries, err = set.Template.Escape(common.entries); err != nil || !slices.ContainsFunc(apps, (*application).wantsAny) {
 		return common, err
@@ -66,8 +66,34 @@ func (p *planner) additionFor(ctx context.Context, set *application, apps []*app
 			"goTemplate: true; switch the set to Go templates, split it, or give its Applications the same rules",
 			apps[unserved[0]].Title())
 	}
-	common.patch, err = p.patchFor(ctx, set, common, apps, unserved)
+	if common.patch, err = p.patchFor(ctx, set, common, apps, unserved); len(common.patch) > maxPatch {
+		err = fmt.Errorf("%d of its Applications need entries of their own, which make it too large for Kubernetes to store; "+
+			"split the set, or use the controller", len(unserved))
+	}
 	return common, err
+}
+
+// commonEntries returns the one list that gives each Application its own, or nil. A chart names its objects after the
+// Application, so an entry's name may hold the template of that name.
+func commonEntries(nameTemplate string, apps []*application) []stored.Entry {
+	common := slices.Clone(apps[0].want.entries)
+	if slices.ContainsFunc(apps, func(a *application) bool { return len(a.want.entries) != len(common) }) {
+		return nil
+	}
+	for i, first := range apps[0].want.entries {
+		before, after, isNamedAfterApp := strings.Cut(first.Name, apps[0].Name)
+		isSameName := !slices.ContainsFunc(apps, func(a *application) bool { return a.want.entries[i].Name != first.Name })
+		expected := first
+		for _, a := range apps {
+			if !isSameName && isNamedAfterApp {
+				common[i].Name, expected.Name = before+nameTemplate+after, before+a.Name+after
+			}
+			if !equality.Semantic.DeepEqual(a.want.entries[i], expected) {
+				return nil
+			}
+		}
+	}
+	return common
 }
 
 func (a *application) wantsAny() bool { return !a.want.isEmpty() }
