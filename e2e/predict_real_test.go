@@ -196,6 +196,10 @@ func (r realInput) check(name string, files, later scenario.Files, input ...stri
 	for _, strategy := range strategies {
 		refresh := fmt.Sprintf(`{"metadata": {"annotations": {"argocd.argoproj.io/refresh": "hard", `+
 			`"argocd.argoproj.io/compare-options": "ServerSideDiff=%t"}}}`, strategy == "server-side")
+		r.s.Await("Argo CD to see what it has synced", func() error {
+			r.request(app, refresh)
+			return r.checkSeen(app, results)
+		})
 		status := r.request(app, refresh)
 		if status.Sync.Status == "Unknown" {
 			r.Errorf("%s, %s: Argo CD cannot compare: %v", name, strategy, status.Conditions)
@@ -208,6 +212,22 @@ func (r realInput) check(name string, files, later scenario.Files, input ...stri
 		counts := r.tally(app, results, shown, append([]string{"--strategy", strategy}, input...))
 		r.Logf("%s, %s: %v", name, strategy, counts)
 	}
+}
+
+// checkSeen fails while Argo CD's cache of the cluster lacks a synced object. Each new CRD holds that cache up for seconds.
+func (r realInput) checkSeen(app *scenario.App, results map[string]realResource) error {
+	var resources struct {
+		Items []struct{ Kind, Name, LiveState, TargetState string }
+	}
+	if err := r.s.Stack.Get("/api/v1/applications/"+app.Name+"/managed-resources", &resources); err != nil {
+		return err
+	}
+	for _, item := range resources.Items {
+		if id := item.Kind + "/" + item.Name; item.LiveState == "null" && results[id].Status == "Synced" {
+			return fmt.Errorf("it has not seen %s", id)
+		}
+	}
+	return nil
 }
 
 // tally counts Argo CD's verdicts, and predict's mistakes.
