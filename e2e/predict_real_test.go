@@ -137,8 +137,8 @@ func (r realInput) files(objects []*unstructured.Unstructured) scenario.Files {
 }
 
 // schemaFault is in the refusals that predict is to foresee. The others come from validation and admission.
-var schemaFault = regexp.MustCompile(
-	`not declared in schema|must be of type|failed to create typed patch|cannot unmarshal|annotations: Too long`)
+var schemaFault = regexp.MustCompile(`not declared in schema|must be of type (string|integer|number|boolean|array|object)|` +
+	`failed to create typed patch|cannot unmarshal|annotations: Too long`)
 
 // A realStatus is what Argo CD says of an Application's objects.
 type realStatus struct {

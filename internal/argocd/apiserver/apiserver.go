@@ -18,6 +18,7 @@ import (
 	clientgo "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/structured-merge-diff/v4/typed"
 
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
@@ -153,6 +154,7 @@ func patchClientSide(desired, live *unstructured.Unstructured) (*unstructured.Un
 	}
 	recorded[corev1.LastAppliedConfigAnnotation] = string(kube.JSON(desired.Object)) + "\n"
 	if live == nil {
+		dropNulls(desired.Object)
 		return desired, nil
 	}
 	original := []byte(kube.Texts(live, "metadata", "annotations")[corev1.LastAppliedConfigAnnotation])
@@ -162,6 +164,16 @@ func patchClientSide(desired, live *unstructured.Unstructured) (*unstructured.Un
 	}
 	patched := &unstructured.Unstructured{}
 	return patched, patched.UnmarshalJSON(text)
+}
+
+// dropNulls does what kubectl does before it creates an object, so that a null means the same as in a later patch.
+func dropNulls(value any) {
+	if fields, ok := value.(map[string]any); ok {
+		maps.DeleteFunc(fields, func(_ string, child any) bool { return child == nil })
+	}
+	for _, child := range (fieldpath.Step{Kind: fieldpath.Every}).Follow(value) {
+		dropNulls(child)
+	}
 }
 
 func threeWayMerge(kind schema.GroupVersionKind, original, desired, live []byte) ([]byte, error) {

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sync"
 
@@ -119,7 +120,7 @@ const (
 	firstNodePort = 30000
 )
 
-// allocate gives a Service an address and ports where it leaves them empty: those that it has been given, or else new ones.
+// allocate gives a Service addresses, families and ports where it leaves them empty: those that it has been given, or else new ones.
 func allocate(service *corev1.Service, live *unstructured.Unstructured) {
 	var old corev1.Service
 	if decode(live.Object, &old) != nil || service.Spec.Type == corev1.ServiceTypeExternalName {
@@ -132,6 +133,19 @@ func allocate(service *corev1.Service, live *unstructured.Unstructured) {
 	isNew := old.Name == ""
 	if spec.ClusterIP == "" && isNew {
 		spec.ClusterIP = someClusterIP
+	}
+	if isNew {
+		old.Spec.ClusterIPs, old.Spec.IPFamilies = []string{spec.ClusterIP}, []corev1.IPFamily{corev1.IPv4Protocol}
+		old.Spec.HealthCheckNodePort = firstNodePort + int32(len(spec.Ports))
+	}
+	if len(spec.ClusterIPs) == 0 {
+		spec.ClusterIPs = old.Spec.ClusterIPs
+	}
+	if len(spec.IPFamilies) == 0 {
+		spec.IPFamilies = old.Spec.IPFamilies
+	}
+	if spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
+		spec.HealthCheckNodePort = cmp.Or(spec.HealthCheckNodePort, old.Spec.HealthCheckNodePort)
 	}
 	hasNodePorts := spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer
 	for i, port := range spec.Ports {

@@ -115,8 +115,14 @@ func (e engine) serverSideDiff(in input, held *unstructured.Unstructured, option
 	if !e.version.Has(argoversion.ServerSideShowsRemovals) && !e.app.IncludesMutationWebhook() {
 		dryRun = dryRun.withoutRemovals(held, in.parser.Type(in.desired.GroupVersionKind()))
 	}
-	serverSide := append(slices.Clip(options), gitops.WithServerSideDiff(true), gitops.WithServerSideDryRunner(dryRun),
-		gitops.WithIgnoreMutationWebhook(!e.app.IncludesMutationWebhook()))
+	// The engine takes out of the dry run what Argo CD does not own. It must not take a defaulted key out of a list item:
+	// newer ones know that, and the one at hand finds it out from types that demand every key.
+	parser, err := e.app.APIServer.Parser(in.desired.GroupVersionKind(), held, argoversion.Default)
+	if err != nil {
+		return nil, err
+	}
+	serverSide := append(slices.Clip(options), gitops.WithGVKParser(parser), gitops.WithServerSideDiff(true),
+		gitops.WithServerSideDryRunner(dryRun), gitops.WithIgnoreMutationWebhook(!e.app.IncludesMutationWebhook()))
 	if !e.version.Has(argoversion.IgnoresAfterDryRun) {
 		return gitops.Diff(in.desired, in.live, serverSide...)
 	}

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/base/argoversion"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
@@ -38,7 +40,10 @@ func (a *App) Sync(p Pair) (Pair, error) {
 	if p.Live != nil {
 		stamped = withTracking(p.Desired, p.Live)
 	} else if p.GroupKind != kube.CRD {
-		stamped = a.withFirstStamp(p)
+		var err error
+		if stamped, err = a.withFirstStamp(p); err != nil {
+			return Pair{Key: p.Key, Desired: p.Desired}, err
+		}
 	}
 	live, err := a.APIServer.Apply(stamped, p.Live, a.MethodFor(p.Desired))
 	return Pair{Key: p.Key, Desired: p.Desired, Live: live}, err
@@ -60,20 +65,36 @@ func (a *App) SyncAll(pairs []Pair) ([]Pair, []error) {
 }
 
 // withFirstStamp returns a desired object with the label or the annotation by which Argo CD tracks it.
-func (a *App) withFirstStamp(p Pair) *unstructured.Unstructured {
+func (a *App) withFirstStamp(p Pair) (*unstructured.Unstructured, error) {
 	stamped, name := p.Desired.DeepCopy(), cmp.Or(a.Name, "app")
 	method := a.ConfigMap["application.resourceTrackingMethod"]
 	if method == "" && cmp.Or(a.Version, a.DefaultVersion).Has(argoversion.TracksByAnnotation) {
 		method = "annotation"
 	}
+	var errs [2]error
 	if method != "annotation" {
-		setMetadataKey(stamped, "labels", chartLabel, name)
+		errs[0] = stamp(stamped, "labels", chartLabel, name)
 	}
 	if method == "annotation" || method == "annotation+label" {
 		id := fmt.Sprintf("%s:%s/%s:%s/%s", name, p.Group, p.Kind, cmp.Or(p.Namespace, a.Destination.Namespace), p.Name)
-		setMetadataKey(stamped, "annotations", common.AnnotationKeyAppInstance, id)
+		errs[1] = stamp(stamped, "annotations", common.AnnotationKeyAppInstance, id)
 	}
-	return stamped
+	return stamped, cmp.Or(errs[:]...)
+}
+
+// stamp fails where the repo-server does, which reads the whole map as text before it adds its key.
+func stamp(object *unstructured.Unstructured, field, key, value string) error {
+	values, _ := kube.ValueAt(object.Object, "metadata", field).(map[string]any)
+	for _, other := range slices.Sorted(maps.Keys(values)) {
+		if values[other] == nil {
+			return &apiserver.Rejection{
+				Field:  fieldpath.Of("metadata", field, other).String(),
+				Reason: `it has no value, so Argo CD cannot render the app at all; write "", or drop the key`,
+			}
+		}
+	}
+	setMetadataKey(object, field, key, value)
+	return nil
 }
 
 // PairsByKey finds the pair behind each object of a report.

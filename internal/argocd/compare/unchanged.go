@@ -15,10 +15,11 @@ import (
 
 // isUnchanged reports whether the patch of a client-side sync would leave a built-in object exactly as it is.
 // Argo CD's diff makes the same patch. Then it spends ten times as long on putting both sides through the Go types and
-// their defaults, which cannot part two objects that are equal. Most objects of a prediction are such.
+// their defaults, which cannot part two objects that are equal. Most objects of a prediction are such. A Secret is not, since
+// the diff rewrites its data first.
 func (e engine) isUnchanged(p Pair, ignores []*ignore) bool {
 	if !e.app.LiveIsSimulated || e.app.StrategyFor(p.Desired) != argoapp.ClientSide || !kube.IsMergedStrategically(p.GroupKind) ||
-		slices.ContainsFunc(ignores, (*ignore).isManager) {
+		isSecret(p.GroupKind) || slices.ContainsFunc(ignores, (*ignore).isManager) {
 		return false
 	}
 	typed, err := scheme.Scheme.New(p.Desired.GroupVersionKind())
