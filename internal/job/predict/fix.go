@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
@@ -137,31 +138,38 @@ func (p *Predictor) prove(ctx context.Context, source Source, edited render.Edit
 	if err == nil && len(after.Objects) != len(before.Objects) {
 		err = errors.New("it would have other objects")
 	}
-	faults, server := map[string]error{}, p.server.With(before.Objects)
+	faults, app := map[string]error{}, &compare.App{App: before, APIServer: p.server.With(before.Objects)}
 	for i, path := range trace.Origins {
 		switch {
 		case !isEdited(path):
 		case err != nil:
 			faults[path] = fmt.Errorf("with the edits to its file, the app could not be rendered as before: %w", err)
-		case !storesTheSame(server, before.Objects[i], after.Objects[i]):
+		case !storesTheSame(app, before.Objects[i], after.Objects[i]):
 			faults[path] = fmt.Errorf("the edits to its file would change what the cluster stores for %s", kube.KeyOf(before.Objects[i]))
 		}
 	}
 	return faults
 }
 
-func storesTheSame(server *apiserver.Server, a, b *unstructured.Unstructured) bool {
+func storesTheSame(app *compare.App, a, b *unstructured.Unstructured) bool {
 	if reflect.DeepEqual(a, b) {
 		return true
 	}
-	storedA, errA := server.Apply(a, nil, apiserver.Replace)
-	storedB, errB := server.Apply(b, nil, apiserver.Replace)
-	if errA != nil || errB != nil {
-		return false
+	// Server-side apply would refuse an unknown field, which another app's edit takes out.
+	method := app.MethodFor(a)
+	if method == apiserver.ServerSide {
+		method = apiserver.Replace
 	}
-	storedA.SetManagedFields(nil)
-	storedB.SetManagedFields(nil)
-	return reflect.DeepEqual(storedA, storedB)
+	var stored [2]*unstructured.Unstructured
+	for i, object := range []*unstructured.Unstructured{a, b} {
+		var err error
+		if stored[i], err = app.APIServer.Apply(object, nil, method); err != nil {
+			return false
+		}
+		stored[i].SetManagedFields(nil)
+		kube.RemoveAnnotation(stored[i], corev1.LastAppliedConfigAnnotation)
+	}
+	return reflect.DeepEqual(stored[0], stored[1])
 }
 
 // RemovesSetting reports whether the edit takes out more than an empty value. That is a field which the schema lacks.
