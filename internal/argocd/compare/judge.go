@@ -126,8 +126,10 @@ func (j *judge) judge(p Pair, object *Object) error {
 		}
 	}
 	if p.served == nil && j.engine.needsSchema(p, ignores) && !j.app.APIServer.Knows(p.Desired.GroupVersionKind()) {
-		object.NoSchema = true
-		j.notes.add(noteNoSchema, p.Key)
+		// A prediction says so in the object's status.
+		if object.NoSchema = true; !j.app.LiveIsSimulated || result.modified {
+			j.notes.add(noteNoSchema, p.Key)
+		}
 	}
 	describe(object.Changes, p, result.predicted)
 	return nil

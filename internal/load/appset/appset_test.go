@@ -187,6 +187,8 @@ func TestReadClusters(t *testing.T) {
 		fmt.Sprintf(secret, "hunter2!"):       "the Secret a: data.server is not base64; plain text belongs under stringData",
 		fmt.Sprintf(secret, "null"):           `the Secret a: it has no "server" under data or stringData`,
 		"{kind: Secret, metadata: {name: a}}": "no Secret has the label argocd.argoproj.io/secret-type: cluster",
+		strings.Replace(fmt.Sprintf(secret, "x"), "Secret", "SealedSecret", 1): "the SealedSecret a has the label of a cluster, " +
+			"but only a Secret can be read; write kind: Secret, with its name and server under stringData",
 	} {
 		if _, err := appset.ReadClusters(testutil.Objects(t, "# YAML\n"+text)); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)

@@ -38,8 +38,12 @@ func ReadClusters(objects []*unstructured.Unstructured) ([]Cluster, error) {
 	for _, secret := range secrets {
 		// Other objects are harmless beside cluster Secrets, as in the output of kubectl get secrets.
 		secretType := kube.Texts(secret, "metadata", "labels")[common.LabelKeySecretType]
-		if secret.GetKind() != "Secret" || secretType != common.LabelValueSecretTypeCluster {
+		if secretType != common.LabelValueSecretTypeCluster {
 			continue
+		}
+		if secret.GetKind() != "Secret" {
+			return nil, fmt.Errorf("the %s %s has the label of a cluster, but only a Secret can be read; "+
+				"write kind: Secret, with its name and server under stringData", secret.GetKind(), secret.GetName())
 		}
 		cluster, err := readCluster(secret)
 		if err != nil {
