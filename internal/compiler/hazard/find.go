@@ -18,11 +18,6 @@ type Finder struct {
 	seen map[**match.Object]*manifests
 }
 
-// OfReach is [Finder.OfReach] without custom schemas.
-func OfReach(reach fieldpath.Reach, set kube.KindSet, known []match.KindGroup) []Hazard {
-	return new(Finder).OfReach(reach, set, known)
-}
-
 // InSet is [Finder.InSet] without custom schemas.
 func InSet(path fieldpath.Path, set kube.KindSet, known []match.KindGroup) []Hazard {
 	return new(Finder).InSet(path, set, known)

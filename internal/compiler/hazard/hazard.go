@@ -77,7 +77,7 @@ var (
 	}
 	removedItem = &harm{
 		Check: check.RemovedItem, Preventable: true, WayOut: "let driftrules compile limit the path to Git's items",
-		loss: "passes through the list %s, so once Git removes an item, " + aSync + " brings back part of that item, or fails",
+		loss: "passes through the list %s, so once Git removes or moves an item, " + aSync + " keeps or drops part of that item, or fails",
 	}
 	removedField = &harm{
 		Check: check.RemovedItem, Preventable: true, WayOut: "let driftrules compile limit the path to what Git has",
