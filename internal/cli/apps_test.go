@@ -155,7 +155,8 @@ func BenchmarkResolveGrowth(b *testing.B) {
 				dir := generatedRepository(b, size, test.objectName)
 				return func() {
 					stdout, stderr, err := execute(b, "apps", dir, "-o", "json")
-					if got := bytes.Count(stdout, []byte(`"rendered": true`)); got != size || err != nil || strings.Contains(stderr, "error") {
+					got := bytes.Count(stdout, []byte(`"rendered": true`))
+					if got != size || err != nil || strings.Contains(stderr, "error") {
 						b.Fatalf("%d of %d Applications were rendered: %v\n%.500s", got, size, err, stderr)
 					}
 				}

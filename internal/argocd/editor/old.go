@@ -200,6 +200,9 @@ func (t *Target) ignores() []stored.Ignore {
 		for _, branch := range t.Branches {
 			entries = append(entries, branch.Entries...)
 		}
+		for _, list := range entriesInPatch(t.Patch) {
+			entries = append(entries, stored.Read(yamlfile.Value(list))...)
+		}
 		return stored.Split(entries...)
 	}
 	var ignores []stored.Ignore

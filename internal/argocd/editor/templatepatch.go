@@ -3,6 +3,8 @@ package editor
 import (
 	"cmp"
 	"errors"
+	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,6 +86,7 @@ func (e *Editor) stripPatch(s *stripper, t *Target) error {
 		handWritten -= block.End + 1 - block.Begin
 		s.edits = append(s.edits, s.Replace(first+block.Begin, first+block.End+1))
 	}
+	t.readOldPatch()
 	switch key := s.Lines[patch.line]; {
 	case key.Comment() != gitops.TagComment:
 	case handWritten == 0:
@@ -93,6 +96,33 @@ func (e *Editor) stripPatch(s *stripper, t *Target) error {
 		s.edits = append(s.edits, withoutComment(key))
 	}
 	return nil
+}
+
+var actionLine = regexp.MustCompile(`(?m)^ *\{\{-? (if |else|end).*\}\}\r?$`)
+
+// entriesInPatch yields the list of entries in each branch of a generated block, with the branch's text.
+func entriesInPatch(block string) iter.Seq2[string, *yaml.Node] {
+	return func(yield func(string, *yaml.Node) bool) {
+		for _, branch := range actionLine.Split(block, -1) {
+			branch, _ = withoutActions(branch)
+			root, _ := parseValue(branch) // a branch that is no YAML names nothing
+			list := cmp.Or(yamlfile.Lookup(root, "spec", entriesKey), yamlfile.Lookup(root, entriesKey))
+			if list != nil && !yield(branch, list) {
+				return
+			}
+		}
+	}
+}
+
+// readOldPatch notes the entries of the block, so that one which is not written again can be named.
+func (t *Target) readOldPatch() {
+	for text, list := range entriesInPatch(t.OldPatch) {
+		branch := &Target{}
+		branch.readOldEntries(gitops.NewOutline(text), list, func(int) bool { return true })
+		for _, old := range branch.old {
+			t.old = append(t.old, oldEntry{line: t.Line, ignores: old.ignores, byHand: old.byHand})
+		}
+	}
 }
 
 func (e *Editor) isAliased(set *Target) bool {

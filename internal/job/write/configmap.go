@@ -31,6 +31,9 @@ func (p *planner) compileConfigMaps(withHandWritten bool) {
 			}
 		}
 	}
+	if withHandWritten {
+		p.fitLayers()
+	}
 }
 
 func (p *planner) adoptableKeys(target *editor.Target) map[string]string {

@@ -49,6 +49,11 @@ func (p *planner) keepInDoubt(a *application) bool {
 
 // hasNoRules reports whether the user is taking everything out, so that no Application can have rules.
 func (p *planner) hasNoRules() bool {
+	for _, own := range p.loaded {
+		if own.file != nil && (len(own.file.Rules) > 0 || own.file.Marks) {
+			return false
+		}
+	}
 	return p.Rules != nil && len(p.Rules.Applications)+len(p.Rules.Rules)+len(p.unreached().files) == 0 && !p.Rules.Marks
 }
 

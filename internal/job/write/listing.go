@@ -102,8 +102,8 @@ func (p *planner) listing() Listing {
 			Origin: origin, Destination: Destination{a.Destination.Name, a.Destination.Server, a.Destination.Namespace},
 			Rendered: a.unrendered == nil, Objects: &a.objects, Rules: a.ruleNames(), Entries: a.state(), LeftOut: a.leftOut,
 		}
-		if a.Set != nil && !a.Set.IsExpanded() {
-			listed.Entries = p.byApp[a.Set].state()
+		if a.Set != nil && !a.Set.IsExpanded() && a.leftOut == "" {
+			listed.Entries, listed.LeftOut = p.byApp[a.Set].state(), p.byApp[a.Set].leftOut
 		}
 		if by := cmp.Or(a.Set, a.Parent); by != nil {
 			listed.GeneratedBy = strings.Replace(by.String(), " ", "/", 1)

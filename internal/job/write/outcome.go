@@ -2,6 +2,7 @@ package write
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -36,6 +37,7 @@ func (p *planner) reportCompiled(a *application) {
 		a.given = true
 		return
 	case a.Set != nil && !a.Set.IsExpanded():
+		p.reportBeyondTemplate(a)
 		a.keep() // the set is compiled as a template
 		return
 	case a.err == nil && p.keepInDoubt(a):
@@ -51,6 +53,7 @@ func (p *planner) reportCompiled(a *application) {
 			p.report.add(subject{}, unwritable(a))
 		}
 		a.leaveOut("nowhere to write")
+		p.plan.LostRules = p.plan.LostRules || a.ownsRules
 	}
 	for _, d := range a.diagnostics {
 		if d.Check == check.NotRendered {
@@ -70,6 +73,22 @@ func (p *planner) reportCompiled(a *application) {
 	if !a.keeps {
 		p.reportLosses(a)
 	}
+}
+
+// reportBeyondTemplate names an Application with rules that its ApplicationSet lacks, where the set's other Applications
+// are unknown. A branch for it could not be told from one that an earlier run wrote for them.
+func (p *planner) reportBeyondTemplate(a *application) {
+	set := p.byApp[a.Set]
+	isOwn := func(name string) bool { return !slices.Contains(set.ruleNames(), name) }
+	if !slices.ContainsFunc(a.ruleNames(), isOwn) {
+		return
+	}
+	a.leaveOut("set not fully expanded")
+	p.plan.LostRules = p.plan.LostRules || a.ownsRules
+	p.report.add(a.subject(), rules.Diagnostic{
+		Position: set.Position, Severity: rules.Warning, Check: check.NotWritten,
+		Message: fmt.Sprintf("%s can give no Application rules of its own until all of them are known: %v", set.Title(), set.Unexpanded),
+	})
 }
 
 func (a *application) whyRefused() string {

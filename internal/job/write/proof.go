@@ -38,7 +38,7 @@ func (p *planner) prove(ctx context.Context, edited repo.Version) error {
 			fail(a.subject(), fmt.Errorf("it could not be expanded: %w", set.Doubt))
 			return nil
 		}
-		if a.Object == nil || a.IsExpanded() || a.Set != nil && !a.Set.IsExpanded() {
+		if a.Object == nil || a.IsExpanded() || a.Template != nil && a.keeps || a.Set != nil && !a.Set.IsExpanded() {
 			continue
 		}
 		err := errors.New("it would no longer reach Argo CD")

@@ -10,6 +10,7 @@ import (
 	"github.com/driftrules/driftrules/internal/base/check"
 	"github.com/driftrules/driftrules/internal/base/kube"
 	"github.com/driftrules/driftrules/internal/compiler/match"
+	"github.com/driftrules/driftrules/internal/compiler/rulesfile"
 	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
@@ -96,6 +97,11 @@ func (p *planner) reportReach() {
 		p.report.say(rules.Position{File: path}, rules.Warning, check.NotWritten, "this rules file reaches no Application, since none "+
 			"has its folder in this repository as source.path; "+
 			"move it to such a folder, or leave it out with repository.exclude or --exclude")
+	}
+	for _, path := range slices.DeleteFunc(slices.Clone(p.MisnamedRulesFiles), p.isRunsRules) {
+		p.plan.IdleRules = true
+		p.report.say(rules.Position{File: path}, rules.Warning, check.NotWritten, "this file is not read, since only %s is looked for; "+
+			"rename it, name it with -r, or leave it out with repository.exclude or --exclude", rulesfile.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Config.Generators)) {
 		if !slices.ContainsFunc(p.apps, func(a *application) bool { return a.Template != nil && a.Template.SetName == name }) {

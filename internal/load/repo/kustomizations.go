@@ -50,6 +50,9 @@ type graph struct {
 func (g graph) visitAll(paths []gitops.Path) {
 	for _, path := range paths {
 		if slices.Contains(kustomize.Files, filepath.Base(path.Name)) && !g.excludes(path.Name) {
+			if g.readsOutside {
+				g.kustomizations = append(g.kustomizations, path.Name)
+			}
 			if dir := RealPath(filepath.Dir(path.Name)); g.visit(dir) {
 				g.builds = append(g.builds, dir)
 			}
@@ -77,7 +80,7 @@ func (g graph) visit(path string) bool {
 		used := RealPath(filepath.Join(path, name))
 		g.included[used] = true
 		if f := g.byPath[used]; f != nil && slices.Contains(k.Patches, name) {
-			f.isPatch, f.isTargeted = true, f.isTargeted || slices.Contains(k.Targeted, name)
+			f.isPatch, f.isTargeted, f.patchIn = true, f.isTargeted || slices.Contains(k.Targeted, name), append(f.patchIn, path)
 		}
 		g.makesApps[path] = g.visit(used) || g.makesApps[path]
 	}

@@ -65,8 +65,8 @@ type Repository struct {
 	Unreadable []error
 	// LeftAlone has a note for each file that is a copy of another project's, or holds values that only At could name.
 	LeftAlone rules.Diagnostics
-	// RulesFiles are all that the directory holds.
-	RulesFiles []string
+	// RulesFiles are all that the directory holds. MisnamedRulesFiles have a name such as driftrules.yml.
+	RulesFiles, MisnamedRulesFiles []string
 
 	remotes  []string
 	clusters []appset.Cluster
@@ -77,9 +77,11 @@ type Repository struct {
 	byPath         map[string]*File
 	unreadable     map[string]bool
 	// builds are the directories of the kustomizations that make Applications, and that no other includes.
-	builds   []string
-	renders  sync.Map // by directory and request, *renderHistory
-	listings sync.Map // by directory, *appset.Listing
+	builds []string
+	// kustomizations are the files of all those under Path.
+	kustomizations []string
+	renders        sync.Map // by directory and request, *renderHistory
+	listings       sync.Map // by directory, *appset.Listing
 }
 
 // A File holds Applications, ApplicationSets or argocd-cm.
@@ -90,6 +92,8 @@ type File struct {
 	realPath string
 	// isPatch says that a kustomization applies it to other objects, and isTargeted that the kustomization chooses them.
 	isPatch, isTargeted bool
+	// patchIn are the directories of the kustomizations that apply it.
+	patchIn []string
 }
 
 // A Version gives the content of each file to resolve with.
@@ -126,6 +130,8 @@ func Open(ctx context.Context, options Options) (*Repository, error) {
 		}
 		if !path.Named && filepath.Base(path.Name) == rulesfile.Name {
 			r.RulesFiles = append(r.RulesFiles, path.Name)
+		} else if !path.Named && isMisnamedRulesFile(path.Name) {
+			r.MisnamedRulesFiles = append(r.MisnamedRulesFiles, path.Name)
 		} else if err := r.open(path); err != nil {
 			r.Unreadable, r.unreadable[RealPath(path.Name)] = append(r.Unreadable, err), true
 		}
@@ -137,6 +143,20 @@ func Open(ctx context.Context, options Options) (*Repository, error) {
 		return nil, err
 	}
 	return r, r.findBuilds(paths)
+}
+
+var (
+	nearRulesName = regexp.MustCompile(`(?i)(^|\.)driftrules\.ya?ml$`)
+	rulesVersion  = regexp.MustCompile(`(?m)^\W?version:`)
+)
+
+// isMisnamedRulesFile looks inside, since a workflow or an Application may well be called driftrules.yml.
+func isMisnamedRulesFile(path string) bool {
+	if !nearRulesName.MatchString(filepath.Base(path)) {
+		return false
+	}
+	data, _ := yamlfile.ReadFile(path, settings.DefaultLimits().RulesSize) // one that cannot be read is none
+	return rulesVersion.Match(data)
 }
 
 // declaresApps finds an Application in a Helm template that is not YAML until it is rendered.

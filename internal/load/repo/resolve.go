@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,7 @@ import (
 	"github.com/driftrules/driftrules/internal/load/appset"
 	"github.com/driftrules/driftrules/internal/load/render"
 	"github.com/driftrules/driftrules/internal/load/render/kustomize"
+	"github.com/driftrules/driftrules/internal/load/render/redact"
 	"github.com/driftrules/driftrules/pkg/rules"
 )
 
@@ -250,7 +252,10 @@ func inParallel(count int, work func(i int)) {
 func (r *resolver) expand(ctx context.Context, set *Application) []*unstructured.Unstructured {
 	apps, err := r.Expand(ctx, set.Object)
 	if err != nil {
-		set.Unexpanded = r.problemOf(err)
+		// A template's error can quote a parameter, and so a password.
+		if set.Unexpanded = r.problemOf(err); set.Unexpanded.Reason == Failed {
+			set.Unexpanded.Err = errors.New(redact.Message(err.Error(), maps.All(map[string][]byte{})))
+		}
 	}
 	if set.Doubt = cmp.Or(set.Unexpanded, set.Doubt); len(apps) == 0 && set.Doubt == nil {
 		set.Doubt = &Problem{Reason: Generator, Err: errors.New("its generators give no Application"),

@@ -85,6 +85,8 @@ var quotations = []struct {
 	{regexp.MustCompile(`(?s)(literal sources) \[.*?\]: (invalid literal source) .*(, expected key=value)`), "$1: $2 " + mask + "$3"},
 	{regexp.MustCompile(`(cannot parse template|tpl function execution for) "(?:[^"\\]|\\.)*"`), "$1 " + notShown},
 	{regexp.MustCompile(`unknown anchor '[^\n]*' referenced`), "an alias names no anchor; quote a value that starts with *"},
+	{regexp.MustCompile(`(range can't iterate over) .*`), "$1 " + mask},
+	{regexp.MustCompile(`(?s)(file sources): \[[^\]]*=.*`), "$1: the PATH of a KEY=PATH cannot be read; a value belongs under literals"},
 	{regexp.MustCompile("(!!\\w+) `[^`]*`"), "$1 " + mask},
 }
 
