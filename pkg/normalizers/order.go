@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
+	"github.com/driftrules/driftrules/pkg/rules"
 )
 
 // Argo CD applies removals one after another, each to what the last one left. One disturbs another if it takes
@@ -23,7 +24,28 @@ func mustPrecede(removals []*removal) [][]int {
 			}
 		}
 	}
+	// A list or a map equals a rule's value only while all that is in it is still there.
+	for i, reader := range removals {
+		if !slices.ContainsFunc(reader.rules, testsWholeValue) {
+			continue
+		}
+		for j, writer := range removals {
+			if writer.removesInside(reader) && reader.scope.Overlaps(writer.scope) {
+				earlier[j] = append(earlier[j], i)
+			}
+		}
+	}
 	return earlier
+}
+
+func testsWholeValue(rule *rules.Rule) bool {
+	return len(rule.DefaultsTo) > len("{}") && (rule.DefaultsTo[0] == '{' || rule.DefaultsTo[0] == '[')
+}
+
+func (r *removal) removesInside(other *removal) bool {
+	return slices.ContainsFunc(r.paths, func(inner fieldpath.Path) bool {
+		return slices.ContainsFunc(other.paths, func(outer fieldpath.Path) bool { return len(inner) > len(outer) && inner.Overlaps(outer) })
+	})
 }
 
 // A need is a field that must still be there when a removal runs.

@@ -3,6 +3,7 @@ package apiserver
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -38,6 +39,22 @@ func schemeOf(kind schema.GroupVersionKind) *runtime.Scheme {
 	for _, scheme := range []*runtime.Scheme{enginescheme.Scheme, extensions(), clientgo.Scheme} {
 		if scheme.Recognizes(kind) {
 			return scheme
+		}
+	}
+	return nil
+}
+
+// kubernetesMinor is the release whose Go types are linked.
+const kubernetesMinor = 32
+
+// CheckServed returns a [*Rejection] for a version of a built-in kind that Kubernetes has removed. Apply takes such a
+// version, since an object may be live in it on an older cluster.
+func CheckServed(kind schema.GroupVersionKind) error {
+	typed, _ := clientgo.Scheme.New(kind) // a custom kind has no type
+	if version, ok := typed.(interface{ APILifecycleRemoved() (int, int) }); ok {
+		if _, minor := version.APILifecycleRemoved(); minor <= kubernetesMinor {
+			reason := fmt.Sprintf("Kubernetes 1.%d and later do not serve %s; use a newer version", minor, kind.GroupVersion())
+			return &Rejection{Field: "apiVersion", Reason: reason}
 		}
 	}
 	return nil

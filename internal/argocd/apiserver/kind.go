@@ -82,6 +82,9 @@ func (k *kind) loadTypes() (err error) {
 	return err
 }
 
+// OwnMetadata are the keys that a server sets itself, whatever a manifest says.
+var OwnMetadata = []string{"uid", "resourceVersion", "creationTimestamp", "generation"}
+
 // store returns an object as the server keeps it, when a request would put it in the place of the live one.
 func (k *kind) store(object, live *unstructured.Unstructured, method Method) (_ *unstructured.Unstructured, err error) {
 	old := cmp.Or(live, &unstructured.Unstructured{Object: map[string]any{
@@ -93,7 +96,7 @@ func (k *kind) store(object, live *unstructured.Unstructured, method Method) (_ 
 			_ = kube.SetAt(object.Object, value, keys...) // malformed metadata is refused below
 		}
 	}
-	for _, key := range []string{"uid", "resourceVersion", "creationTimestamp", "generation"} {
+	for _, key := range OwnMetadata {
 		restore("metadata", key)
 	}
 	if k.keepsStatus {

@@ -11,10 +11,13 @@ import (
 	"sync"
 
 	"github.com/argoproj/argo-cd/v2/common"
+	gitops "github.com/argoproj/gitops-engine/pkg/diff"
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftrules/driftrules/internal/argocd/apiserver"
+	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
 )
 
@@ -216,18 +219,31 @@ func describe(changes []Change, p Pair, predicted *unstructured.Unstructured) {
 		return
 	}
 	owners, applied, fields := managersOf(p.Live), kube.LastApplied(p.Live), Finder{}
+	if isSecret(p.GroupKind) {
+		p.Desired, applied = withData(p.Desired), withData(applied)
+	}
 	for i := range changes {
 		c := &changes[i]
 		c.Field = c.Steps.String()
 		c.Path = fields.pointerTo(c.Steps, p.Live.Object, p.Desired.Object, cmp.Or(predicted, p.Live).Object)
 		if exact, value := fields.Find(c.Steps, p.Live.Object); value != nil && !c.Reordered {
-			c.Manager = owners.of(exact)
+			// Server-side apply records the key under the name that the manifest has for it.
+			if c.Manager = owners.of(exact); c.Manager == "" && isSecret(p.GroupKind) && exact.HasPrefix("data") {
+				c.Manager = owners.of(fieldpath.Of("stringData").Append(exact[1:]...))
+			}
 		}
 		c.Pending = isPending(*c, p, applied, fields)
 		if isSecret(p.GroupKind) {
 			c.Desired, c.Live = masked(c.Steps, c.Desired, desiredMask), masked(c.Steps, c.Live, liveMask)
 		}
 	}
+}
+
+// withData returns a Secret with its stringData in its data, where the changes are. It may be nil.
+func withData(secret *unstructured.Unstructured) *unstructured.Unstructured {
+	secret = secret.DeepCopy()
+	gitops.NormalizeSecret(secret, gitops.WithLogr(logr.Discard()))
+	return secret
 }
 
 // isPending reports whether a change comes from Git: the cluster still holds what the last sync wrote.

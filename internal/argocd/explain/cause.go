@@ -1,12 +1,14 @@
 package explain
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
@@ -31,7 +33,7 @@ func (d Drift) cause() compare.Cause {
 		return compare.Pending
 	case isPerson(d.Manager):
 		return compare.Manual
-	case !d.Pending && (d.isReordered() || meansTheSame(d.Desired, d.Live)):
+	case !d.Pending && d.isReordered(), meansTheSame(d.Desired, d.Live):
 		return compare.Respelt
 	case d.looksDropped():
 		return compare.Dropped
@@ -77,9 +79,25 @@ func isPerson(manager string) bool {
 	return strings.HasPrefix(manager, "kubectl") && manager != "kubectl-client-side-apply" || slices.Contains(peoplesTools, manager)
 }
 
-// meansTheSame reports whether two values are one duration or one quantity.
+// wasEditedByHand is all that can be known of a removal, for which the cluster records no manager.
+func (d Drift) wasEditedByHand() bool {
+	return slices.ContainsFunc(d.Pair.Live.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return isPerson(e.Manager) })
+}
+
+// meansTheSame reports whether two values are one word, instant, piece of JSON, duration or quantity.
 func meansTheSame(a, b any) bool {
-	textA, textB := fmt.Sprint(a), fmt.Sprint(b)
+	textA, textB := strings.TrimSpace(fmt.Sprint(a)), strings.TrimSpace(fmt.Sprint(b))
+	if a == nil || b == nil || strings.EqualFold(textA, textB) {
+		return a != nil && b != nil
+	}
+	instantA, errA := time.Parse(time.RFC3339, textA)
+	if instantB, errB := time.Parse(time.RFC3339, textB); errA == nil && errB == nil {
+		return instantA.Equal(instantB)
+	}
+	var fieldsA, fieldsB map[string]any
+	if json.Unmarshal([]byte(textA), &fieldsA) == nil && json.Unmarshal([]byte(textB), &fieldsB) == nil {
+		return isEqual(fieldsA, fieldsB)
+	}
 	durationA, errA := time.ParseDuration(textA)
 	if durationB, errB := time.ParseDuration(textB); errA == nil && errB == nil {
 		return durationA == durationB
@@ -87,8 +105,7 @@ func meansTheSame(a, b any) bool {
 	quantityA, errA := resource.ParseQuantity(textA)
 	quantityB, errB := resource.ParseQuantity(textB)
 	// 1.10 and 1.1 may be two versions.
-	hasUnit := strings.ContainsAny(textA+textB, "numkKMGTPE")
-	return errA == nil && errB == nil && (hasUnit || textA == textB) && quantityA.Equal(quantityB)
+	return errA == nil && errB == nil && strings.ContainsAny(textA+textB, "numkKMGTPE") && quantityA.Equal(quantityB)
 }
 
 // An unknownField is one in Git that the kind's schema lacks.

@@ -1,11 +1,13 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wI2L/jsondiff"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/driftrules/driftrules/internal/argocd/apiserver"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -85,16 +87,17 @@ func (d Drift) edit() kube.Patch {
 		depth--
 	}
 	pointer, _ := exact.Pointer()
-	fields, isMap := inGit.(map[string]any)
+	_, isMap := inGit.(map[string]any)
 	_, live := o.fields.Find(d.Steps[:depth], o.Live.Object)
 	switch {
 	case d.Cause == compare.Random, d.Cause == compare.Pending, d.Cause == compare.Manual:
 		return nil
 	case d.unknownField() != nil && kube.IsBuiltin(o.GroupKind):
 		return nil // a newer Kubernetes may have the field
-	case depth < len(d.Steps) && d.Cause == compare.Dropped && hasKey(fields, d.Steps[depth].Key): // its value is null
-		pointer, _ = exact.Append(d.Steps[depth]).Pointer()
+	case depth == len(d.Steps) && slices.ContainsFunc(apiserver.OwnMetadata, func(key string) bool { return d.Steps.Is("metadata", key) }):
 		return kube.Patch{{Op: kube.Remove, Path: pointer}}
+	case d.Cause == compare.Default && isNull(inGit) && live != nil && !kube.IsBuiltin(o.GroupKind):
+		return kube.Patch{{Op: kube.Replace, Path: pointer, Value: kube.JSON(live)}} // in a list, an absent default would drift too
 	case depth > 0 && !exact.Last().OnLists() && (live == nil && d.Cause == compare.Dropped || d.isPlaceholder(inGit)):
 		return kube.Patch{{Op: kube.Remove, Path: pointer}}
 	case d.Cause == compare.Controller, strings.EqualFold(o.Kind, fieldpath.Secret.Kind):
@@ -114,11 +117,6 @@ func (d Drift) edit() kube.Patch {
 		return kube.Patch{{Op: kube.Add, Path: pointer, Value: kube.JSON(live)}}
 	}
 	return patchBetween(pointer, inGit, live)
-}
-
-func hasKey(fields map[string]any, key string) bool {
-	_, ok := fields[key]
-	return ok
 }
 
 // isPlaceholder reports whether a value in Git only stands where the server or a controller puts its own.

@@ -87,6 +87,16 @@ func TestCausesAndCures(t *testing.T) {
 		"a field that Git has added, under server-side apply": {
 			manifests: widget(applied("policy"), "policy: lru, <color: red|>"), ssa: true, want: "spec.color pending:", refusal: "sync it",
 		},
+		"a password that Git has changed": {
+			manifests: `{apiVersion: v1, kind: Secret, <stringData: {pw: new}|data: {pw: b2xk}>, metadata: {name: a, <|annotations: ` +
+				`{kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"v1","kind":"Secret","stringData":{"pw":"old"}}'}>}}`,
+			again: "{apiVersion: v1, kind: Secret, stringData: {pw: new}, metadata: {name: a}}",
+			want:  "data.pw pending:", refusal: "sync it",
+		},
+		"a duration in another spelling, under server-side apply": {
+			manifests: widget(applied("ttl"), "ttl: <1h|1h0m0s>"), ssa: true, noSchema: true,
+			want: `spec.ttl respelt: replace /spec/ttl "1h0m0s"`, refusal: "mean the same",
+		},
 		"a misspelt field": {
 			manifests: widget("", "policy: lru, <colour: red|>"), want: "spec.colour dropped: remove /spec/colour",
 			refusal: "did you mean color?",

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
+	"github.com/driftrules/driftrules/internal/argocd/argoapp"
 	"github.com/driftrules/driftrules/internal/argocd/compare"
 	"github.com/driftrules/driftrules/internal/base/fieldpath"
 	"github.com/driftrules/driftrules/internal/base/kube"
@@ -72,7 +74,10 @@ func (d Drift) tampering() string {
 	return guarded(slices.Concat(kube.AppendKeys(keys, []any{d.Desired, d.Live}), d.keysInValues()))
 }
 
-// keysInValues returns the keys that are written as values: the name of a parameter or a variable, and those in Helm values.
+// keyInText finds the keys of YAML, of JSON and of KEY=VALUE.
+var keyInText = regexp.MustCompile(`([\w.-]+)["']? *[:=]`)
+
+// keysInValues returns the keys that are written as values: the name of a parameter or a variable, and those in a text.
 func (d Drift) keysInValues() (keys []string) {
 	for _, version := range []*unstructured.Unstructured{d.Pair.Desired, d.Pair.Live} {
 		item := d.Steps
@@ -81,13 +86,13 @@ func (d Drift) keysInValues() (keys []string) {
 		}
 		_, value := d.object.fields.Find(item, version.Object)
 		if fields, _ := value.(map[string]any); fields["value"] != nil {
-			name, _ := fields["name"].(string)
+			name, _ := cmp.Or(fields["name"], fields["key"]).(string)
 			keys = append(keys, strings.Split(name, "_")...)
 		}
-		if text, ok := value.(string); ok && item.HasSuffix("values") {
-			var values any
-			_ = yaml.Unmarshal([]byte(text), &values) // other text has no keys
-			keys = kube.AppendKeys(keys, values)
+		if text, ok := value.(string); ok && !item.HasPrefix("metadata") && !d.isSecretData() {
+			for _, found := range keyInText.FindAllStringSubmatch(text, -1) {
+				keys = append(keys, found[1])
+			}
 		}
 	}
 	return keys
@@ -154,6 +159,12 @@ func (d Drift) whyVisible() string {
 		return "the API server does not keep this setting, so it may be misspelt"
 	case d.mayBeMisspelt():
 		return "the cluster lacks this field, which may be misspelt: give its CustomResourceDefinition with --crds to check that"
+	case d.isApplicationSource():
+		return mayBeTampering("an Application's source")
+	case d.Cause == compare.Controller && d.Live == nil && d.wasEditedByHand():
+		return "the object has been edited by hand, which may have removed this: sync to undo it, or drop it from Git"
+	case d.isListItem() && len(path) < len(d.Steps) && !d.isEmptyInGit(path):
+		return "no rule can name this one item, and a rule for the list would hide Git's items too: write the item in Git"
 	case d.Steps.Is("apiVersion"):
 		return "the live object was read in another API version"
 	case d.isArgoCDs():
@@ -181,6 +192,20 @@ func (d Drift) coveredBy(path fieldpath.Path) string {
 	}
 	d.object.covered[path.String()] = guarded(keys)
 	return d.object.covered[path.String()]
+}
+
+func (d Drift) isApplicationSource() bool {
+	isSource := func(step fieldpath.Step) bool { return step.Key == "source" || step.Key == "sources" }
+	return argoapp.SpecPath(d.Pair.Desired) != nil && slices.ContainsFunc(d.Steps, isSource)
+}
+
+func (d Drift) isEmptyInGit(path fieldpath.Path) bool {
+	for _, value := range path.Find(d.Pair.Desired.Object) {
+		if value != nil && !kube.IsZero(value) {
+			return false
+		}
+	}
+	return true
 }
 
 func (d Drift) isArgoCDs() bool {

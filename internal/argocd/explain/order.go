@@ -53,13 +53,13 @@ func (o *object) orderOf(path fieldpath.Path) order {
 }
 
 func orderOf(inGit, live []any) order {
-	if len(inGit) != len(live) || len(live) > maxUnkeyedItems {
+	if max(len(inGit), len(live)) > maxUnkeyedItems {
 		return order{}
 	}
 	// from has, for each live item, the index of the one in Git that it holds.
-	from, taken := make([]int, len(live)), make([]bool, len(live))
+	from, taken := make([]int, len(live)), make([]bool, len(inGit))
 	for i := range live {
-		if from[i] = -1; holds(live[i], inGit[i]) {
+		if from[i] = -1; i < len(inGit) && holds(live[i], inGit[i]) {
 			from[i], taken[i] = i, true
 		}
 	}
@@ -70,6 +70,10 @@ func orderOf(inGit, live []any) order {
 				from[i], taken[j], found.differs = j, true, true
 			}
 		}
+	}
+	if len(inGit) != len(live) {
+		// An item that comes or goes moves the later ones, and leaves their order as it is.
+		return order{differs: !slices.IsSorted(slices.DeleteFunc(from, func(j int) bool { return j < 0 }))}
 	}
 	if found.differs && !slices.Contains(from, -1) {
 		for _, j := range from {
@@ -90,7 +94,7 @@ func holds(live, inGit any) bool {
 		return ok
 	case []any:
 		items, _ := live.([]any)
-		return slices.EqualFunc(items, inGit, holds)
+		return slices.EqualFunc(items, inGit, holds) || len(items) == len(inGit) && orderOf(inGit, items).items != nil
 	}
 	return isEqual(live, inGit) || meansTheSame(live, inGit)
 }

@@ -101,6 +101,10 @@ func (f *File) editFor(mapping *yaml.Node, operation keyOperation) (Edit, bool) 
 	switch {
 	case operation.Op == kube.Add && yamlfile.Lookup(mapping, operation.key) != nil, operation.Op != kube.Add && at < 0:
 		return Edit{}, false
+	case operation.Op == kube.Replace && yamlfile.IsNull(mapping.Content[at+1]) && mapping.Content[at+1].Value == "":
+		key, ok := f.View().Span(mapping.Content[at])
+		afterColon := key.End + strings.IndexByte(f.Text[key.End:], ':') + 1
+		return Edit{Start: afterColon, End: afterColon, Text: " " + inline(operation.Value, false)}, ok
 	case operation.Op == kube.Replace:
 		edit, ok := f.View().Span(mapping.Content[at+1])
 		edit.Text = inline(operation.Value, mapping.Content[at].Style == yaml.DoubleQuotedStyle)

@@ -3,6 +3,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/argoproj/gitops-engine/pkg/sync/hook"
 	"golang.org/x/sync/errgroup"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -163,7 +165,7 @@ func (p *Predictor) predictApp(ctx context.Context, source Source, edited render
 	app.Title, app.OneOfMany, app.APIServer = source.Title, source.OneOfMany, p.server.With(application.Objects)
 	app.RenderAgain = func() ([]*unstructured.Unstructured, error) { return again, nil }
 	app.LiveIsSimulated = true
-	all := slices.Clone(app.Pairs)
+	all := app.PairUp(application.Objects)
 	refused := firstSync(app, again)
 	if err := aggregateRoles(app, p.roles); err != nil {
 		return nil, nil, err
@@ -210,20 +212,24 @@ func renderAgain(ctx context.Context, source Source, edited render.Edited, first
 }
 
 // firstSync gives each pair the live object that another render has left, and takes out those that the server refuses.
+// A hook has no sync status, so it gets a verdict only if it is refused.
 func firstSync(app *compare.App, rendered []*unstructured.Unstructured) (refused compare.Report) {
 	synced, errs := app.SyncAll(app.PairUp(rendered))
 	positions := map[kube.Key]int{}
 	for i, p := range synced {
 		positions[p.Key] = i
 	}
-	pairs := app.Pairs[:0]
-	for _, p := range app.Pairs {
+	compared := app.PairsByKey()
+	pairs := make([]compare.Pair, 0, len(app.Pairs))
+	for _, p := range app.PairUp(app.Objects) {
+		_, isCompared := compared[p.Key]
 		var err error
 		if i, ok := positions[p.Key]; ok {
-			p.Live, err = synced[i].Live, errs[i]
+			p.Live, err = synced[i].Live, cmp.Or(apiserver.CheckServed(p.Desired.GroupVersionKind()), errs[i])
 		}
 		rejection, isRejection := apiserver.AsRejection(err)
 		switch object := app.ObjectFor(p); {
+		case !isCompared && (!isRejection || hook.Skip(p.Desired)):
 		case err == nil:
 			pairs = append(pairs, p)
 		case isRejection && rejection.CRD == "" && (rejection.Field != "" || p.GroupKind != fieldpath.Secret):
