@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,11 +52,27 @@ func constantOf(condition *gojq.Query) *constant {
 		if isLiteral(q) {
 			return &constant{true, compareEach}
 		}
+		if t := q.Term; t != nil && t.Func != nil && matchesAnyText(t.Func) {
+			return &constant{true, "every text holds the empty one, so take out the empty part of the pattern"}
+		}
 		if t := q.Term; t != nil && t.SuffixList == nil && (t.Array != nil || t.Func != nil && slices.Contains(neverFalse, t.Func.Name)) {
 			return &constant{true, "to jq only false and null are false, so compare the result, as in length > 0"}
 		}
 	}
 	return nil
+}
+
+// matchesAnyText finds startswith(""), and a regular expression such as "A|B|" or "A*".
+func matchesAnyText(call *gojq.Func) bool {
+	var text string
+	if len(call.Args) != 1 || json.Unmarshal([]byte(call.Args[0].String()), &text) != nil {
+		return false
+	}
+	if call.Name != "test" {
+		return text == "" && slices.Contains([]string{"startswith", "endswith", "contains"}, call.Name)
+	}
+	pattern, err := regexp.Compile(text)
+	return err == nil && !strings.ContainsAny(text, `^$\`) && pattern.MatchString("")
 }
 
 // neverFalse are builtins that people use as tests, and that give a number, a list or a string.
@@ -113,7 +130,10 @@ func judgeNever(branch *gojq.Query) *Problem {
 			return Problemf(check.NeverTrue, "the condition %s is never true, so it selects nothing", condition).Advise("%s", c.advice)
 		}
 		switch q := jq.Bare(condition); {
-		case q.Op != gojq.OpEq || q.Left.String() != ".name" || q.Right.Term == nil || q.Right.Term.SuffixList != nil:
+		case q.Op != gojq.OpEq || q.Right.Term == nil || q.Right.Term.SuffixList != nil:
+		case isUnquoted(q.Right.Term) && (q.Left.String() == ".name" || q.Left.String() == ".value" && envItems.MatchString(branch.String())):
+			return Problemf(check.NeverTrue, "%s is a string, so it never equals %s", q.Left, q.Right).Advise("put quotes around %s", q.Right)
+		case q.Left.String() != ".name":
 		case q.Right.Term.Array != nil:
 			return Problemf(check.NeverTrue, "a name never equals a list, so it selects nothing").Advise(`write .name | IN("A", "B")`)
 		case q.Right.Term.Str != nil && len(q.Right.Term.Str.Str) > 1 && strings.HasSuffix(q.Right.Term.Str.Str, "*"):
@@ -122,6 +142,12 @@ func judgeNever(branch *gojq.Query) *Problem {
 		}
 	}
 	return nil
+}
+
+var envItems = regexp.MustCompile(`\.env\??\[\]`)
+
+func isUnquoted(term *gojq.Term) bool {
+	return term.Type == gojq.TermTypeNumber || term.Type == gojq.TermTypeTrue || term.Type == gojq.TermTypeFalse
 }
 
 // judgeQuotes finds items that are chosen by comparing a number or a boolean with a string.

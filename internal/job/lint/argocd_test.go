@@ -250,6 +250,8 @@ func TestDeadEntries(t *testing.T) {
 		{"never-true", left, jq(`.spec.template.spec.containers[] | select(.name == "app" and .name == "web") | .env`)},
 		{"never-true", left, jq(`.spec.template.spec.containers[] | select(.name == ("app" or "web")).env`)},
 		{"never-true", left, jq(`.spec.template.spec.containers[] | select(.name == "a*") | .env`)},
+		{"never-true", left, jq(`.spec.template.spec.containers[] | select(.name == 1) | .env`)},
+		{"never-true", left, jq(`.spec.template.spec.containers[].env[]? | select(.value == true)`)},
 		{"impossible-path", left, jq(`.spec.template.spec.containers[] | select(.imagee == "app") | .env`)},
 		{"impossible-path", left, jq(`if .kind == "Deployment" then .spec.replcas else empty end`)},
 		{"impossible-path", left, jq(`getpath(["spec", "replcas"])`)},

@@ -45,6 +45,8 @@ func TestWarnings(t *testing.T) {
 		{"", "", jq(`.metadata.labels | select(has("a")) | .a`)},
 		{"always-true", "always-true", jq(`select(.metadata.name != "a" or .metadata.name != "b") | .spec.replicas`)},
 		{"always-true", "always-true", jq(`select(.metadata.name == "a", "b") | .spec.replicas`)},
+		{"always-true", "always-true", jq(`select(.metadata.name | test("a|b|")) | .spec.replicas`)},
+		{"always-true", "always-true", jq(`select(.metadata.name | startswith("")) | .spec.replicas`)},
 		{"always-true", "always-true", jq(`select(.spec.paused and (.metadata.name | startswith("a") or "b")) | .spec.replicas`)},
 		{"always-true", "always-true", jq(`if .metadata.name = "a" then .spec.replicas else empty end`)},
 		{"", "", jq(`select(.metadata.name != "a" and .metadata.name != "b") | .spec.replicas`)},

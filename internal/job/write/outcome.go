@@ -100,7 +100,7 @@ func (a *application) whyRefused() string {
 
 func unwritable(a *application) rules.Diagnostic {
 	d := a.declaration()
-	why := errUnmarked.Error()
+	why := errUnmarked.Error() + "; if the chart takes the entries from its values, name those with --at and select them with a block"
 	if d.Declared == nil && !d.InTemplate {
 		why = "it is declared outside the files that this run edits; run on a directory that holds that file and does not exclude it, " +
 			"name the values that make it with --at, or use the controller"
