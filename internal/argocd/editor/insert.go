@@ -33,7 +33,9 @@ func (in insertion) into(m mapping, path []string) (gitops.Edit, error) {
 	}
 	indent, end := m.Lines[line].KeyAt+in.style.listIndent, m.KeyEnd(line)
 	if items := m.Children(line); len(items) > 0 {
+		// A comment that is indented further than the items belongs to the last.
 		indent = m.Lines[items[0]].Indent
+		end = pastDeeperComments(m.Outline, end, indent)
 	}
 	return m.Replace(end, end, indented(indent, in.marked(in.lines))...), nil
 }
