@@ -98,9 +98,14 @@ func (b tab) value(expression string) (text string) {
 	return text
 }
 
+// want waits for a value, since the browser sends some events, such as hashchange, only after the key's own.
 func (b tab) want(expression, want string) {
 	b.t.Helper()
-	if got := b.value(expression); got != want {
+	got := b.value(expression)
+	for deadline := time.Now().Add(10 * time.Second); got != want && time.Now().Before(deadline); {
+		got = b.value(expression)
+	}
+	if got != want {
 		b.t.Errorf("%s is %q, want %q", expression, got, want)
 	}
 }
