@@ -131,8 +131,9 @@ func judgeNever(branch *gojq.Query) *Problem {
 		}
 		switch q := jq.Bare(condition); {
 		case q.Op != gojq.OpEq || q.Right.Term == nil || q.Right.Term.SuffixList != nil:
-		case isUnquoted(q.Right.Term) && (q.Left.String() == ".name" || q.Left.String() == ".value" && envItems.MatchString(branch.String())):
-			return Problemf(check.NeverTrue, "%s is a string, so it never equals %s", q.Left, q.Right).Advise("put quotes around %s", q.Right)
+		case isUnquoted(q.Right.Term) && isText(q.Left, branch):
+			return Problemf(check.NeverTrue, "%s is a string, so it never equals %s", q.Left, q.Right).
+				Advise("put quotes around %s", q.Right)
 		case q.Left.String() != ".name":
 		case q.Right.Term.Array != nil:
 			return Problemf(check.NeverTrue, "a name never equals a list, so it selects nothing").Advise(`write .name | IN("A", "B")`)
@@ -145,6 +146,11 @@ func judgeNever(branch *gojq.Query) *Problem {
 }
 
 var envItems = regexp.MustCompile(`\.env\??\[\]`)
+
+// isText reports whether a field that a branch tests holds a string in every kind.
+func isText(field, branch *gojq.Query) bool {
+	return field.String() == ".name" || field.String() == ".value" && envItems.MatchString(branch.String())
+}
 
 func isUnquoted(term *gojq.Term) bool {
 	return term.Type == gojq.TermTypeNumber || term.Type == gojq.TermTypeTrue || term.Type == gojq.TermTypeFalse
