@@ -46,7 +46,8 @@ func (c Change) ForGit(kind schema.GroupKind) Change {
 }
 
 // credentialHints are words, and a login in a URL, that suggest a credential in an object that is no Secret.
-var credentialHints = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|[\w.-]key\b|bearer|://[^/\s]*@`)
+var credentialHints = regexp.MustCompile(
+	`(?i)pass|pwd|secret|token|credential|auth|(api|access|private).?key|[\w.-]key\b|bearer|://[^/\s]*@`)
 
 // ForSharing is ForGit for a report that people read and pass on, so it masks only where something suggests a credential.
 // A Secret's values are masked already.

@@ -209,6 +209,10 @@ func TestCredentialsAreMasked(t *testing.T) {
 		fleet.App{Name: "hidden", Entries: wholeSpec, Synced: manifests, Edits: edits},
 		fleet.App{Name: "visible", Synced: manifests, Edits: edits},
 		fleet.App{
+			Name: "key-inside-a-name", Synced: strings.Replace(fleet.Deployment, "REGION", "ACCESS_KEY_ID", 1),
+			Edits: []fleet.Edit{fleet.ContainerEdit("kubectl-edit", "env: [{name: ACCESS_KEY_ID, value: hunter2}]")},
+		},
+		fleet.App{
 			Name: "named-by-a-flag", Entries: wholeSpec, Synced: strings.Replace(fleet.Deployment, "[serve]", "[--password, from-git]", 1),
 			Edits: []fleet.Edit{fleet.ContainerEdit("kubectl-edit", "args: [--password, hunter2]")},
 		}))
