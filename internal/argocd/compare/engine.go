@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	argodiff "github.com/argoproj/argo-cd/v2/util/argo/diff"
-	gitops "github.com/argoproj/gitops-engine/pkg/diff"
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -122,9 +120,7 @@ func (e engine) compare(p Pair, ignores []*ignore) (outcome, error) {
 
 // compareStates compares a prediction that another has made, once Argo CD's normalizers have been over both sides.
 func (e engine) compareStates(p Pair, ignores []*ignore) (outcome, error) {
-	p.Desired, p.Live = p.Desired.DeepCopy(), p.Live.DeepCopy()
-	gitops.NormalizeSecret(p.Desired, gitops.WithLogr(logr.Discard()))
-	gitops.NormalizeSecret(p.Live, gitops.WithLogr(logr.Discard()))
+	p.Desired, p.Live = withData(p.Desired), withData(p.Live)
 	predicted, live, err := e.normalize(p, ignores)
 	if err != nil {
 		return outcome{}, err

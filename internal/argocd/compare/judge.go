@@ -239,11 +239,11 @@ func describe(changes []Change, p Pair, predicted *unstructured.Unstructured) {
 	}
 }
 
-// withData returns a Secret with its stringData in its data, where the changes are. It may be nil.
-func withData(secret *unstructured.Unstructured) *unstructured.Unstructured {
-	secret = secret.DeepCopy()
-	gitops.NormalizeSecret(secret, gitops.WithLogr(logr.Discard()))
-	return secret
+// withData returns a copy of an object, which may be nil. A Secret has its stringData in its data there, as Argo CD compares it.
+func withData(object *unstructured.Unstructured) *unstructured.Unstructured {
+	object = object.DeepCopy()
+	gitops.NormalizeSecret(object, gitops.WithLogr(logr.Discard()))
+	return object
 }
 
 // isPending reports whether a change comes from Git: the cluster still holds what the last sync wrote.

@@ -166,7 +166,7 @@ func (p *Predictor) predictApp(ctx context.Context, source Source, edited render
 	app.RenderAgain = func() ([]*unstructured.Unstructured, error) { return again, nil }
 	app.LiveIsSimulated = true
 	all := app.PairUp(application.Objects)
-	refused := firstSync(app, again)
+	refused := firstSync(app, all, again)
 	if err := aggregateRoles(app, p.roles); err != nil {
 		return nil, nil, err
 	}
@@ -212,8 +212,8 @@ func renderAgain(ctx context.Context, source Source, edited render.Edited, first
 }
 
 // firstSync gives each pair the live object that another render has left, and takes out those that the server refuses.
-// A hook has no sync status, so it gets a verdict only if it is refused.
-func firstSync(app *compare.App, rendered []*unstructured.Unstructured) (refused compare.Report) {
+// All has the hooks too. One of those has no sync status, so it gets a verdict only if it is refused.
+func firstSync(app *compare.App, all []compare.Pair, rendered []*unstructured.Unstructured) (refused compare.Report) {
 	synced, errs := app.SyncAll(app.PairUp(rendered))
 	positions := map[kube.Key]int{}
 	for i, p := range synced {
@@ -221,7 +221,7 @@ func firstSync(app *compare.App, rendered []*unstructured.Unstructured) (refused
 	}
 	compared := app.PairsByKey()
 	pairs := make([]compare.Pair, 0, len(app.Pairs))
-	for _, p := range app.PairUp(app.Objects) {
+	for _, p := range all {
 		_, isCompared := compared[p.Key]
 		var err error
 		if i, ok := positions[p.Key]; ok {

@@ -9,6 +9,7 @@ import (
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/argocd/gitops"
 	"github.com/driftrules/driftrules/internal/base/check"
+	"github.com/driftrules/driftrules/internal/compiler/match"
 	"github.com/driftrules/driftrules/internal/compiler/stored"
 	"github.com/driftrules/driftrules/internal/load/repo"
 	"github.com/driftrules/driftrules/pkg/rules"
@@ -19,7 +20,17 @@ type layer struct {
 	*editor.Target
 	file *repo.File
 	// handWritten has the kinds for which people have written entries in it.
-	handWritten stored.Overrides
+	handWritten map[match.Scope]bool
+}
+
+func newLayer(file *repo.File, target *editor.Target) layer {
+	l := layer{target, file, map[match.Scope]bool{}}
+	data, _ := loadable(target.Data())
+	overrides, _ := stored.ReadOverrides(data) // it can be loaded
+	for _, entry := range overrides.Entries() {
+		l.handWritten[stored.ScopeOf(entry)] = true
+	}
+	return l
 }
 
 // fitLayers keeps a patch or a values file from hiding what people wrote beneath it, since a key replaces the one below.
@@ -29,9 +40,7 @@ func (p *planner) fitLayers() {
 	for _, f := range p.Files {
 		for _, target := range f.Targets {
 			if target.Kind == gitops.ConfigMap {
-				data, _ := loadable(target.Data())
-				handWritten, _ := stored.ReadOverrides(data) // it can be loaded
-				layers = append(layers, layer{target, f, handWritten})
+				layers = append(layers, newLayer(f, target))
 			}
 		}
 	}
@@ -59,6 +68,5 @@ func (p *planner) fitLayers() {
 }
 
 func (l layer) hasEntriesFor(key string) bool {
-	scope := stored.NameOfSuffix(strings.TrimPrefix(key, stored.KeyPrefix)).Scope()
-	return slices.ContainsFunc(l.handWritten.Entries(), func(entry stored.Entry) bool { return stored.ScopeOf(entry) == scope })
+	return l.handWritten[stored.NameOfSuffix(strings.TrimPrefix(key, stored.KeyPrefix)).Scope()]
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftrules/driftrules/internal/argocd/editor"
 	"github.com/driftrules/driftrules/internal/base/check"
@@ -79,8 +80,7 @@ func (p *planner) reportCompiled(a *application) {
 // are unknown. A branch for it could not be told from one that an earlier run wrote for them.
 func (p *planner) reportBeyondTemplate(a *application) {
 	set := p.byApp[a.Set]
-	isOwn := func(name string) bool { return !slices.Contains(set.ruleNames(), name) }
-	if !slices.ContainsFunc(a.ruleNames(), isOwn) {
+	if sets.New(set.ruleNames()...).HasAll(a.ruleNames()...) {
 		return
 	}
 	a.leaveOut("set not fully expanded")

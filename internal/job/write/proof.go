@@ -33,16 +33,17 @@ func (p *planner) prove(ctx context.Context, edited repo.Version) error {
 		p.plan.Aborted = true
 	}
 	for _, a := range p.apps {
-		// The editor has proved a template's text, and an ApplicationSet is proved by what it generates.
-		if set := after.Find(a.Application); a.IsExpanded() && set != nil && !set.IsExpanded() {
-			fail(a.subject(), fmt.Errorf("it could not be expanded: %w", set.Doubt))
+		found := after.Find(a.Application)
+		if a.IsExpanded() && found != nil && !found.IsExpanded() {
+			fail(a.subject(), fmt.Errorf("it could not be expanded: %w", found.Doubt))
 			return nil
 		}
+		// The editor has proved a template's text, and an ApplicationSet is proved by what it generates.
 		if a.Object == nil || a.IsExpanded() || a.Template != nil && a.keeps || a.Set != nil && !a.Set.IsExpanded() {
 			continue
 		}
 		err := errors.New("it would no longer reach Argo CD")
-		if found := after.Find(a.Application); found != nil {
+		if found != nil {
 			err = a.check(found.Object)
 		}
 		if err != nil {

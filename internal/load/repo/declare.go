@@ -46,7 +46,7 @@ func (r *resolver) declare(a *Application, origin, writtenName string, isPatched
 	}
 	for _, path := range a.inputs {
 		f := r.byPath[path]
-		if f == nil || !f.isPatch && len(r.At.Path) == 0 {
+		if f == nil || !f.isPatch() && len(r.At.Path) == 0 {
 			continue
 		}
 		for _, name := range slices.Compact(names) {
@@ -55,7 +55,7 @@ func (r *resolver) declare(a *Application, origin, writtenName string, isPatched
 				case target.Named:
 					a.Declared, a.Position = target, rules.Position{File: f.OnDisk.Path, Line: target.Line}
 					a.Path, _ = within(r.Root, path)
-				case f.isPatch && kindOf(target) == a.Object.GetKind():
+				case f.isPatch() && kindOf(target) == a.Object.GetKind():
 					a.Patches = append(a.Patches, target)
 					a.addPath(r.Root, path)
 				}

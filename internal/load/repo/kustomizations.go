@@ -80,7 +80,7 @@ func (g graph) visit(path string) bool {
 		used := RealPath(filepath.Join(path, name))
 		g.included[used] = true
 		if f := g.byPath[used]; f != nil && slices.Contains(k.Patches, name) {
-			f.isPatch, f.isTargeted, f.patchIn = true, f.isTargeted || slices.Contains(k.Targeted, name), append(f.patchIn, path)
+			f.patchIn, f.isTargeted = append(f.patchIn, path), f.isTargeted || slices.Contains(k.Targeted, name)
 		}
 		g.makesApps[path] = g.visit(used) || g.makesApps[path]
 	}

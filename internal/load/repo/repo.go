@@ -90,11 +90,12 @@ type File struct {
 	OnDisk *gitops.File
 
 	realPath string
-	// isPatch says that a kustomization applies it to other objects, and isTargeted that the kustomization chooses them.
-	isPatch, isTargeted bool
-	// patchIn are the directories of the kustomizations that apply it.
-	patchIn []string
+	// patchIn are the directories of the kustomizations that apply it to other objects. isTargeted says that one chooses them.
+	patchIn    []string
+	isTargeted bool
 }
+
+func (f *File) isPatch() bool { return len(f.patchIn) > 0 }
 
 // A Version gives the content of each file to resolve with.
 type Version func(*File) *gitops.File

@@ -120,7 +120,7 @@ func (r *resolver) roots(ctx context.Context) []root {
 		}
 	}
 	for _, f := range r.Files {
-		if f.OnDisk.Template || f.isPatch || consumed[f.realPath] {
+		if f.OnDisk.Template || f.isPatch() || consumed[f.realPath] {
 			continue
 		}
 		plain, index := root{file: f.realPath}, yamlfile.Index{}
